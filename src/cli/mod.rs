@@ -1,0 +1,28 @@
+//! The `yarn-fair` program: one file per subcommand.
+
+mod outcome;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use outcome::{Answer, Failure};
+
+/// Hadoop YARN's Fair Scheduler: check, replay and explain a cluster.
+#[derive(Parser)]
+#[command(name = "yarn-fair", version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {}
+
+/// Runs the command line of this process.
+pub fn main() -> ExitCode {
+    outcome::exit_code(run(Arguments::parse().command))
+}
+
+fn run(command: Command) -> Result<Answer, Failure> {
+    match command {}
+}

@@ -1,0 +1,81 @@
+//! The queue tree and the scheduler's settings, as plain data.
+//!
+//! [`Allocations`] is what `fair-scheduler.xml` says and [`Settings`] what `yarn-site.xml` says.
+//! [`Config::new`] checks the two, and only a [`Config`] starts a scheduler.
+//!
+//! ```
+//! use yarn_fair::Resources;
+//! use yarn_fair::config::{Allocations, Config, Limit, PolicyName, QueueConfig, Settings};
+//!
+//! let allocations = Allocations::default()
+//!     .queue("prod", QueueConfig::default().weight(3.0).min_resources(Resources::new(8_192, 8)))
+//!     .queue("dev.adhoc", QueueConfig::default().policy(PolicyName::Fifo).max_resources(Limit::percent(25.0)));
+//! let config = Config::new(Settings::default(), allocations)?;
+//! assert!(config.allocations().queues["root.dev"].is_parent);
+//! # Ok::<(), yarn_fair::Error>(())
+//! ```
+
+mod acl;
+mod allocations;
+mod limit;
+pub(crate) mod names;
+mod placement;
+mod profiles;
+mod settings;
+
+pub use acl::Acl;
+pub use allocations::{Allocations, PolicyName, QueueConfig};
+pub use limit::Limit;
+pub use names::MAX_QUEUE_DEPTH;
+pub use placement::{PlacementRule, RuleKind};
+pub use profiles::Profiles;
+use serde::{Deserialize, Serialize};
+pub use settings::{Assignment, LocalityDelay, Preemption, ResourceType, Settings};
+
+use crate::model::Error;
+
+/// Settings and allocations that have been checked. The default is Hadoop's, with no queue declared.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "Unchecked")]
+pub struct Config {
+    settings: Settings,
+    allocations: Allocations,
+}
+
+impl Config {
+    /// Checks both halves, and declares every ancestor of a declared queue as a parent.
+    ///
+    /// # Errors
+    /// [`Error::InvalidConfig`], naming the setting or queue at fault.
+    pub fn new(settings: Settings, mut allocations: Allocations) -> Result<Self, Error> {
+        settings.validate().map_err(Error::InvalidConfig)?;
+        allocations.validate(settings.resource_count()).map_err(Error::InvalidConfig)?;
+        allocations.declare_ancestors();
+        Ok(Self { settings, allocations })
+    }
+
+    /// The settings, which hold for a scheduler's whole life.
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// The queues and limits, which a reload may replace.
+    pub fn allocations(&self) -> &Allocations {
+        &self.allocations
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Unchecked {
+    settings: Settings,
+    allocations: Allocations,
+}
+
+impl TryFrom<Unchecked> for Config {
+    type Error = Error;
+
+    fn try_from(parts: Unchecked) -> Result<Self, Error> {
+        Self::new(parts.settings, parts.allocations)
+    }
+}

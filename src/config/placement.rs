@@ -1,0 +1,81 @@
+//! The rules that give a submission its queue.
+
+use serde::{Deserialize, Serialize};
+
+/// How a rule finds a queue's name.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum RuleKind {
+    /// The queue that the submission names, unless that is `default`.
+    Specified,
+    /// The user's name. With a parent rule this is Hadoop's `nestedUserQueue`.
+    User,
+    /// The user's first group.
+    PrimaryGroup,
+    /// The first of the user's groups, the primary one included, that has a declared queue.
+    SecondaryGroupExistingQueue,
+    /// This queue.
+    Default(String),
+    /// None: the submission is rejected.
+    Reject,
+}
+
+/// One placement rule. The first rule that yields a name decides.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct PlacementRule {
+    /// How the name is found.
+    pub kind: RuleKind,
+    /// Whether the queue may be one that is not declared.
+    pub create: bool,
+    /// For user and group rules: the rule that names the parent queue, in place of the root.
+    #[serde(default)]
+    pub parent: Option<Box<PlacementRule>>,
+}
+
+impl PlacementRule {
+    /// A rule that may create its queue, directly under the root.
+    pub fn new(kind: RuleKind) -> Self {
+        Self { kind, create: true, parent: None }
+    }
+
+    /// Whether the queue may be one that is not declared.
+    #[must_use]
+    pub fn create(mut self, create: bool) -> Self {
+        self.create = create;
+        self
+    }
+
+    /// Puts the queue under the one that `parent` names.
+    #[must_use]
+    pub fn under(mut self, parent: PlacementRule) -> Self {
+        self.parent = Some(Box::new(parent));
+        self
+    }
+
+    /// Whether Hadoop takes this rule to settle every submission. It refuses an allocation file
+    /// unless the last rule does and no other. A [`Config`](super::Config) accepts any sequence.
+    pub fn is_terminal(&self) -> bool {
+        let settles = match self.kind {
+            RuleKind::Specified | RuleKind::SecondaryGroupExistingQueue => false,
+            RuleKind::Reject => true,
+            RuleKind::User | RuleKind::PrimaryGroup | RuleKind::Default(_) => self.create,
+        };
+        settles && self.parent.as_ref().is_none_or(|parent| parent.is_terminal())
+    }
+
+    pub(super) fn validate(&self) -> Result<(), String> {
+        let Some(parent) = &self.parent else { return Ok(()) };
+        let nests =
+            matches!(self.kind, RuleKind::User | RuleKind::PrimaryGroup | RuleKind::SecondaryGroupExistingQueue);
+        if nests && parent.parent.is_none() && parent.kind != RuleKind::Reject && parent.kind != self.kind {
+            return Ok(());
+        }
+        Err(format!(
+            "placement rule {:?} cannot have the parent rule {:?}: only user and group rules nest, \
+             one level deep, under a rule of another kind that is not reject",
+            self.kind, parent.kind
+        ))
+    }
+}

@@ -1,0 +1,93 @@
+//! Turns a file into text: the one place that knows of gzip, encodings and the size limit.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use encoding_rs::UTF_8;
+use flate2::read::MultiGzDecoder;
+
+use super::InputError;
+
+/// The most that is read of one file, before and after unpacking.
+const MAX_BYTES: u64 = 256 << 20;
+const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
+
+/// The text of one input, and the name by which messages know it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Source {
+    name: String,
+    text: String,
+}
+
+impl Source {
+    /// Text that is already in memory.
+    pub fn new(name: impl Into<String>, text: impl Into<String>) -> Self {
+        Self { name: name.into(), text: text.into() }
+    }
+
+    /// Reads a file, or standard input for `-`. It may be gzipped, and is UTF-8 unless a byte
+    /// order mark says otherwise.
+    ///
+    /// # Errors
+    /// If it cannot be read, is not text, or holds more than 256 MiB.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self, InputError> {
+        let path = path.as_ref();
+        let (name, bytes) = if path == Path::new("-") {
+            ("standard input".to_owned(), read_bounded(io::stdin().lock()))
+        } else {
+            (path.display().to_string(), File::open(path).and_then(read_bounded))
+        };
+        let bytes = bytes.map_err(|cause| InputError::new(&name, cause, "give the path of a readable file"))?;
+        Self::from_bytes(name, bytes)
+    }
+
+    /// As [`Self::read`], for bytes that are already in memory.
+    ///
+    /// # Errors
+    /// If they are not text, or unpack to more than 256 MiB.
+    pub fn from_bytes(name: impl Into<String>, mut bytes: Vec<u8>) -> Result<Self, InputError> {
+        let name = name.into();
+        if bytes.starts_with(&GZIP_MAGIC) {
+            bytes = read_bounded(MultiGzDecoder::new(bytes.as_slice()))
+                .map_err(|cause| InputError::new(&name, format_args!("bad gzip data: {cause}"), "pack it again"))?;
+        }
+        if bytes.len() as u64 > MAX_BYTES {
+            return Err(InputError::new(name, "it holds more than 256 MiB", "split it, or take a shorter period"));
+        }
+        let (text, encoding, malformed) = UTF_8.decode(&bytes);
+        if let Some(offset) = text.find(|character: char| character == '\0' || malformed && character == '\u{fffd}') {
+            let line = 1 + text[..offset].matches('\n').count();
+            let cause = format!("this is not {} text", encoding.name());
+            return Err(InputError::new(name, cause, "save it as UTF-8").at_line(line));
+        }
+        Ok(Self::new(name, text))
+    }
+
+    /// The file's name as the user gave it.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The whole text, without a byte order mark.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// An error on the line that holds this byte of the text.
+    pub(crate) fn error_at(
+        &self,
+        offset: usize,
+        cause: impl std::fmt::Display,
+        remedy: impl Into<String>,
+    ) -> InputError {
+        let breaks = self.text.bytes().take(offset).filter(|&byte| byte == b'\n').count();
+        InputError::new(&self.name, cause, remedy).at_line(1 + breaks)
+    }
+}
+
+fn read_bounded(reader: impl Read) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    reader.take(MAX_BYTES + 1).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}

@@ -1,0 +1,23 @@
+//! Hadoop YARN's Fair Scheduler as a deterministic state machine.
+
+pub mod model;
+
+pub mod config;
+
+#[cfg(feature = "sim")]
+pub mod workload;
+
+#[cfg(feature = "formats")]
+pub mod formats;
+
+#[cfg(feature = "cli")]
+mod report;
+
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
+
+pub use config::Config;
+pub use model::{
+    AppId, AppSpec, Ask, Container, ContainerId, Error, Event, Millis, NodeId, NodeSpec, QueueId, Resources,
+};

@@ -1,0 +1,3 @@
+//! Results for people: tables, CSV and HTML.
+
+pub(crate) mod text;
