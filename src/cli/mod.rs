@@ -1,6 +1,7 @@
 //! The `yarn-fair` program: one file per subcommand.
 
 mod outcome;
+mod setup;
 
 use std::process::ExitCode;
 

@@ -1,0 +1,202 @@
+//! Hadoop's four ways to write an amount of resources.
+
+use crate::config::{Limit, Settings};
+use crate::formats::finding::{nearest, quoted};
+use crate::formats::java;
+use crate::model::Resources;
+
+/// What is wrong, and what to write.
+type Malformed = (String, String);
+
+const PAIR: &str = "write both amounts, such as 8192 mb, 4 vcores";
+
+/// `omitted` is the amount of a resource that `name=amount` entries leave out.
+pub(super) fn parse(text: &str, settings: &Settings, omitted: i64) -> Result<Limit, Malformed> {
+    match (text.contains('='), text.contains('%')) {
+        (true, false) => {
+            let mut amounts = by_name(text, settings, omitted, "a whole number with no unit", |amount| {
+                amount.parse().ok().filter(|&amount| amount >= 0)
+            })?;
+            // Hadoop keeps vcores in 32 bits.
+            amounts[Resources::VCORES] = match amounts[Resources::VCORES] {
+                vcores if vcores >= i32::MAX.into() && omitted == i64::MAX => i64::MAX,
+                vcores => vcores.min(i32::MAX.into()),
+            };
+            Ok(Limit::Amounts(amounts))
+        }
+        (true, true) => by_name(text, settings, 1.0, "a percentage, as another is", |amount| percentage(amount, ""))
+            .map(Limit::Fractions),
+        (false, true) => percentages(&text.to_lowercase(), settings.resource_count()).map(Limit::Fractions),
+        (false, false) => {
+            let mut amounts = pair(&text.to_lowercase())?.to_vec();
+            amounts.resize(settings.resource_count(), 0);
+            Ok(Limit::Amounts(amounts))
+        }
+    }
+}
+
+/// The size of a node or container, written as in an allocation file.
+#[cfg(feature = "cli")]
+pub(crate) fn size(flag: &str, text: &str, settings: &Settings) -> Result<Resources, crate::formats::InputError> {
+    let refuse = |fault: &str, fix: &str| {
+        crate::formats::InputError::new(flag, format_args!("it is {}, {fault}", quoted(text)), fix)
+    };
+    let size: Resources = match parse(java::trim(text), settings, 0) {
+        Ok(Limit::Amounts(amounts)) => amounts.into(),
+        Ok(Limit::Fractions(_)) => return Err(refuse("but a size is not a percentage", PAIR)),
+        Err((fault, fix)) => return Err(refuse(&format!("but {fault}"), &fix)),
+    };
+    match dropped(text) {
+        Some(fault) => Err(refuse(fault, PAIR)),
+        None if size.memory() == 0 || !settings.can_hold(&size) => {
+            Err(refuse("which has no memory, or an amount above 2^46", PAIR))
+        }
+        None => Ok(size),
+    }
+}
+
+fn by_name<T: Copy>(
+    text: &str,
+    settings: &Settings,
+    omitted: T,
+    wanted: &str,
+    read: impl Fn(&str) -> Option<T>,
+) -> Result<Vec<T>, Malformed> {
+    let example = "write memory-mb=8192, vcores=4 or memory-mb=50%, vcores=50%";
+    let mut amounts = vec![omitted; settings.resource_count().max(2)];
+    for entry in java::split(text, ',') {
+        let mut parts = java::split(entry, '=').map(java::trim);
+        let (Some(name), Some(amount), None) = (parts.next(), parts.next(), parts.next()) else {
+            return Err((format!("{} is not of the form name=amount", quoted(entry)), example.to_owned()));
+        };
+        let index = settings.resource_index(name).ok_or_else(|| {
+            let likely = match name {
+                "memory" | "mb" => Some("memory-mb"),
+                "cpu" => Some("vcores"),
+                _ => nearest(name, settings.resource_names()),
+            };
+            let fix = likely
+                .map_or("declare it in yarn.resource-types, and give that file with --site".to_owned(), |name| {
+                    format!("write {name}")
+                });
+            (format!("{} is not a resource type", quoted(name)), fix)
+        })?;
+        amounts[index] = read(amount)
+            .ok_or_else(|| (format!("{} is not {wanted}, 0 or more", quoted(amount)), example.to_owned()))?;
+    }
+    Ok(amounts)
+}
+
+fn percentages(text: &str, resource_count: usize) -> Result<Vec<f64>, Malformed> {
+    let parts: Vec<&str> = java::split(text, ',').map(java::trim).collect();
+    let malformed = |fault: String| (fault, "write 50%, or 50% memory, 25% cpu".to_owned());
+    if let [only] = parts[..] {
+        return percentage(only, "")
+            .map(|part| vec![part])
+            .ok_or_else(|| malformed("this is not one percentage, 0 or more".to_owned()));
+    }
+    let mut fractions = vec![0.0; resource_count.max(2)];
+    for (fraction, word) in fractions.iter_mut().zip(["memory", "cpu"]) {
+        let found = parts.iter().find(|part| part.contains(word)).and_then(|part| percentage(part, word));
+        *fraction =
+            found.ok_or_else(|| malformed(format!("it has no percentage, 0 or more, followed by \"{word}\"")))?;
+    }
+    Ok(fractions)
+}
+
+/// The whole text as a number, `%`, then `word`.
+fn percentage(text: &str, word: &str) -> Option<f64> {
+    let (number, rest) = leading_number(text)?;
+    let part = number.parse::<f64>().ok()? / 100.0;
+    (skip_blanks(rest.strip_prefix('%')?) == word && part >= 0.0).then_some(part)
+}
+
+fn pair(text: &str) -> Result<[i64; 2], Malformed> {
+    let parts = pair_parts(text);
+    let amount = |unit: &str| -> Result<i64, Malformed> {
+        let part = parts
+            .iter()
+            .find(|part| part.contains(unit))
+            .ok_or_else(|| (format!("it has no amount in {unit}"), in_megabytes(&parts)))?;
+        let whole = leading_number(part)
+            .filter(|(_, rest)| rest.starts_with(unit))
+            .and_then(|(number, _)| number.split('.').next());
+        let amount = whole.and_then(|whole| whole.parse::<i32>().ok()).filter(|&amount| amount >= 0);
+        amount.map(i64::from).ok_or_else(|| {
+            (format!("{} is not a number from 0 to 2^31 - 1, then {unit}", quoted(part)), PAIR.to_owned())
+        })
+    };
+    let amounts = [amount("mb")?, amount("vcores")?];
+    if parts.len() == 2 {
+        Ok(amounts)
+    } else {
+        Err(("it has more than two amounts".to_owned(), "write memory-mb=8192, vcores=4, name=1".to_owned()))
+    }
+}
+
+/// The two sides of a comma or, failing that, every number that a word follows.
+fn pair_parts(text: &str) -> Vec<&str> {
+    let sides: Vec<&str> = java::split(text, ',').take(3).map(java::trim).collect();
+    if sides.len() == 2 {
+        return sides;
+    }
+    let (mut parts, mut rest) = (Vec::new(), text);
+    while !rest.is_empty() && parts.len() < 3 {
+        let after_word = leading_number(rest).and_then(|(_, tail)| {
+            Some(tail.trim_start_matches(|letter: char| letter.is_ascii_lowercase()))
+                .filter(|after| after.len() < tail.len())
+        });
+        parts.extend(after_word.map(|after| &rest[..rest.len() - after.len()]));
+        // No later digit of a run can start a match that the first did not.
+        let digits = rest.bytes().take_while(u8::is_ascii_digit).count();
+        rest = after_word.unwrap_or(&rest[rest.ceil_char_boundary(digits.max(1))..]);
+    }
+    parts
+}
+
+/// How Hadoop misreads an accepted `8192 mb, 4 vcores`, if it does.
+pub(super) fn dropped(text: &str) -> Option<&'static str> {
+    if text.contains(['=', '%']) {
+        return None;
+    }
+    let text = text.to_lowercase();
+    let numbers = || pair_parts(&text).into_iter().filter_map(leading_number).map(|(number, _)| number);
+    let digits = |text: &str| text.bytes().filter(u8::is_ascii_digit).count();
+    if numbers().map(digits).sum::<usize>() < digits(&text) {
+        Some("of which Hadoop reads only the digits just before mb and vcores")
+    } else if numbers().any(|number| {
+        number
+            .split_once('.')
+            .is_some_and(|(_, fraction)| fraction.len() == 3 || !fraction.trim_matches('0').is_empty())
+    }) {
+        Some("where Hadoop drops all that follows a decimal point")
+    } else {
+        None
+    }
+}
+
+/// The remedy for a missing unit, with the sum done if the memory is in a larger one.
+fn in_megabytes(parts: &[&str]) -> String {
+    let converted = parts.iter().filter_map(|part| leading_number(part)).find_map(|(number, unit)| {
+        let scale = match unit {
+            "g" | "gb" | "gi" | "gib" => 1_024.0,
+            "t" | "tb" | "ti" | "tib" => 1_024.0 * 1_024.0,
+            _ => return None,
+        };
+        Some(format!("Hadoop knows no {unit}: write {} mb", (number.parse::<f64>().ok()? * scale) as i64))
+    });
+    converted.unwrap_or(PAIR.to_owned())
+}
+
+/// A number such as `-12.5` at the very start, and what follows it after any blanks.
+fn leading_number(text: &str) -> Option<(&str, &str)> {
+    let is_digit = |character: char| character.is_ascii_digit();
+    let unsigned = text.strip_prefix('-').unwrap_or(text);
+    let after_whole = Some(unsigned.trim_start_matches(is_digit)).filter(|rest| rest.len() < unsigned.len())?;
+    let rest = after_whole.strip_prefix('.').map_or(after_whole, |fraction| fraction.trim_start_matches(is_digit));
+    Some((&text[..text.len() - rest.len()], skip_blanks(rest)))
+}
+
+fn skip_blanks(text: &str) -> &str {
+    text.trim_start_matches(|character: char| character.is_ascii_whitespace())
+}

@@ -1,0 +1,168 @@
+//! The tree of `<queue>` elements.
+
+use super::QueuePlaces;
+use super::ignored::Within;
+use super::reader::Reader;
+use super::values::QUEUE_SETTINGS;
+use crate::config::{Acl, MAX_QUEUE_DEPTH, QueueConfig, names};
+use crate::formats::InputError;
+use crate::formats::finding::{Code, Finding, quoted};
+use crate::formats::xml::Element;
+
+const MAX_QUEUES: usize = 200_000;
+/// For all full names and resource vectors together, which can far outgrow the file.
+const MAX_QUEUE_BYTES: usize = 32 << 20;
+
+pub(super) const RESERVATION_ACLS: [&str; 3] =
+    ["aclAdministerReservations", "aclListReservations", "aclSubmitReservations"];
+
+impl Reader<'_> {
+    pub(super) fn queues(&mut self, top_level: &[&Element<'_>]) -> Result<(), InputError> {
+        for element in top_level {
+            let name = element.attribute("name").unwrap_or_default();
+            let is_root = name.eq_ignore_ascii_case(names::ROOT);
+            if is_root && top_level.len() > 1 {
+                let finding = Finding::new(
+                    Code::QueueBesideRoot,
+                    "the root queue has other queues beside it",
+                    "move them inside it",
+                );
+                self.note(element, finding.read_as("they are its children"));
+            }
+            self.queue(element, (name != names::ROOT).then_some(names::ROOT), 0)?;
+            if is_root && name != names::ROOT {
+                self.forget_settings_under(element, name);
+            }
+        }
+        Ok(())
+    }
+
+    /// Hadoop files these settings under `ROOT.x`, and then looks for them under `root.ROOT.x`.
+    fn forget_settings_under(&mut self, element: &Element<'_>, name: &str) {
+        let top = names::qualified(name);
+        for (_, queue) in self.allocations.queues.range_mut(top.clone()..format!("{top}/")) {
+            *queue = QueueConfig::default().is_parent(queue.is_parent);
+        }
+        let message = format!("Hadoop takes {name:?} for a queue under the root, and ignores every setting in it");
+        self.note(element, Finding::new(Code::RootCase, message, "write name=\"root\""));
+    }
+
+    fn queue(&mut self, element: &Element<'_>, parent: Option<&str>, depth: usize) -> Result<(), InputError> {
+        let depth = depth + usize::from(parent.is_some());
+        let name = self.declare(element, parent, depth)?;
+        self.note_strays(element, &["name", "type"]);
+        let mut is_parent = element.attribute("type") == Some("parent");
+        let (mut master_share, mut reservation) = (None, None);
+        for child in &element.children {
+            if let Some(&setting) = QUEUE_SETTINGS.iter().find(|&&known| known == child.name) {
+                self.setting(&name, setting, child)?;
+                master_share = master_share.or((setting == "maxAMShare").then_some(child));
+            } else if child.name == "reservation" {
+                reservation = Some(child);
+            } else if RESERVATION_ACLS.contains(&child.name) {
+                self.has_text(child);
+            } else if "queue".ends_with(child.name) || child.name == "pool" {
+                // Hadoop does take <ue> and <e> for <queue>.
+                is_parent = true;
+                self.queue(child, Some(&name), depth)?;
+            } else {
+                self.note_ignored(child, Within::Queue);
+            }
+        }
+        let shown = quoted(&name);
+        if let Some(reservation) = reservation {
+            let finding = if is_parent {
+                Finding::new(
+                    Code::ReservationOnParent,
+                    format!("the parent queue {shown} has a <reservation>"),
+                    "move it to a queue with no children",
+                )
+            } else {
+                let message = format!("advance reservations are not modelled, so {shown} is an ordinary parent queue");
+                Finding::new(Code::NotModelled, message, "expect other decisions if the cluster books any")
+            };
+            self.note(reservation, finding);
+        }
+        if let Some(master_share) = master_share.filter(|_| is_parent) {
+            let finding = Finding::new(
+                Code::AmShareOnParent,
+                format!("the parent queue {shown} has a <maxAMShare>"),
+                "set it on the leaves, or use <queueMaxAMShareDefault>",
+            );
+            self.note(master_share, finding.read_as("it is ignored, as older versions did"));
+        }
+        let queue = self.allocations.queues.entry(name).or_default();
+        queue.is_parent |= is_parent || reservation.is_some();
+        queue.max_am_share = queue.max_am_share.filter(|_| !queue.is_parent);
+        Ok(())
+    }
+
+    /// Checks the queue's name and the limits, and returns its full name.
+    fn declare(&mut self, element: &Element<'_>, parent: Option<&str>, depth: usize) -> Result<String, InputError> {
+        let own = element.attribute("name").unwrap_or_default().trim();
+        if own.is_empty() {
+            self.note(
+                element,
+                Finding::new(Code::BadQueueName, "this queue has no name", "write <queue name=\"...\">"),
+            );
+        } else if own.contains('.') {
+            let message = format!("the queue name {} has a dot", quoted(own));
+            self.note(
+                element,
+                Finding::new(Code::BadQueueName, message, "nest one <queue> in another, or write _dot_"),
+            );
+        }
+        let name = parent.map_or(own.to_owned(), |parent| format!("{parent}.{own}"));
+        self.queue_bytes += name.len() + 32 * self.settings.resource_count();
+        if depth > MAX_QUEUE_DEPTH {
+            return Err(element
+                .place
+                .error(format!("queues are nested more than {MAX_QUEUE_DEPTH} deep"), "flatten the tree"));
+        } else if self.allocations.queues.len() >= MAX_QUEUES || self.queue_bytes > MAX_QUEUE_BYTES {
+            let cause = format!(
+                "there are more than {MAX_QUEUES} queues, or their full names and limits take more than 32 MiB"
+            );
+            return Err(element.place.error(cause, "declare fewer, with shorter names"));
+        }
+        if let Some(line) = self.places.queues.get(&name).and_then(|earlier| earlier.queue.line()) {
+            let message =
+                format!("the queue {} is also declared on line {line}, and Hadoop merges the two", quoted(&name));
+            self.note(element, Finding::new(Code::RepeatedQueue, message, "declare it once"));
+        } else {
+            self.places.queues.insert(name.clone(), QueuePlaces { queue: element.place.clone(), settings: Vec::new() });
+            self.allocations.queues.insert(name.clone(), QueueConfig::default());
+        }
+        if let Some(kind) = element.attribute("type").filter(|&kind| kind != "parent" && kind != "leaf") {
+            let message = format!("Hadoop ignores the queue type {}", quoted(kind));
+            self.note(element, Finding::new(Code::SurprisingValue, message, "write type=\"parent\", or leave it out"));
+        }
+        Ok(name)
+    }
+
+    fn setting(&mut self, queue: &str, setting: &'static str, element: &Element<'_>) -> Result<(), InputError> {
+        // Each look-up compares the name, so a long one is charged each time.
+        self.queue_bytes += queue.len() / 64;
+        if self.queue_bytes > MAX_QUEUE_BYTES {
+            return Err(element.place.error("the full name of this queue is too long", "shorten it"));
+        }
+        let setting = if setting == "schedulingMode" { "schedulingPolicy" } else { setting };
+        if let Some(places) = self.places.queues.get_mut(queue) {
+            let earlier =
+                places.settings.iter().position(|(name, _)| *name == setting).map(|at| places.settings.remove(at));
+            places.settings.push((setting, element.place.clone()));
+            if let Some((_, earlier)) = earlier {
+                self.note_repeat(element, &earlier);
+            }
+        }
+        if let Some(config) = self.allocations.queues.get_mut(queue).filter(|_| element.text.is_empty()) {
+            match setting {
+                "aclSubmitApps" => config.acl_submit = Some(Acl::new(" ")),
+                "aclAdministerApps" => config.acl_administer = Some(Acl::new(" ")),
+                _ => {}
+            }
+        }
+        self.value(element, |value, allocations| {
+            allocations.queues.get_mut(queue).map_or(Ok(()), |config| value.apply_to(config))
+        })
+    }
+}

@@ -1,0 +1,105 @@
+//! The walk over an allocation file, which notes every fault and goes on.
+
+use super::Places;
+use super::values::{Fault, Value};
+use crate::config::{Allocations, Settings};
+use crate::formats::finding::{Code, Finding, Findings, quoted};
+use crate::formats::xml::{self, Element};
+use crate::formats::{InputError, Source, java};
+
+pub(super) struct Reader<'a> {
+    pub(super) settings: &'a Settings,
+    pub(super) allocations: Allocations,
+    pub(super) findings: Findings,
+    pub(super) places: Places,
+    /// The weight of the queues so far, roughly in bytes.
+    pub(super) queue_bytes: usize,
+}
+
+impl<'a> Reader<'a> {
+    pub(super) fn run(source: &Source, settings: &'a Settings) -> Result<Self, InputError> {
+        let mut reader = Self {
+            settings,
+            allocations: Allocations::default(),
+            findings: Findings::default(),
+            places: Places::default(),
+            queue_bytes: 0,
+        };
+        let parsed = xml::parse(source)?;
+        if let Some(place) = parsed.late_declaration {
+            let finding = Finding::new(
+                Code::LateDeclaration,
+                "the XML declaration is not at the very start",
+                "remove all that precedes it, blank lines too",
+            );
+            reader.findings.add(finding.at(place).read_as("it is skipped"));
+        }
+        if let Some(place) = parsed.doctype {
+            let finding = Finding::new(Code::Doctype, "an allocation file may not have a DOCTYPE", "remove it");
+            reader.findings.add(finding.at(place).read_as("it is skipped"));
+        }
+        match parsed.root {
+            Ok(root) if root.name == "allocations" => reader.top_level(&root)?,
+            Ok(root) => {
+                let fix = if root.name == "configuration" {
+                    "this looks like a site file: give it as --site"
+                } else {
+                    "write <allocations>"
+                };
+                let message = format!("the root element is {}, not \"allocations\"", quoted(root.name));
+                reader.note(&root, Finding::new(Code::WrongRoot, message, fix));
+            }
+            Err(finding) => reader.findings.add(finding),
+        }
+        Ok(reader)
+    }
+
+    pub(super) fn note(&mut self, element: &Element<'_>, finding: Finding) {
+        self.findings.add(finding.at(element.place.clone()));
+    }
+
+    /// Whether the element starts with text, without which Hadoop fails. Notes it if not.
+    pub(super) fn has_text(&mut self, element: &Element<'_>) -> bool {
+        let name = element.name;
+        if !element.first_text().is_empty() {
+            return true;
+        }
+        let finding = if !element.children.is_empty() || !element.text.is_empty() {
+            Finding::new(
+                Code::BadValue,
+                format!("<{name}> holds markup in place of a value"),
+                "write the value as plain text",
+            )
+        } else if name.starts_with("acl") {
+            Finding::new(Code::EmptyValue, format!("<{name}> is empty"), "write one space for nobody")
+                .read_as("it means nobody")
+        } else {
+            Finding::new(Code::EmptyValue, format!("<{name}> is empty"), "give it a value, or remove it")
+                .read_as("it is left out")
+        };
+        self.note(element, finding);
+        false
+    }
+
+    /// Hands the element's value to `apply`, and notes what comes of it. Fails only past a limit.
+    pub(super) fn value(
+        &mut self,
+        element: &Element<'_>,
+        apply: impl FnOnce(&mut Value<'_>, &mut Allocations) -> Result<(), Fault>,
+    ) -> Result<(), InputError> {
+        if !self.has_text(element) {
+            return Ok(());
+        }
+        if !element.children.is_empty() || !java::trim(&element.text[element.first_text().len()..]).is_empty() {
+            let message = format!("Hadoop reads only the first run of text in <{}>", element.name);
+            self.note(element, Finding::new(Code::SurprisingValue, message, "write the value alone, as plain text"));
+        }
+        let mut value = Value::new(element.name, element.first_text(), self.settings);
+        match apply(&mut value, &mut self.allocations) {
+            Ok(()) => value.remark.into_iter().for_each(|remark| self.note(element, remark)),
+            Err(Fault::Refused(finding)) => self.note(element, *finding),
+            Err(Fault::PastLimit(cause)) => return Err(element.place.error(cause, "give a finite number")),
+        }
+        Ok(())
+    }
+}

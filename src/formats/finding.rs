@@ -1,0 +1,262 @@
+//! What is wrong with a configuration, and where.
+
+use std::fmt;
+
+use super::InputError;
+use super::place::Place;
+
+/// How much a finding matters, most first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Severity {
+    /// Hadoop refuses the file.
+    Error,
+    /// Hadoop loads it, but the effect is unlikely to be the one meant, or is not modelled.
+    Warning,
+    /// It may well be meant.
+    Note,
+}
+
+impl fmt::Display for Severity {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.pad(match self {
+            Self::Error => "error",
+            Self::Warning => "warning",
+            Self::Note => "note",
+        })
+    }
+}
+
+macro_rules! codes {
+    ($($severity:ident { $($code:ident = $name:literal,)* })*) => {
+        /// The kinds of finding, which `docs/findings.md` explains. Their names never change.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub(crate) enum Code { $($($code,)*)* }
+
+        impl Code {
+            #[cfg(test)]
+            const ALL: &[Self] = &[$($(Self::$code,)*)*];
+
+            fn name(self) -> &'static str {
+                match self { $($(Self::$code => $name,)*)* }
+            }
+
+            fn severity(self) -> Severity {
+                match self { $($(Self::$code => Severity::$severity,)*)* }
+            }
+        }
+    };
+}
+
+codes! {
+    Error {
+        MalformedXml = "malformed_xml",
+        LateDeclaration = "late_declaration",
+        Doctype = "doctype",
+        WrongRoot = "wrong_root",
+        BadValue = "bad_value",
+        EmptyValue = "empty_value",
+        BadQueueName = "bad_queue_name",
+        QueueBesideRoot = "queue_beside_root",
+        AmShareOnParent = "am_share_on_parent",
+        ReservationOnParent = "reservation_on_parent",
+        FifoDefault = "fifo_default",
+        CustomPolicy = "custom_policy",
+        BadRule = "bad_rule",
+        UnreachableRule = "unreachable_rule",
+        NoFinalRule = "no_final_rule",
+    }
+    Warning {
+        UnknownElement = "unknown_element",
+        MisspeltElement = "misspelt_element",
+        MisplacedElement = "misplaced_element",
+        RepeatedElement = "repeated_element",
+        RepeatedQueue = "repeated_queue",
+        UnknownAttribute = "unknown_attribute",
+        StrayText = "stray_text",
+        SiteProperty = "site_property",
+        SparkPool = "spark_pool",
+        MapReduceElement = "mapreduce1_element",
+        ImpalaElement = "impala_element",
+        IgnoredInclude = "ignored_include",
+        RootCase = "root_case",
+        SurprisingValue = "surprising_value",
+        PercentMinimum = "percent_minimum",
+        NoRules = "no_rules",
+        RuleQueueUnusable = "rule_queue_unusable",
+        DrfUnderFair = "drf_under_fair",
+        FifoParent = "fifo_parent",
+        ZeroWeightUnderDrf = "zero_weight_under_drf",
+        MinAboveMax = "min_above_max",
+        MinsExceedParent = "mins_exceed_parent",
+        MinsExceedCluster = "mins_exceed_cluster",
+        MaxHoldsNoMaster = "max_holds_no_master",
+        AmShareHoldsNoMaster = "am_share_holds_no_master",
+        NoAppsMayRun = "no_apps_may_run",
+        DefaultBindsRoot = "default_binds_root",
+        PreemptionWithoutTimeout = "preemption_without_timeout",
+        PreemptionThreshold = "preemption_threshold",
+        OtherScheduler = "other_scheduler",
+        UnknownProperty = "unknown_property",
+        RepeatedProperty = "repeated_property",
+        FinalProperty = "final_property",
+        NotModelled = "not_modelled",
+        TooManyFindings = "too_many_findings",
+    }
+    Note {
+        OpenRootAcl = "open_root_acl",
+        TimeoutWithoutPreemption = "timeout_without_preemption",
+    }
+}
+
+/// One thing that is wrong with a configuration.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Finding {
+    pub(crate) code: Code,
+    pub(crate) place: Option<Place>,
+    message: String,
+    fix: String,
+    reading: Option<String>,
+}
+
+impl Finding {
+    pub(crate) fn new(code: Code, message: impl Into<String>, fix: impl Into<String>) -> Self {
+        Self { code, place: None, message: message.into(), fix: fix.into(), reading: None }
+    }
+
+    pub(crate) fn at(mut self, place: impl Into<Option<Place>>) -> Self {
+        self.place = place.into();
+        self
+    }
+
+    /// Marks an error as one whose meaning is plain, and states that meaning.
+    pub(crate) fn read_as(mut self, reading: impl Into<String>) -> Self {
+        self.reading = Some(reading.into());
+        self
+    }
+
+    /// The stable name of its kind, such as `drf_under_fair`.
+    pub fn code(&self) -> &'static str {
+        self.code.name()
+    }
+
+    /// How much it matters.
+    pub fn severity(&self) -> Severity {
+        self.code.severity()
+    }
+
+    /// The file, or the flag, that it is about.
+    pub fn file(&self) -> Option<&str> {
+        self.place.as_ref().map(Place::file)
+    }
+
+    /// The line, from 1.
+    pub fn line(&self) -> Option<usize> {
+        self.place.as_ref().and_then(Place::line)
+    }
+
+    /// What is wrong.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+
+    /// What to do about it.
+    pub fn fix(&self) -> &str {
+        &self.fix
+    }
+
+    /// For an error whose meaning is plain: how a lenient reading takes it.
+    pub fn reading(&self) -> Option<&str> {
+        self.reading.as_deref()
+    }
+
+    /// Whether even a lenient reading stops here.
+    pub(crate) fn is_fatal(&self) -> bool {
+        self.severity() == Severity::Error && self.reading.is_none()
+    }
+
+    pub(crate) fn to_error(&self) -> InputError {
+        let mut error = InputError::new(self.file().unwrap_or("the configuration"), &self.message, &self.fix);
+        error.line = self.line();
+        error
+    }
+}
+
+impl fmt::Display for Finding {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(place) = &self.place {
+            write!(out, "{place}: ")?;
+        }
+        out.write_str(&self.message)?;
+        if let Some(reading) = &self.reading {
+            write!(out, " (Hadoop refuses the file; here {reading})")?;
+        }
+        write!(out, "; {} [{}]", self.fix, self.code())
+    }
+}
+
+/// Findings in order of discovery, bounded so that a file of nothing but faults stays cheap.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Findings {
+    kept: Vec<Finding>,
+    /// Whether an error, and a fatal one, is among those kept. The first of each always is.
+    has_error: bool,
+    has_fatal: bool,
+    is_cut: bool,
+}
+
+impl Findings {
+    const LIMIT: usize = 1_000;
+
+    pub(crate) fn add(&mut self, finding: Finding) {
+        let (is_error, is_fatal) = (finding.severity() == Severity::Error, finding.is_fatal());
+        if self.kept.len() < Self::LIMIT || is_error && !self.has_error || is_fatal && !self.has_fatal {
+            self.has_error |= is_error;
+            self.has_fatal |= is_fatal;
+            self.kept.push(finding);
+        } else {
+            self.is_cut = true;
+        }
+    }
+
+    /// Whether further warnings would be dropped, and so need no costly wording.
+    pub(crate) fn is_cut(&self) -> bool {
+        self.is_cut
+    }
+
+    pub(crate) fn has_fatal(&self) -> bool {
+        self.has_fatal
+    }
+
+    /// In order of file and line.
+    pub(crate) fn sorted(mut self) -> Vec<Finding> {
+        self.kept.sort_by(|left, right| (left.file(), left.line()).cmp(&(right.file(), right.line())));
+        if self.is_cut {
+            let message = format!("there are more than {} findings, and the rest are left out", Self::LIMIT);
+            self.kept.push(Finding::new(Code::TooManyFindings, message, "mend these and check again"));
+        }
+        self.kept
+    }
+}
+
+/// A user's text in quotes, cut to a length that suits a message.
+pub(crate) fn quoted(text: &str) -> String {
+    match text.char_indices().nth(80) {
+        Some((end, _)) => format!("{:?}...", &text[..end]),
+        None => format!("{text:?}"),
+    }
+}
+
+/// The known word that `word` most likely misspells.
+pub(crate) fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    if word.len() > 100 {
+        return None;
+    }
+    let plain = |text: &str| text.replace(['-', '_', '.'], "").to_lowercase();
+    let word = plain(word);
+    let distances = known.into_iter().map(|known| (strsim::osa_distance(&word, &plain(known)), known));
+    distances
+        .min_by_key(|&(distance, _)| distance)
+        .filter(|&(distance, _)| distance <= (word.len() / 4).min(3))
+        .map(|(_, known)| known)
+}
