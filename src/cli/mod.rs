@@ -1,7 +1,9 @@
 //! The `yarn-fair` program: one file per subcommand.
 
+mod inputs;
 mod outcome;
 mod setup;
+mod swim_args;
 
 use std::process::ExitCode;
 

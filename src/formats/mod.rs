@@ -1,16 +1,25 @@
 //! Readers and writers, one per format.
 
 pub mod allocations;
+mod cluster;
 mod error;
 pub(crate) mod finding;
 mod java;
+mod json;
+mod kind;
+mod number;
 mod place;
 pub mod profiles;
+pub(crate) mod rest;
 pub mod site;
 mod source;
+mod table;
+mod trace;
 pub(crate) mod units;
 mod xml;
 
+pub use cluster::read_cluster;
 pub use error::InputError;
 pub use finding::{Finding, Severity};
 pub use source::Source;
+pub use trace::{TraceFormat, TraceOptions, read_trace};

@@ -55,6 +55,8 @@ impl Source {
         if bytes.len() as u64 > MAX_BYTES {
             return Err(InputError::new(name, "it holds more than 256 MiB", "split it, or take a shorter period"));
         }
+        // Reading leaves up to as much again unused, and decoding needs the room.
+        bytes.shrink_to_fit();
         let (text, encoding, malformed) = UTF_8.decode(&bytes);
         if let Some(offset) = text.find(|character: char| character == '\0' || malformed && character == '\u{fffd}') {
             let line = 1 + text[..offset].matches('\n').count();

@@ -1,0 +1,147 @@
+//! Lists of nodes: SLS node files, and saved replies of `/ws/v1/cluster/nodes`.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::json::{Document, Object};
+use super::kind::{Kind, markup_remedy};
+use super::number::{AMOUNT, excerpt};
+use super::{InputError, Source, rest};
+use crate::config::Settings;
+use crate::model::{NodeSpec, Resources};
+use crate::workload::Workload;
+use crate::workload::limits::MAX_NODES;
+
+/// Reads an SLS nodes file or a saved reply of `/ws/v1/cluster/nodes`, as a workload that has nodes
+/// and notes but no jobs. A node has as much of a resource as `node_size` unless the file says.
+///
+/// ```
+/// use yarn_fair::Resources;
+/// use yarn_fair::formats::{Source, read_cluster};
+///
+/// let file = Source::new("nodes.json", r#"{"rack": "r1", "nodes": [{"node": "a", "vcores": 4}]}"#);
+/// let cluster = read_cluster(&file, &Default::default(), &Resources::new(10_240, 10))?;
+/// assert_eq!(cluster.nodes[0].capacity, Resources::new(10_240, 4));
+/// # Ok::<(), yarn_fair::formats::InputError>(())
+/// ```
+///
+/// # Errors
+/// If the file is of another kind, is faulty, or has no running node.
+pub fn read_cluster(source: &Source, settings: &Settings, node_size: &Resources) -> Result<Workload, InputError> {
+    const WANTED: &str = "give an SLS nodes file or a saved reply of /ws/v1/cluster/nodes";
+    if !Document::is_likely(source) {
+        let remedy = markup_remedy(source.text()).unwrap_or(WANTED);
+        let cause = if source.text().trim().is_empty() { "it is empty" } else { "it does not start as JSON does" };
+        return Err(InputError::new(source.name(), cause, remedy));
+    }
+    let document = Document::parse(source)?;
+    let mut cluster = Workload::default();
+    if let Some(first) = document.objects().next().transpose()? {
+        match Kind::of(&first) {
+            Some(Kind::SlsNodes) => read_racks(&document, settings, node_size, &mut cluster)?,
+            Some(Kind::Nodes) => read_reply(&document, settings, &mut cluster)?,
+            Some(other) => return Err(other.refuse(&first, "a list of nodes")),
+            None => return Err(first.error("this is not a list of nodes", WANTED)),
+        }
+    }
+    if cluster.nodes.is_empty() {
+        let remedy = "save the list while NodeManagers are running, or give a number of nodes";
+        return Err(InputError::new(source.name(), "the node list is empty: it has no running node", remedy));
+    }
+    Ok(cluster)
+}
+
+/// A rack's name as YARN has it, with a slash in front.
+pub(super) fn rack_path(name: &str) -> String {
+    format!("/{}", name.trim_start_matches('/'))
+}
+
+/// Names that a note lists: the first few in order, however many are added.
+#[derive(Default)]
+pub(super) struct Mentions(BTreeSet<String>);
+
+impl Mentions {
+    const SHOWN: usize = 8;
+
+    pub(super) fn add(&mut self, name: &str) {
+        if !self.0.contains(name) {
+            self.0.insert(excerpt(name));
+        }
+        if self.0.len() > Self::SHOWN + 1 {
+            self.0.pop_last();
+        }
+    }
+
+    /// The note that has this lead and then the names, if there are any.
+    pub(super) fn note(&self, lead: &str) -> Option<String> {
+        let names: Vec<&str> = self.0.iter().take(Self::SHOWN).map(String::as_str).collect();
+        let more = if self.0.len() > Self::SHOWN { " and more" } else { "" };
+        (!names.is_empty()).then(|| format!("{lead}: {}{more}", names.join(", ")))
+    }
+}
+
+fn read_racks(
+    document: &Document,
+    settings: &Settings,
+    node_size: &Resources,
+    cluster: &mut Workload,
+) -> Result<(), InputError> {
+    let mut rack_of = BTreeMap::new();
+    let mut ignored = Mentions::default();
+    for rack in document.objects() {
+        let rack = rack?;
+        Kind::expect(&rack, Kind::SlsNodes)?;
+        let path = rack_path(&rack.require("rack")?.text()?);
+        if !rack.has("nodes") {
+            rack.keys().filter(|key| !key.eq_ignore_ascii_case("rack")).for_each(|key| ignored.add(key));
+        }
+        for entry in rack.list("nodes")? {
+            let entry = entry?;
+            if cluster.nodes.len() as u64 == MAX_NODES {
+                return Err(entry.error(format_args!("there are more than {MAX_NODES} nodes"), "list fewer"));
+            }
+            let mut name = entry.require("node")?.text()?.into_owned();
+            // SLS knows a node by its rack and name, and the scheduler by its name alone.
+            if rack_of.get(&name).is_some_and(|first| *first != path) {
+                name = format!("{path}/{name}");
+            }
+            if name.is_empty() || name == "*" || rack_of.insert(name.clone(), path.clone()).is_some() {
+                return Err(entry.require("node")?.invalid("give each node of a rack a name of its own"));
+            }
+            let is_known = |key: &str| {
+                ["node", "labels"]
+                    .into_iter()
+                    .chain(settings.resource_names())
+                    .any(|known| known.eq_ignore_ascii_case(key))
+            };
+            entry.keys().filter(|key| !is_known(key)).for_each(|key| ignored.add(key));
+            cluster.nodes.push(NodeSpec::new(name, capacity(&entry, settings, node_size)?).rack(&path));
+        }
+    }
+    cluster.notes.extend(ignored.note("ignored in the nodes file, as neither known keys nor declared resources"));
+    Ok(())
+}
+
+fn capacity(entry: &Object, settings: &Settings, node_size: &Resources) -> Result<Resources, InputError> {
+    let amount = |(index, name)| Ok(entry.whole(name, AMOUNT)?.unwrap_or(node_size.get(index)));
+    settings.resource_names().enumerate().map(amount).collect()
+}
+
+fn read_reply(document: &Document, settings: &Settings, cluster: &mut Workload) -> Result<(), InputError> {
+    let (mut running, down): (Vec<_>, Vec<_>) = rest::nodes_in(document)?.into_iter().partition(rest::Node::is_running);
+    // The ResourceManager lists them in hash order, and two replies may list one node twice.
+    running.sort_by(|left, right| left.id.cmp(&right.id));
+    running.dedup_by(|left, right| left.id == right.id);
+    let mut names = BTreeSet::new();
+    let mut undeclared = Mentions::default();
+    for node in &running {
+        let name = if names.insert(&node.host) { &node.host } else { &node.id };
+        let custom = node.total.custom.iter().map(|(name, _)| name);
+        custom.filter(|name| settings.resource_index(name).is_none()).for_each(|name| undeclared.add(name));
+        cluster.nodes.push(NodeSpec::new(name, node.total.resources(settings)).rack(rack_path(&node.rack)));
+    }
+    let mut states = Mentions::default();
+    down.iter().for_each(|node| states.add(&node.state));
+    cluster.notes.extend(states.note(&format!("nodes left out as not running ({})", down.len())));
+    cluster.notes.extend(undeclared.note("resources of the nodes that are not declared, and so left out"));
+    Ok(())
+}

@@ -1,0 +1,206 @@
+//! Rows of cells, as spreadsheets in any country save them.
+
+use std::borrow::Cow;
+use std::cell::OnceCell;
+use std::fmt::Display;
+use std::ops::RangeInclusive;
+
+use csv::{ReaderBuilder, StringRecord};
+
+use super::number::{self, excerpt};
+use super::{InputError, Source};
+use crate::model::Millis;
+
+/// How many lines of title may stand above a table.
+const MAX_TITLE_LINES: usize = 200;
+/// How much of a file is searched for the start of the table.
+const MAX_TITLE_BYTES: usize = 1 << 16;
+const MAX_CELLS: usize = 32_000_000;
+
+/// The cells of one line, without padding. Runs of spaces count as one delimiter.
+pub(super) fn cells_of(line: &str, delimiter: u8) -> Vec<&str> {
+    line.split(char::from(delimiter)).map(bare).filter(|cell| delimiter != b' ' || !cell.is_empty()).collect()
+}
+
+/// The lines among which a table must start, each with its offset.
+pub(super) fn opening_lines(source: &Source) -> impl Iterator<Item = (usize, &str)> {
+    let opening = &source.text()[..source.text().floor_char_boundary(MAX_TITLE_BYTES)];
+    let lines = opening.split(['\r', '\n']).filter(|line| !line.trim().is_empty()).take(MAX_TITLE_LINES);
+    lines.map(move |line| (line.as_ptr().addr() - opening.as_ptr().addr(), line))
+}
+
+/// Whether a cell is a number in some country's notation.
+pub(super) fn is_numeric(cell: &str) -> bool {
+    number::real(&cell.replace([',', '.'], "")).is_some()
+}
+
+fn bare(cell: &str) -> &str {
+    // After a space, the CSV parser leaves quotes where they are.
+    let cell = cell.trim();
+    cell.strip_prefix('"').and_then(|cell| cell.strip_suffix('"')).map_or(cell, str::trim)
+}
+
+/// The part of a file from its header or first row on.
+pub(super) struct Table<'a> {
+    source: &'a Source,
+    start: usize,
+    delimiter: u8,
+    decimal_mark: OnceCell<Option<char>>,
+}
+
+impl<'a> Table<'a> {
+    /// The table that starts at this offset. What stands above it must be a title, not data.
+    pub(super) fn new(source: &'a Source, start: usize, delimiter: u8) -> Result<Self, InputError> {
+        for (offset, line) in opening_lines(source).take_while(|&(offset, _)| offset < start) {
+            let cells = cells_of(line, delimiter);
+            let numbers = cells.iter().filter(|cell| is_numeric(cell)).count();
+            if !line.starts_with('#') && numbers >= 2 && 3 * numbers >= cells.len() {
+                let cause =
+                    format_args!("{:?} looks like a row, but is above the table or unlike its rows", excerpt(line));
+                return Err(source.error_at(offset, cause, "mend it, move it down, or start it with #"));
+            }
+        }
+        if source.text().bytes().filter(|&byte| byte == delimiter).count() > MAX_CELLS {
+            let cause = format_args!("it has more than {MAX_CELLS} cells");
+            return Err(InputError::new(source.name(), cause, "split it, or take a shorter period"));
+        }
+        Ok(Self { source, start, delimiter, decimal_mark: OnceCell::new() })
+    }
+
+    /// Visits every row that has something in it and is not a comment.
+    pub(super) fn for_each_row(&self, mut visit: impl FnMut(&Row) -> Result<(), InputError>) -> Result<(), InputError> {
+        let text = &self.source.text()[self.start..];
+        let mut builder = ReaderBuilder::new();
+        let mut reader =
+            builder.has_headers(false).flexible(true).delimiter(self.delimiter).from_reader(text.as_bytes());
+        let mut row = Row { table: self, offset: 0, record: StringRecord::new() };
+        loop {
+            let before = reader.position().byte() as usize;
+            let more = reader.read_record(&mut row.record);
+            let written = text.get(before..reader.position().byte() as usize).unwrap_or_default();
+            let line = written.trim_start_matches(['\r', '\n']);
+            row.offset = self.start + before + written.len() - line.len();
+            if !more.map_err(|cause| row.error(cause, "save the file again as CSV"))? {
+                return Ok(());
+            }
+            // An open quote would swallow the rows below it without a word.
+            if line.trim_end().contains(['\r', '\n']) && line.matches('"').count() % 2 == 1 {
+                return Err(row.error("a quote on this line is never closed", "close it or remove it"));
+            }
+            if self.delimiter == b' ' {
+                row.record = row.record.iter().filter(|cell| !cell.trim().is_empty()).collect();
+            }
+            // `#7` may name a job, so a comment has a space after its mark or nothing beside it.
+            let filled = row.cells().filter(|cell| !cell.is_empty()).count();
+            let is_comment = line.starts_with("# ") || line.starts_with('#') && filled == 1;
+            if filled > 0 && !is_comment {
+                visit(&row)?;
+            }
+        }
+    }
+
+    /// The decimal mark of the first number that leaves no doubt about it, such as `1,5`.
+    fn decimal_mark(&self) -> Option<char> {
+        *self.decimal_mark.get_or_init(|| {
+            let mut found = None;
+            // A faulty row is reported when the reader itself comes to it.
+            let _ = self.for_each_row(|row| {
+                let is_plain = |cell: &&str| cell.matches([',', '.']).count() == 1 && is_numeric(cell);
+                let mut marks = row.cells().filter(is_plain).filter(|cell| grouping_mark(cell).is_none());
+                found = found.or_else(|| marks.find_map(|cell| cell.chars().find(|mark| ",.".contains(*mark))));
+                Ok(())
+            });
+            found
+        })
+    }
+}
+
+/// The mark that would group the thousands of this number, if it has that shape.
+fn grouping_mark(cell: &str) -> Option<char> {
+    let mark = cell.chars().find(|character| !character.is_ascii_digit())?;
+    let mut groups = cell.split([',', '.']).next().filter(|_| " \u{a0}\u{202f}'".contains(mark)).unwrap_or(cell);
+    if let Some((before, _)) = groups.split_once(if mark == ',' { '.' } else { ',' }) {
+        groups = before;
+    }
+    let is_digits = |group: &str| group.bytes().all(|byte| byte.is_ascii_digit());
+    let (first, rest) = groups.split_once(mark)?;
+    let fits = (1..=3).contains(&first.len()) && !first.starts_with('0');
+    (fits && ",. \u{a0}\u{202f}'".contains(mark) && rest.split(mark).all(|group| group.len() == 3 && is_digits(group)))
+        .then_some(mark)
+}
+
+/// One row of a [`Table`].
+pub(super) struct Row<'a> {
+    table: &'a Table<'a>,
+    offset: usize,
+    record: StringRecord,
+}
+
+impl Row<'_> {
+    pub(super) fn error(&self, cause: impl Display, remedy: impl Into<String>) -> InputError {
+        self.table.source.error_at(self.offset, cause, remedy)
+    }
+
+    /// Where the row starts in the text.
+    pub(super) fn offset(&self) -> usize {
+        self.offset
+    }
+
+    pub(super) fn cells(&self) -> impl Iterator<Item = &str> {
+        self.record.iter().map(bare)
+    }
+
+    /// The cell in this column, or nothing if the row is shorter.
+    pub(super) fn cell(&self, column: usize) -> &str {
+        self.record.get(column).map_or("", bare)
+    }
+
+    /// How many cells there are up to the last that is not empty.
+    pub(super) fn width(&self) -> usize {
+        self.cells().enumerate().filter(|(_, cell)| !cell.is_empty()).last().map_or(0, |(column, _)| column + 1)
+    }
+
+    pub(super) fn whole<T: TryFrom<i64>>(
+        &self,
+        column: usize,
+        name: &str,
+        range: RangeInclusive<i64>,
+    ) -> Result<T, InputError> {
+        let value = self.number(column, name, true)?;
+        number::whole(&value, range).map_err(|remedy| self.invalid(column, name, remedy))
+    }
+
+    pub(super) fn seconds(&self, column: usize, name: &str, range: RangeInclusive<i64>) -> Result<Millis, InputError> {
+        let value = self.number(column, name, false)?;
+        number::seconds(&value, range).map_err(|remedy| self.invalid(column, name, remedy))
+    }
+
+    pub(super) fn invalid(&self, column: usize, name: &str, remedy: impl Into<String>) -> InputError {
+        match self.cell(column) {
+            "" => self.error(format_args!("{name} is empty"), remedy),
+            cell => self.error(format_args!("{name} is {:?}", excerpt(cell)), remedy),
+        }
+    }
+
+    /// The cell with no grouping of thousands, and a point for its decimal mark.
+    fn number(&self, column: usize, name: &str, is_whole: bool) -> Result<Cow<'_, str>, InputError> {
+        let cell = self.cell(column);
+        let Some(mark) = grouping_mark(cell) else {
+            return Ok(if cell.contains(',') { cell.replace(',', ".").into() } else { cell.into() });
+        };
+        let could_be_decimal = ",.".contains(mark) && cell.matches([',', '.']).count() == 1;
+        let is_decimal = could_be_decimal
+            && match self.table.decimal_mark() {
+                Some(decimal) => decimal == mark,
+                // Only where commas are decimal marks do spreadsheets write semicolons.
+                None if mark == '.' && self.table.delimiter != b';' => true,
+                None if is_whole && !cell.ends_with("000") => false,
+                None => {
+                    let remedy = "that mark may group thousands or start decimals: write the number without it, \
+                                  or with another count of decimals";
+                    return Err(self.invalid(column, name, remedy));
+                }
+            };
+        Ok(if is_decimal { cell.replace(',', ".") } else { cell.replace(mark, "").replace(',', ".") }.into())
+    }
+}

@@ -1,0 +1,134 @@
+//! The header of a CSV trace.
+
+use crate::config::Settings;
+use crate::formats::cluster::Mentions;
+use crate::formats::table::{Row, cells_of, opening_lines};
+use crate::formats::{InputError, Source};
+
+/// What a column holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Column {
+    Job,
+    Submit,
+    Queue,
+    User,
+    Stage,
+    Count,
+    Duration,
+    Priority,
+    Delay,
+    Profile,
+    MasterProfile,
+    /// A task's amount of the resource that has this number.
+    Amount(usize),
+    MasterAmount(usize),
+}
+
+const NAMES: [(&str, Column); 15] = [
+    ("job", Column::Job),
+    ("submit_s", Column::Submit),
+    ("queue", Column::Queue),
+    ("user", Column::User),
+    ("stage", Column::Stage),
+    ("count", Column::Count),
+    ("memory_mb", Column::Amount(0)),
+    ("vcores", Column::Amount(1)),
+    ("duration_s", Column::Duration),
+    ("priority", Column::Priority),
+    ("delay_s", Column::Delay),
+    ("profile", Column::Profile),
+    ("am_profile", Column::MasterProfile),
+    ("am_memory_mb", Column::MasterAmount(0)),
+    ("am_vcores", Column::MasterAmount(1)),
+];
+
+/// A heading without case, spaces or punctuation, so that `Submit (s)` is `submit_s`.
+fn plain(heading: &str) -> String {
+    heading.chars().take(200).filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+/// The offset and delimiter of the first line with two known headings, or else of a first line with one.
+pub(super) fn find_header(source: &Source) -> Option<(usize, u8)> {
+    let known = NAMES.map(|(name, _)| plain(name));
+    let header = |(offset, line): (usize, &str), least: usize| {
+        let score =
+            |&delimiter: &u8| cells_of(line, delimiter).iter().filter(|cell| known.contains(&plain(cell))).count();
+        let delimiter = b"|\t;,".iter().copied().max_by_key(score)?;
+        // Headings that someone has put above a SWIM trace.
+        let is_swim = line.to_ascii_lowercase().contains("shuffle") && score(&delimiter) < 4;
+        (score(&delimiter) >= least && !is_swim).then_some((offset, delimiter))
+    };
+    let lone_heading =
+        || header(opening_lines(source).next()?, 1).filter(|_| super::swim::find_start(source).is_none());
+    opening_lines(source).find_map(|line| header(line, 2)).or_else(lone_heading)
+}
+
+/// The columns of one file.
+pub(super) struct Columns {
+    /// Each with its place in a row and its proper name.
+    known: Vec<(Column, usize, String)>,
+    pub(super) width: usize,
+    pub(super) ignored: Mentions,
+}
+
+impl Columns {
+    pub(super) fn read(header: &Row, settings: &Settings) -> Result<Self, InputError> {
+        let mut names: Vec<(String, Column)> = NAMES.iter().map(|&(name, column)| (name.to_owned(), column)).collect();
+        for (index, name) in settings.resource_names().enumerate().skip(2) {
+            names.extend([
+                (name.to_owned(), Column::Amount(index)),
+                (format!("am_{name}"), Column::MasterAmount(index)),
+            ]);
+        }
+        let mut columns = Self { known: Vec::new(), width: header.width(), ignored: Mentions::default() };
+        if columns.width > 10_000 {
+            return Err(header.error("the header has more than 10000 columns", "remove those that are not needed"));
+        }
+        let plain_names: Vec<String> = names.iter().map(|(name, _)| plain(name)).collect();
+        let mut unknown = Vec::new();
+        for (place, heading) in header.cells().enumerate().take(columns.width) {
+            let wanted = plain(heading);
+            match plain_names.iter().position(|name| *name == wanted).map(|index| &names[index]) {
+                Some((name, column)) if columns.find(*column).is_some() => {
+                    return Err(header.error(format_args!("there are two columns {name}"), "remove one"));
+                }
+                Some((name, column)) => columns.known.push((*column, place, name.clone())),
+                None if heading.is_empty() => {}
+                None => unknown.push((place, wanted)),
+            }
+        }
+        for (place, heading) in unknown {
+            // A default must not silently stand in for a column that is only misspelt or in other units.
+            let mut missing = NAMES.iter().filter(|(_, column)| columns.find(*column).is_none());
+            if let Some((meant, _)) = missing.find(|(name, _)| resembles(&heading, name)) {
+                let remedy = format!("if it means {meant}, name it so and use that unit; if not, remove it");
+                return Err(header.invalid(place, "a column's heading", remedy));
+            }
+            columns.ignored.add(header.cell(place));
+        }
+        Ok(columns)
+    }
+
+    /// The place and name of a column, if the file has it.
+    pub(super) fn find(&self, wanted: Column) -> Option<(usize, &str)> {
+        self.iter().find(|&(column, ..)| column == wanted).map(|(_, place, name)| (place, name))
+    }
+
+    pub(super) fn iter(&self) -> impl Iterator<Item = (Column, usize, &str)> {
+        self.known.iter().map(|(column, place, name)| (*column, *place, name.as_str()))
+    }
+
+    /// Whether a row is the header again, as in files that were joined.
+    pub(super) fn is_repeated_in(&self, row: &Row) -> bool {
+        let starts_alike =
+            |cell: &str, name: &str| cell.bytes().zip(name.bytes()).take(2).all(|(a, b)| a.eq_ignore_ascii_case(&b));
+        self.iter().all(|(_, place, name)| starts_alike(row.cell(place), name) && plain(row.cell(place)) == plain(name))
+    }
+}
+
+fn resembles(heading: &str, name: &str) -> bool {
+    let stem = plain(name.strip_suffix("_s").or(name.strip_suffix("_mb")).unwrap_or(name));
+    let is_shortened = heading.len() >= 3 && stem.starts_with(heading);
+    let allowed_slips = if name.len() > 5 { 2 } else { 1 };
+    heading.starts_with(&stem) || is_shortened || strsim::osa_distance(heading, &plain(name)) <= allowed_slips
+}

@@ -1,0 +1,144 @@
+//! Workload traces, one file per format.
+
+mod apps;
+mod budget;
+mod columns;
+mod csv;
+mod hosts;
+mod options;
+mod rumen;
+mod sls;
+mod swim;
+mod synth;
+
+pub use options::TraceOptions;
+
+use super::json::Document;
+use super::kind::{Kind, markup_remedy};
+use super::{InputError, Source};
+use crate::model::Millis;
+use crate::workload::{Job, Workload};
+
+/// A first submission after this many milliseconds, in 2001, is a date rather than an offset.
+const EARLIEST_DATE: Millis = 1_000_000_000_000;
+
+/// A way to write a workload down. `docs/workloads.md` describes each.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum TraceFormat {
+    /// One MapReduce job a line, with its byte counts.
+    Swim,
+    /// The JSON of Hadoop's Scheduler Load Simulator.
+    Sls,
+    /// Job histories as Hadoop's Rumen writes them.
+    Rumen,
+    /// Distributions to draw jobs from.
+    Synth,
+    /// One group of tasks a row, under a header.
+    Csv,
+    /// A saved reply of `/ws/v1/cluster/apps`.
+    Apps,
+}
+
+impl TraceFormat {
+    /// The word by which `--format` knows it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Swim => "swim",
+            Self::Sls => "sls",
+            Self::Rumen => "rumen",
+            Self::Synth => "synth",
+            Self::Csv => "csv",
+            Self::Apps => "apps",
+        }
+    }
+
+    /// The format that the content shows.
+    ///
+    /// # Errors
+    /// If it shows none. A file that is something else, such as a list of nodes, is named as that.
+    pub fn detect(source: &Source) -> Result<Self, InputError> {
+        const FORMATS: &str = "give SWIM (six columns), SLS JSON, Rumen, SYNTH, a saved reply of \
+                               /ws/v1/cluster/apps, or CSV with a header such as job,submit_s,queue,count,duration_s";
+        let unknown = |cause: &str, remedy: &str| Err(InputError::new(source.name(), cause, remedy));
+        if source.text().trim().is_empty() {
+            return unknown("it is empty", FORMATS);
+        }
+        if Document::is_likely(source) {
+            let document = Document::parse(source)?;
+            let mut objects = document.objects();
+            // An object of remarks may come first.
+            while let Some(object) = objects.next().transpose()? {
+                match Kind::of(&object) {
+                    Some(Kind::Sls) => return Ok(Self::Sls),
+                    Some(Kind::Rumen) => return Ok(Self::Rumen),
+                    Some(Kind::Synth) => return Ok(Self::Synth),
+                    Some(Kind::Apps) => return Ok(Self::Apps),
+                    Some(other) => return Err(other.refuse(&object, "a workload")),
+                    None => {}
+                }
+            }
+            return unknown("this JSON has no key of any trace format", FORMATS);
+        }
+        match markup_remedy(source.text()) {
+            Some(remedy) => unknown("this is no trace", remedy),
+            None if columns::find_header(source).is_some() => Ok(Self::Csv),
+            None if swim::find_start(source).is_some() => Ok(Self::Swim),
+            None => unknown("it does not start as JSON does, and has neither a CSV header nor a SWIM row", FORMATS),
+        }
+    }
+}
+
+/// Reads a trace. The jobs come in order of submission, with nodes only if the trace names some.
+///
+/// ```
+/// use yarn_fair::Config;
+/// use yarn_fair::formats::{Source, TraceOptions, read_trace};
+///
+/// let file = Source::new("day.csv", "job,submit_s,count,duration_s\nnightly,30,100,2.5\n");
+/// let workload = read_trace(&file, &TraceOptions::new(&Config::default()))?;
+/// assert_eq!(workload.jobs[0].submit, 30_000);
+/// assert_eq!(workload.jobs[0].stages[0].tasks[0].duration, 2_500);
+/// # Ok::<(), yarn_fair::formats::InputError>(())
+/// ```
+///
+/// # Errors
+/// If the file is no trace, is faulty, or is past the limits in `docs/workloads.md`.
+pub fn read_trace(source: &Source, options: &TraceOptions) -> Result<Workload, InputError> {
+    let format = options.format.map_or_else(|| TraceFormat::detect(source), Ok)?;
+    let mut workload = match format {
+        TraceFormat::Swim => swim::read(source, options),
+        TraceFormat::Csv => csv::read(source, options),
+        TraceFormat::Sls => sls::read(&Document::parse(source)?, options),
+        TraceFormat::Rumen => rumen::read(&Document::parse(source)?, options),
+        TraceFormat::Synth => synth::read(&Document::parse(source)?, options),
+        TraceFormat::Apps => apps::read(source, options),
+    }?;
+    workload.jobs.sort_by_key(|job| job.submit);
+    match workload.jobs.first().map(|job| job.submit) {
+        // An idle cluster's reply is a true account of its day.
+        None if format == TraceFormat::Apps => {}
+        None => {
+            return Err(InputError::new(
+                source.name(),
+                "it holds no job",
+                "add one, or check that it is the right file",
+            ));
+        }
+        Some(first) if first >= EARLIEST_DATE || matches!(format, TraceFormat::Rumen | TraceFormat::Apps) => {
+            workload.jobs.iter_mut().for_each(|job| job.submit -= first);
+            workload.notes.push(format!("time 0 is the first submission, {first} ms after the start of 1970"));
+        }
+        Some(_) => {}
+    }
+    Ok(workload)
+}
+
+/// The order of jobs whose rows may come in any order: by time, then with `job9` before `job10`.
+fn row_order(submit: Millis, name: &str) -> (Millis, usize, &str) {
+    (submit, name.len(), name)
+}
+
+fn sort_by_row_order(jobs: &mut [Job]) {
+    jobs.sort_by(|left, right| row_order(left.submit, &left.name).cmp(&row_order(right.submit, &right.name)));
+}
