@@ -16,6 +16,10 @@ const MAX_TITLE_LINES: usize = 200;
 /// How much of a file is searched for the start of the table.
 const MAX_TITLE_BYTES: usize = 1 << 16;
 const MAX_CELLS: usize = 32_000_000;
+/// Either starts the decimals in some countries, and groups the thousands in others.
+const MARKS: [char; 2] = [',', '.'];
+/// These only ever group thousands.
+const SPACERS: [char; 4] = [' ', '\u{a0}', '\u{202f}', '\''];
 
 /// The cells of one line, without padding. Runs of spaces count as one delimiter.
 pub(super) fn cells_of(line: &str, delimiter: u8) -> Vec<&str> {
@@ -31,7 +35,8 @@ pub(super) fn opening_lines(source: &Source) -> impl Iterator<Item = (usize, &st
 
 /// Whether a cell is a number in some country's notation.
 pub(super) fn is_numeric(cell: &str) -> bool {
-    number::real(&cell.replace([',', '.'], "")).is_some()
+    let is_notation = |character| MARKS.contains(&character) || SPACERS.contains(&character) || character == '"';
+    number::real(&cell.replace(is_notation, "")).is_some()
 }
 
 fn bare(cell: &str) -> &str {
@@ -93,21 +98,20 @@ impl<'a> Table<'a> {
             // `#7` may name a job, so a comment has a space after its mark or nothing beside it.
             let filled = row.cells().filter(|cell| !cell.is_empty()).count();
             let is_comment = line.starts_with("# ") || line.starts_with('#') && filled == 1;
-            if filled > 0 && !is_comment {
+            // The first row is the header or a row, whatever it starts with.
+            if filled > 0 && (before == 0 || !is_comment) {
                 visit(&row)?;
             }
         }
     }
 
-    /// The decimal mark of the first number that leaves no doubt about it, such as `1,5`.
+    /// The decimal mark, as shown by the first number that leaves no doubt about it.
     fn decimal_mark(&self) -> Option<char> {
         *self.decimal_mark.get_or_init(|| {
             let mut found = None;
             // A faulty row is reported when the reader itself comes to it.
             let _ = self.for_each_row(|row| {
-                let is_plain = |cell: &&str| cell.matches([',', '.']).count() == 1 && is_numeric(cell);
-                let mut marks = row.cells().filter(is_plain).filter(|cell| grouping_mark(cell).is_none());
-                found = found.or_else(|| marks.find_map(|cell| cell.chars().find(|mark| ",.".contains(*mark))));
+                found = found.or_else(|| row.cells().find_map(evident_decimal_mark));
                 Ok(())
             });
             found
@@ -115,18 +119,25 @@ impl<'a> Table<'a> {
     }
 }
 
+/// A comma for `1,5` and for `1.234.567`, and nothing for `1,234`.
+fn evident_decimal_mark(cell: &str) -> Option<char> {
+    let marks = cell.matches(MARKS).count();
+    match grouping_mark(cell) {
+        _ if marks == 0 || !is_numeric(cell) => None,
+        Some(',') if marks > 1 => Some('.'),
+        Some('.') if marks > 1 => Some(','),
+        None if marks == 1 => cell.chars().find(|mark| MARKS.contains(mark)),
+        _ => None,
+    }
+}
+
 /// The mark that would group the thousands of this number, if it has that shape.
 fn grouping_mark(cell: &str) -> Option<char> {
     let mark = cell.chars().find(|character| !character.is_ascii_digit())?;
-    let mut groups = cell.split([',', '.']).next().filter(|_| " \u{a0}\u{202f}'".contains(mark)).unwrap_or(cell);
-    if let Some((before, _)) = groups.split_once(if mark == ',' { '.' } else { ',' }) {
-        groups = before;
-    }
-    let is_digits = |group: &str| group.bytes().all(|byte| byte.is_ascii_digit());
-    let (first, rest) = groups.split_once(mark)?;
-    let fits = (1..=3).contains(&first.len()) && !first.starts_with('0');
-    (fits && ",. \u{a0}\u{202f}'".contains(mark) && rest.split(mark).all(|group| group.len() == 3 && is_digits(group)))
-        .then_some(mark)
+    let whole_part = cell.split(|other| other != mark && MARKS.contains(&other)).next()?;
+    let (first, rest) = whole_part.split_once(mark).filter(|_| MARKS.contains(&mark) || SPACERS.contains(&mark))?;
+    let is_group = |group: &str| group.len() == 3 && group.bytes().all(|byte| byte.is_ascii_digit());
+    ((1..=3).contains(&first.len()) && !first.starts_with('0') && rest.split(mark).all(is_group)).then_some(mark)
 }
 
 /// One row of a [`Table`].
@@ -188,12 +199,13 @@ impl Row<'_> {
         let Some(mark) = grouping_mark(cell) else {
             return Ok(if cell.contains(',') { cell.replace(',', ".").into() } else { cell.into() });
         };
-        let could_be_decimal = ",.".contains(mark) && cell.matches([',', '.']).count() == 1;
+        let could_be_decimal = MARKS.contains(&mark) && cell.matches(MARKS).count() == 1;
+        let delimiter = self.table.delimiter;
         let is_decimal = could_be_decimal
             && match self.table.decimal_mark() {
                 Some(decimal) => decimal == mark,
                 // Only where commas are decimal marks do spreadsheets write semicolons.
-                None if mark == '.' && self.table.delimiter != b';' => true,
+                None if mark == '.' && (delimiter == b',' || delimiter != b';' && !is_whole) => true,
                 None if is_whole && !cell.ends_with("000") => false,
                 None => {
                     let remedy = "that mark may group thousands or start decimals: write the number without it, \

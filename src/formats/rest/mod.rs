@@ -3,6 +3,8 @@
 mod apps;
 mod logs;
 mod nodes;
+#[cfg(test)]
+mod tests;
 
 pub(super) use nodes::nodes_in;
 #[allow(unused_imports, reason = "for the commands that look at a saved cluster")]

@@ -1,5 +1,7 @@
 //! The header of a CSV trace.
 
+use std::cmp::Reverse;
+
 use crate::config::Settings;
 use crate::formats::cluster::Mentions;
 use crate::formats::table::{Row, cells_of, opening_lines};
@@ -47,20 +49,22 @@ fn plain(heading: &str) -> String {
     heading.chars().take(200).filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
-/// The offset and delimiter of the first line with two known headings, or else of a first line with one.
+/// The offset and delimiter of the line with the most known headings, if that is plainly a header.
 pub(super) fn find_header(source: &Source) -> Option<(usize, u8)> {
     let known = NAMES.map(|(name, _)| plain(name));
-    let header = |(offset, line): (usize, &str), least: usize| {
-        let score =
-            |&delimiter: &u8| cells_of(line, delimiter).iter().filter(|cell| known.contains(&plain(cell))).count();
-        let delimiter = b"|\t;,".iter().copied().max_by_key(score)?;
-        // Headings that someone has put above a SWIM trace.
-        let is_swim = line.to_ascii_lowercase().contains("shuffle") && score(&delimiter) < 4;
-        (score(&delimiter) >= least && !is_swim).then_some((offset, delimiter))
-    };
-    let lone_heading =
-        || header(opening_lines(source).next()?, 1).filter(|_| super::swim::find_start(source).is_none());
-    opening_lines(source).find_map(|line| header(line, 2)).or_else(lone_heading)
+    let candidates =
+        opening_lines(source).flat_map(|(offset, line)| b",;\t|".map(|delimiter| (offset, line, delimiter)));
+    let scored = candidates.map(|(offset, line, delimiter)| {
+        let score = cells_of(line, delimiter).iter().filter(|cell| known.contains(&plain(cell))).count();
+        (score, offset, line, delimiter)
+    });
+    // A comment may spell the columns out above the header itself.
+    let (score, offset, line, delimiter) =
+        scored.min_by_key(|&(score, _, line, _)| (score < 2, line.starts_with('#'), Reverse(score)))?;
+    // Someone may have put headings above a SWIM trace.
+    let could_be_swim = score == 1 || score < 4 && line.to_ascii_lowercase().contains("shuffle");
+    let is_header = score > 1 || score == 1 && opening_lines(source).next().is_some_and(|(first, _)| first == offset);
+    (is_header && !(could_be_swim && super::swim::find_start(source).is_some())).then_some((offset, delimiter))
 }
 
 /// The columns of one file.
@@ -129,6 +133,6 @@ impl Columns {
 fn resembles(heading: &str, name: &str) -> bool {
     let stem = plain(name.strip_suffix("_s").or(name.strip_suffix("_mb")).unwrap_or(name));
     let is_shortened = heading.len() >= 3 && stem.starts_with(heading);
-    let allowed_slips = if name.len() > 5 { 2 } else { 1 };
+    let allowed_slips = if name.len() > 4 { 2 } else { 1 };
     heading.starts_with(&stem) || is_shortened || strsim::osa_distance(heading, &plain(name)) <= allowed_slips
 }

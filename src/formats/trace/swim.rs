@@ -27,7 +27,7 @@ pub(super) fn read(source: &Source, options: &TraceOptions) -> Result<Workload, 
     let mut lines = Vec::new();
     let mut budget = Budget::default();
     Table::new(source, start, delimiter)?.for_each_row(|row| {
-        let line = line(row)?;
+        let line = line(row, delimiter)?;
         budget.add(1, 2, line.maps() + line.reduces()).map_err(|cause| row.error(cause, REMEDY))?;
         lines.push(line);
         Ok(())
@@ -49,8 +49,9 @@ pub(super) fn read(source: &Source, options: &TraceOptions) -> Result<Workload, 
     Ok(workload)
 }
 
-fn line(row: &Row) -> Result<SwimJob, InputError> {
-    if row.width() != 6 {
+fn line(row: &Row, delimiter: u8) -> Result<SwimJob, InputError> {
+    // Some traces go on with file paths. But a comma or space too many may have split a number.
+    if row.width() < 6 || row.width() > 6 && b", ".contains(&delimiter) {
         return Err(row.error(format_args!("this row has {} cells, and a SWIM row has 6", row.width()), COLUMNS));
     }
     if row.cell(0).is_empty() {

@@ -1,0 +1,89 @@
+use proptest::prelude::*;
+
+use super::bad_input::seeded;
+use super::*;
+
+/// The seconds for which a job lasts with no wait, and the MB-seconds and vcore-seconds it then uses.
+fn usage(job: &Job) -> [f64; 3] {
+    let tasks = &job.stages[0].tasks;
+    let length = tasks.iter().map(|tasks| tasks.delay + tasks.duration).max().unwrap();
+    let held = tasks.iter().map(|tasks| (&tasks.size, u64::from(tasks.count) * tasks.duration));
+    let held: Vec<_> = held.chain(job.master.iter().map(|size| (size, length))).collect();
+    let total = |index| held.iter().map(|&(size, time)| size.get(index) as f64 * time as f64 / 1e3).sum();
+    [length as f64 / 1e3, total(0), total(1)]
+}
+
+fn reply(seconds: u64, memory_seconds: u64, vcore_seconds: u64, unmanaged: bool) -> String {
+    format!(
+        r#"{{"apps": {{"app": {{"id": "a", "startedTime": 1, "elapsedTime": {seconds}000,
+        "memorySeconds": {memory_seconds}, "vcoreSeconds": {vcore_seconds}, "unmanagedApplication": {unmanaged}}}}}}}"#
+    )
+}
+
+#[test]
+fn a_reply_is_replayed_with_its_times_and_totals() {
+    let workload = read(&fixture("apps.json"));
+    let [sort, shell] = workload.jobs.as_slice() else { panic!("{workload:?}") };
+    assert_eq!((sort.submit, shell.submit, shell.queue.as_str()), (0, 240_000, "root.default"));
+    // The 20 seconds before the launch are not part of the run.
+    for (job, expected) in [(sort, [200.0, 1_900_000.0, 1_100.0]), (shell, [600.0, 7_500_000.0, 2_300.0])] {
+        assert!(usage(job).iter().zip(expected).all(|(got, wanted)| (got / wanted - 1.0).abs() < 1e-5), "{job:?}");
+        assert_eq!(job.master, Some(Resources::new(1_024, 1)));
+    }
+    assert!(has_note(&workload, "tasks are estimated") && has_note(&workload, "not finished"));
+}
+
+#[test]
+fn a_lone_master_gets_its_own_size_and_length() {
+    let job = &read(&reply(500, 2_048 * 500, 500, false)).jobs[0];
+    assert_eq!((job.master.clone(), usage(job)[0]), (Some(Resources::new(2_048, 1)), 500.0));
+}
+
+#[test]
+fn a_ratio_that_no_container_has_keeps_the_memory_and_says_so() {
+    let workload = read(&reply(100, 16_384 * 1_000, 1_000, false));
+    assert!((usage(&workload.jobs[0])[1] - 16_384_000.0).abs() < 10.0);
+    assert!(has_note(&workload, "only memory-seconds are kept for: a"));
+}
+
+#[test]
+fn overlapping_replies_keep_the_latest_account() {
+    let later = reply(200, 409_600, 400, false);
+    assert_eq!(read(&(reply(100, 204_800, 200, false) + &later)).jobs, read(&later).jobs);
+}
+
+#[test]
+fn an_idle_cluster_has_no_jobs() {
+    assert_eq!(read(r#"{"apps": null}"#).notes, ["the reply lists no applications"]);
+}
+
+proptest! {
+    #![proptest_config(seeded(512))]
+
+    /// Whatever legal containers an application held, the estimate uses as much, in legal containers.
+    #[test]
+    fn totals_survive_the_rounding_of_sizes(
+        (minimum, increment) in (1..5_i64, 1..5_i64).prop_map(|(minimum, increment)| (256 * minimum, 256 * increment)),
+        held in prop::collection::vec((1..9_000_i64, 1..=4_i64, 1..50_000_u64), 1..4),
+        seconds in 1..20_000_u64,
+        unmanaged: bool,
+    ) {
+        let mut settings = Settings::default();
+        (settings.resource_types[0].minimum, settings.resource_types[0].increment) = (minimum, increment);
+        let config = Config::new(settings, Allocations::default()).unwrap();
+        let rounded = |memory: i64| ((memory.max(minimum) + increment - 1) / increment * increment).min(8_192);
+        let memory: u64 = held.iter().map(|&(memory, _, time)| rounded(memory) as u64 * time).sum();
+        let vcores: u64 = held.iter().map(|&(_, vcores, time)| vcores as u64 * time).sum();
+
+        let workload = read_with(&reply(seconds, memory, vcores, unmanaged), &TraceOptions::new(&config)).unwrap();
+        let job = &workload.jobs[0];
+        for size in job.stages[0].tasks.iter().map(|tasks| &tasks.size).chain(&job.master) {
+            prop_assert!(rounded(size.memory()) == size.memory() && (1..=4).contains(&size.vcores()), "{size}");
+        }
+        let [length, used_memory, used_vcores] = usage(job);
+        prop_assert!((used_memory - memory as f64).abs() < 20.0, "{used_memory} for {memory}");
+        prop_assert!((used_vcores - vcores as f64).abs() <= 1.01, "{used_vcores} for {vcores}");
+        prop_assert!(length <= seconds as f64 && job.master.is_none() == unmanaged);
+        prop_assert!(!has_note(&workload, "only memory-seconds"));
+    }
+}

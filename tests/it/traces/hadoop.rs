@@ -1,0 +1,94 @@
+//! The three formats of Hadoop's Scheduler Load Simulator.
+
+use yarn_fair::workload::Host;
+
+use super::*;
+
+#[test]
+fn sls_jobs_are_staged_by_their_type() {
+    let workload = read(&fixture("sls.json"));
+    let [feed, sort, first, second] = workload.jobs.as_slice() else { panic!("{workload:?}") };
+    assert_eq!(outline(feed), [[(2, 1_024, 1, 60_000)]]);
+    assert_eq!(outline(sort), [[(3, 1_024, 1, 5_000)], [(1, 3_072, 2, 9_000)]]);
+    assert_eq!((sort.master.clone(), sort.stages[1].tasks[0].priority), (Some(Resources::new(2_048, 1)), 10));
+    assert_eq!(sort.stages[0].tasks[0].host, Some(Box::new(Host::new("/rack1", "node1"))));
+    assert_eq!((first.name.as_str(), second.name.as_str(), &first.stages), ("1", "2", &second.stages));
+    let dag: Vec<_> = first.stages[0].tasks.iter().map(|tasks| (tasks.priority, tasks.delay)).collect();
+    assert_eq!(dag, [(5, 0), (20, 1_500)]);
+    let racks: Vec<&str> = workload.nodes.iter().map(|node| node.rack.as_str()).collect();
+    assert_eq!(racks, ["/rack0", "/rack1"].repeat(3));
+    assert!(workload.notes.is_empty());
+}
+
+#[test]
+fn sls_objects_may_be_concatenated_or_listed() {
+    let job = r#"{"job.start.ms": 5, "job.id": "a // b", "job.tasks": [{"duration.ms": 1000}]}"#;
+    let expected = read(&format!("{job}{job}"));
+    assert_eq!(expected.jobs[1].name, "a // b");
+    for text in [
+        format!("[{job}, {job},]"),
+        format!("{job},\r\n{job}"),
+        format!("# remark\n{job} /* \" */ {job} // end"),
+        format!("{job}{}", job.replace("job.start.ms\": 5", "JOB.START.MS\": \" 5.0\"").replace("1000", "1e3,")),
+    ] {
+        assert_eq!(read(&text), expected, "{text}");
+    }
+}
+
+#[test]
+fn sls_faults_name_their_line_and_value() {
+    let clean = fixture("sls.json");
+    for (from, to, start) in [
+        ("\"count\": 3", "\"count\": 2.5", "trace:8: count is 2.5; give a whole number"),
+        ("\"7000\"", "2000", "trace:8: container.end.ms is 2000; give a whole number from 2001"),
+        ("\"dag\"", "\"spark\"", "trace:12: yarn.sls.am.type is \"spark\"; give one of: mapreduce, dag, stream"),
+        ("\"duration.ms\": 3000,", "", "trace:14: this task has no length"),
+        ("\"job.count\": 2", "\"job.count\": 2, \"job.count\": 3", "trace:12: job.count is given twice"),
+        ("\"job.start.ms\": 4000,", "", "trace:11: this object has no job.start.ms"),
+        ("\"am.memory-mb\":", "\"am.memory-mb\"", "trace:5: this is not valid JSON"),
+    ] {
+        assert_refused(&clean.replace(from, to), start);
+    }
+    assert!(has_note(&read(&clean.replace("job.user", "job.usr")), "declared resources: job.usr"));
+}
+
+#[test]
+fn rumen_replays_last_attempts_from_the_first_submission() {
+    let workload = read(&fixture("rumen.json"));
+    let starts: Vec<_> = workload.jobs.iter().map(|job| (job.submit, job.queue.as_str())).collect();
+    assert_eq!(starts, [(0, "adhoc"), (30_000, "etl")]);
+    assert_eq!(outline(&workload.jobs[1]), [[(1, 1_024, 1, 20_000)], [(1, 1_024, 1, 5_000)]]);
+    assert_eq!(workload.nodes.iter().map(|node| node.name.as_str()).collect::<Vec<_>>(), ["b", "c"]);
+    assert!(has_note(&workload, "never ended: 1"));
+}
+
+#[test]
+fn synth_draws_from_the_distributions_it_is_given() {
+    let workload = read(&fixture("synth.json").replace("\"num_jobs\": 40", "\"num_jobs\": 4000"));
+    assert_eq!((workload.jobs.len(), workload.nodes.len(), workload.nodes[4].rack.as_str()), (4_000, 8, "/rack1"));
+    let (batch, feeds): (Vec<&Job>, Vec<&Job>) = workload.jobs.iter().partition(|job| job.queue == "etl");
+    assert!((2_900..3_100).contains(&batch.len()));
+    assert!(batch.iter().all(|job| (10_000..70_000).contains(&job.submit)));
+    assert!(batch.iter().all(|job| matches!(outline(job)[1][..], [(3, 2_048, 1, _)])));
+
+    // A deviation of zero means a sixth of the mean.
+    let times: Vec<f64> = batch.iter().map(|job| job.stages[0].tasks[0].duration as f64).collect();
+    let mean = times.iter().sum::<f64>() / times.len() as f64;
+    let deviation = (times.iter().map(|time| (time - mean).powi(2)).sum::<f64>() / times.len() as f64).sqrt();
+    assert!((mean - 30_000.0).abs() < 300.0 && (deviation - 5_000.0).abs() < 300.0, "{mean} {deviation}");
+
+    assert!(feeds.iter().all(|job| matches!(outline(job)[0][..], [(1 | 4, 1_024.., 1, 90_000)])));
+    assert!((200..300).contains(&feeds.iter().filter(|job| job.stages[0].tasks[0].count == 4).count()));
+}
+
+#[test]
+fn a_given_seed_replaces_that_of_the_synth_file() {
+    let seeded = |seed| {
+        let config = Config::default();
+        let mut options = TraceOptions::new(&config);
+        options.seed = seed;
+        read_with(&fixture("synth.json"), &options).unwrap().jobs
+    };
+    assert_eq!(seeded(None), seeded(Some(7)));
+    assert_ne!(seeded(None), seeded(Some(8)));
+}
