@@ -1,15 +1,20 @@
 //! Lists of nodes: SLS node files, and saved replies of `/ws/v1/cluster/nodes`.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 
 use super::json::{Document, Object};
-use super::kind::{Kind, markup_remedy};
+use super::kind::{Kind, unrecognised};
+use super::mentions::Mentions;
 use super::number::{AMOUNT, excerpt};
 use super::{InputError, Source, rest};
 use crate::config::Settings;
 use crate::model::{NodeSpec, Resources};
 use crate::workload::Workload;
 use crate::workload::limits::MAX_NODES;
+
+/// Every node of a rack holds a copy of its name.
+const MAX_RACK_NAME: usize = 255;
 
 /// Reads an SLS nodes file or a saved reply of `/ws/v1/cluster/nodes`, as a workload that has nodes
 /// and notes but no jobs. A node has as much of a resource as `node_size` unless the file says.
@@ -29,9 +34,7 @@ use crate::workload::limits::MAX_NODES;
 pub fn read_cluster(source: &Source, settings: &Settings, node_size: &Resources) -> Result<Workload, InputError> {
     const WANTED: &str = "give an SLS nodes file or a saved reply of /ws/v1/cluster/nodes";
     if !Document::is_likely(source) {
-        let remedy = markup_remedy(source.text()).unwrap_or(WANTED);
-        let cause = if source.text().trim().is_empty() { "it is empty" } else { "it does not start as JSON does" };
-        return Err(InputError::new(source.name(), cause, remedy));
+        return Err(unrecognised(source, "a list of nodes", WANTED));
     }
     let document = Document::parse(source)?;
     let mut cluster = Workload::default();
@@ -45,7 +48,8 @@ pub fn read_cluster(source: &Source, settings: &Settings, node_size: &Resources)
     }
     if cluster.nodes.is_empty() {
         let remedy = "save the list while NodeManagers are running, or give a number of nodes";
-        return Err(InputError::new(source.name(), "the node list is empty: it has no running node", remedy));
+        let why = cluster.notes.first().map_or("it has no running node", String::as_str);
+        return Err(InputError::new(source.name(), format_args!("the node list is empty: {why}"), remedy));
     }
     Ok(cluster)
 }
@@ -55,30 +59,6 @@ pub(super) fn rack_path(name: &str) -> String {
     format!("/{}", name.trim_start_matches('/'))
 }
 
-/// Names that a note lists: the first few in order, however many are added.
-#[derive(Default)]
-pub(super) struct Mentions(BTreeSet<String>);
-
-impl Mentions {
-    const SHOWN: usize = 8;
-
-    pub(super) fn add(&mut self, name: &str) {
-        if !self.0.contains(name) {
-            self.0.insert(excerpt(name));
-        }
-        if self.0.len() > Self::SHOWN + 1 {
-            self.0.pop_last();
-        }
-    }
-
-    /// The note that has this lead and then the names, if there are any.
-    pub(super) fn note(&self, lead: &str) -> Option<String> {
-        let names: Vec<&str> = self.0.iter().take(Self::SHOWN).map(String::as_str).collect();
-        let more = if self.0.len() > Self::SHOWN { " and more" } else { "" };
-        (!names.is_empty()).then(|| format!("{lead}: {}{more}", names.join(", ")))
-    }
-}
-
 fn read_racks(
     document: &Document,
     settings: &Settings,
@@ -86,11 +66,14 @@ fn read_racks(
     cluster: &mut Workload,
 ) -> Result<(), InputError> {
     let mut rack_of = BTreeMap::new();
-    let mut ignored = Mentions::default();
+    let [mut ignored, mut unnamed] = <[Mentions; 2]>::default();
     for rack in document.objects() {
         let rack = rack?;
         Kind::expect(&rack, Kind::SlsNodes)?;
-        let path = rack_path(&rack.require("rack")?.text()?);
+        let path: Rc<str> = rack_path(&rack.require("rack")?.text()?).into();
+        if path.len() > MAX_RACK_NAME {
+            return Err(rack.require("rack")?.invalid(format!("give a name of under {MAX_RACK_NAME} bytes")));
+        }
         if !rack.has("nodes") {
             rack.keys().filter(|key| !key.eq_ignore_ascii_case("rack")).for_each(|key| ignored.add(key));
         }
@@ -99,13 +82,21 @@ fn read_racks(
             if cluster.nodes.len() as u64 == MAX_NODES {
                 return Err(entry.error(format_args!("there are more than {MAX_NODES} nodes"), "list fewer"));
             }
-            let mut name = entry.require("node")?.text()?.into_owned();
+            // Hadoop's own sample has a node that is just `{}`.
+            let mut name = entry.text("node")?.unwrap_or_else(|| {
+                let name = format!("unnamed{}", cluster.nodes.len());
+                unnamed.add(&name);
+                name
+            });
             // SLS knows a node by its rack and name, and the scheduler by its name alone.
             if rack_of.get(&name).is_some_and(|first| *first != path) {
                 name = format!("{path}/{name}");
             }
-            if name.is_empty() || name == "*" || rack_of.insert(name.clone(), path.clone()).is_some() {
-                return Err(entry.require("node")?.invalid("give each node of a rack a name of its own"));
+            if name == "*" || rack_of.insert(name.clone(), Rc::clone(&path)).is_some() {
+                return Err(entry.error(
+                    format_args!("node is {:?}", excerpt(&name)),
+                    "give each node of a rack a name of its own",
+                ));
             }
             let is_known = |key: &str| {
                 ["node", "labels"]
@@ -114,9 +105,10 @@ fn read_racks(
                     .any(|known| known.eq_ignore_ascii_case(key))
             };
             entry.keys().filter(|key| !is_known(key)).for_each(|key| ignored.add(key));
-            cluster.nodes.push(NodeSpec::new(name, capacity(&entry, settings, node_size)?).rack(&path));
+            cluster.nodes.push(NodeSpec::new(name, capacity(&entry, settings, node_size)?).rack(&*path));
         }
     }
+    cluster.notes.extend(unnamed.note("entries of the nodes file that have no name count as the nodes"));
     cluster.notes.extend(ignored.note("ignored in the nodes file, as neither known keys nor declared resources"));
     Ok(())
 }

@@ -38,7 +38,9 @@ impl<'a> Document<'a> {
         let values = serde_json::Deserializer::from_str(&text).into_iter::<IgnoredAny>();
         if let Some(fault) = values.filter_map(Result::err).next() {
             let remedy = if fault.is_eof() { "the file is cut short: save it again" } else { "mend the syntax there" };
-            let cause = format_args!("this is not valid JSON: {fault}");
+            let line = text.split('\n').nth(fault.line().saturating_sub(1)).unwrap_or_default();
+            let near = excerpt(line[line.floor_char_boundary(fault.column().saturating_sub(30))..].trim());
+            let cause = format_args!("this is not valid JSON: {fault}, near `{near}`");
             return Err(InputError::new(source.name(), cause, remedy).at_line(fault.line()));
         }
         Ok(Self { source, text })

@@ -7,6 +7,7 @@ pub(crate) mod finding;
 mod java;
 mod json;
 mod kind;
+mod mentions;
 mod number;
 mod place;
 pub mod profiles;

@@ -100,6 +100,9 @@ impl<'a> Table<'a> {
             let is_comment = line.starts_with("# ") || line.starts_with('#') && filled == 1;
             // The first row is the header or a row, whatever it starts with.
             if filled > 0 && (before == 0 || !is_comment) {
+                if row.is_total() {
+                    return Err(row.error("this row looks like a total", "remove it, or give the job another name"));
+                }
                 visit(&row)?;
             }
         }
@@ -150,6 +153,14 @@ pub(super) struct Row<'a> {
 impl Row<'_> {
     pub(super) fn error(&self, cause: impl Display, remedy: impl Into<String>) -> InputError {
         self.table.source.error_at(self.offset, cause, remedy)
+    }
+
+    /// Whether it is a spreadsheet's word for a sum, and then only numbers.
+    fn is_total(&self) -> bool {
+        let mut filled = self.cells().filter(|cell| !cell.is_empty());
+        let label = filled.next().unwrap_or_default().trim_end_matches(':');
+        ["total", "totals", "subtotal", "grand total", "sum"].iter().any(|word| word.eq_ignore_ascii_case(label))
+            && filled.all(is_numeric)
     }
 
     /// Where the row starts in the text.

@@ -3,7 +3,7 @@
 use super::budget::{Budget, REMEDY};
 use super::{TraceOptions, sort_by_row_order};
 use crate::config::{Limit, names};
-use crate::formats::cluster::Mentions;
+use crate::formats::mentions::Mentions;
 use crate::formats::number::excerpt;
 use crate::formats::rest::{App, read_apps};
 use crate::formats::{InputError, Source};

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use crate::config::Settings;
-use crate::formats::cluster::Mentions;
+use crate::formats::mentions::Mentions;
 use crate::formats::table::{Row, cells_of, opening_lines};
 use crate::formats::{InputError, Source};
 
@@ -45,7 +45,7 @@ const NAMES: [(&str, Column); 15] = [
 ];
 
 /// A heading without case, spaces or punctuation, so that `Submit (s)` is `submit_s`.
-fn plain(heading: &str) -> String {
+pub(super) fn plain(heading: &str) -> String {
     heading.chars().take(200).filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 

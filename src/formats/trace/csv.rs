@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 
 use super::budget::{Budget, REMEDY};
 use super::columns::{Column, Columns, find_header};
-use super::{TraceOptions, sort_by_row_order};
+use super::{TraceOptions, lookalikes, sort_by_row_order};
 use crate::formats::number::{self, AMOUNT, COUNT, INSTANT, INT, SPAN, excerpt};
 use crate::formats::table::{Row, Table};
 use crate::formats::{InputError, Source};
@@ -131,6 +131,7 @@ impl Reader<'_> {
             workload.jobs.push(job);
         }
         sort_by_row_order(&mut workload.jobs);
+        workload.notes.extend(lookalikes::jobs(&workload.jobs));
         if self.columns.find(Column::Duration).is_none() {
             workload
                 .notes

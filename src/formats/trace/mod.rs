@@ -5,6 +5,7 @@ mod budget;
 mod columns;
 mod csv;
 mod hosts;
+mod lookalikes;
 mod options;
 mod rumen;
 mod sls;
@@ -14,7 +15,7 @@ mod synth;
 pub use options::TraceOptions;
 
 use super::json::Document;
-use super::kind::{Kind, markup_remedy};
+use super::kind::{Kind, unrecognised};
 use super::{InputError, Source};
 use crate::model::Millis;
 use crate::workload::{Job, Workload};
@@ -60,10 +61,6 @@ impl TraceFormat {
     pub fn detect(source: &Source) -> Result<Self, InputError> {
         const FORMATS: &str = "give SWIM (six columns), SLS JSON, Rumen, SYNTH, a saved reply of \
                                /ws/v1/cluster/apps, or CSV with a header such as job,submit_s,queue,count,duration_s";
-        let unknown = |cause: &str, remedy: &str| Err(InputError::new(source.name(), cause, remedy));
-        if source.text().trim().is_empty() {
-            return unknown("it is empty", FORMATS);
-        }
         if Document::is_likely(source) {
             let document = Document::parse(source)?;
             let mut objects = document.objects();
@@ -78,14 +75,12 @@ impl TraceFormat {
                     None => {}
                 }
             }
-            return unknown("this JSON has no key of any trace format", FORMATS);
+            return Err(InputError::new(source.name(), "this JSON has no key of any trace format", FORMATS));
         }
-        match markup_remedy(source.text()) {
-            Some(remedy) => unknown("this is no trace", remedy),
-            None if columns::find_header(source).is_some() => Ok(Self::Csv),
-            None if swim::find_start(source).is_some() => Ok(Self::Swim),
-            None => unknown("it does not start as JSON does, and has neither a CSV header nor a SWIM row", FORMATS),
+        if columns::find_header(source).is_some() {
+            return Ok(Self::Csv);
         }
+        swim::find_start(source).map(|_| Self::Swim).ok_or_else(|| unrecognised(source, "a trace", FORMATS))
     }
 }
 
@@ -131,6 +126,7 @@ pub fn read_trace(source: &Source, options: &TraceOptions) -> Result<Workload, I
         }
         Some(_) => {}
     }
+    workload.notes.extend(lookalikes::queues(&workload.jobs, options.config));
     Ok(workload)
 }
 

@@ -44,6 +44,10 @@ pub(super) fn read(source: &Source, options: &TraceOptions) -> Result<Workload, 
     } else {
         "given queues"
     };
+    let longest = |names: &[(String, u32)]| names.iter().map(|(name, _)| name.len()).max().unwrap_or(0);
+    budget
+        .add_bytes(longest(&model.queues) + longest(&model.users), lines.len() as u64)
+        .map_err(|cause| InputError::new(source.name(), cause, "give the queues and users shorter names"))?;
     let mut workload = Workload::new(model.jobs(lines, &options.container, &options.master, seed));
     workload.notes = vec![model.describe(), describe_owners(&model, queues, seed)];
     Ok(workload)

@@ -129,6 +129,7 @@ fn a_trace_past_a_limit_is_refused_before_it_is_built() {
         (sls("1000000", "1").repeat(50), "2000000 jobs, and the limit is 1000000"),
         (sls("\"NaN\"", "1"), "job.count is \"NaN\""),
         (format!(r#"{{"num.nodes": {huge}}}"#), "num.nodes is"),
+        (sls("1000000", "1").replacen('{', &format!(r#"{{"job.user": "{}","#, "x".repeat(9_999)), 1), "bytes of names"),
         ("[".repeat(100_000), "nested more than 100 deep"),
         (format!("job,count\na,{huge}\n"), "count is"),
         ("job,duration_s\na,NaN\n".to_owned(), "duration_s is \"NaN\""),

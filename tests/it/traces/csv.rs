@@ -68,7 +68,8 @@ fn what_is_ambiguous_is_refused_with_its_cause() {
         ("job,qeueu,count\na,b,5\n", "trace:1: a column's heading is \"qeueu\""),
         ("job,count,Count\na,1,2\n", "trace:1: there are two columns count"),
         ("job,submit_s\r\na,1\r\n\r\na,2\r\n", "trace:4: submit_s differs"),
-        ("job,submit_s,count\na,0,5\nTotal,,5\n", "trace:3: the job \"Total\" has no submit_s"),
+        ("job,submit_s,count\na,0,5\nb,,5\n", "trace:3: the job \"b\" has no submit_s"),
+        ("job,submit_s,count\na,0,5\nTotal,0,5\n", "trace:3: this row looks like a total"),
         ("job,duration_s\na,5\n,5\n", "trace:3: job is empty"),
         ("job,count,remark\na,1,\"open\nb,2,\n", "trace:2: a quote on this line is never closed"),
         ("a,0,5\njob,submit_s,count\nb,1,5\n", "trace:1: \"a,0,5\" looks like a row"),
@@ -81,6 +82,16 @@ fn what_is_ambiguous_is_refused_with_its_cause() {
 #[test]
 fn other_columns_are_named_in_a_note() {
     assert!(has_note(&read("job,count,remark,yarn.io/gpu\na,1,x,2\n"), "declared resources: remark, yarn.io/gpu"));
+}
+
+#[test]
+fn names_that_were_probably_meant_as_one_are_pointed_out() {
+    let workload = read("job,queue,duration_s\nsort,etl,1\nSort.,root.ETL,1\n1.11,etl,1\n11.1,root.etl,1\n");
+    let expected = [
+        "these are separate jobs, since their names differ: sort and Sort.",
+        "these are separate queues, since letter case counts: root.etl and root.ETL",
+    ];
+    assert_eq!(workload.notes, expected);
 }
 
 #[test]

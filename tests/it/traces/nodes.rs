@@ -22,6 +22,13 @@ fn a_name_may_recur_in_another_rack_but_not_in_its_own() {
 }
 
 #[test]
+fn an_empty_entry_is_a_node_of_the_default_size() {
+    let rack = cluster(r#"{"rack": "r", "nodes": [{"node": "a"}, {}]}"#, &Config::default()).unwrap();
+    assert_eq!(rack.nodes[1], NodeSpec::new("unnamed1", Resources::new(10_240, 10)).rack("/r"));
+    assert!(has_note(&rack, "have no name"));
+}
+
+#[test]
 fn a_reply_gives_its_running_nodes_at_their_full_size() {
     let reply = cluster(&fixture("nodes.json"), &config_with_gpus()).unwrap();
     let first = NodeSpec::new("a.example", Resources::new(16_384, 16)).rack("/r1");
