@@ -68,8 +68,8 @@ final class Nodes {
     // A live node records its new size before the scheduler hears of it, and both are read.
     Reflect.set(RMNodeImpl.class, "totalCapability", node, capacity);
     int noTimeout = ResourceOption.OVER_COMMIT_TIMEOUT_MILLIS_DEFAULT;
-    cluster.send(
-        new NodeResourceUpdateSchedulerEvent(node, ResourceOption.newInstance(capacity, noTimeout)));
+    ResourceOption option = ResourceOption.newInstance(capacity, noTimeout);
+    cluster.send(new NodeResourceUpdateSchedulerEvent(node, option));
     return Json.object();
   }
 

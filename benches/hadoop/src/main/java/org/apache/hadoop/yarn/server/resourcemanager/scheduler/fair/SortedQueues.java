@@ -16,7 +16,8 @@ final class SortedQueues extends QueueManager {
     super(scheduler);
     Reflect.set(QueueManager.class, "queues", this, new Registry());
     // These tasks have no name of their own, so they run oldest first.
-    Reflect.set(QueueManager.class, "incompatibleQueuesPendingRemoval", this, new LinkedHashSet<>());
+    Reflect.set(
+        QueueManager.class, "incompatibleQueuesPendingRemoval", this, new LinkedHashSet<>());
   }
 
   @Override
