@@ -18,14 +18,14 @@ pub struct ResourceType {
     pub minimum: i64,
     /// Larger asks are cut down to this.
     pub maximum: i64,
-    /// Asks are rounded up to a multiple of this.
+    /// Asks are rounded up to a multiple of this. Zero, for a custom resource, is no rounding.
     pub increment: i64,
 }
 
 impl ResourceType {
     /// A plain count that may be asked for in any amount.
     pub fn new(name: impl Into<String>) -> Self {
-        Self { name: name.into(), units: String::new(), minimum: 0, maximum: i64::MAX, increment: 1 }
+        Self { name: name.into(), units: String::new(), minimum: 0, maximum: i64::MAX, increment: 0 }
     }
 }
 
@@ -126,6 +126,9 @@ pub struct Settings {
     pub allow_undeclared_pools: bool,
     /// With no placement rules: whether a submission that names no queue goes to its user's.
     pub user_as_default_queue: bool,
+    /// `yarn.acl.enable`. Queue ACLs bind either way, but with this on a denied submission
+    /// creates no queue.
+    pub acl_enabled: bool,
     /// Each user's groups, primary first.
     pub user_groups: BTreeMap<String, Vec<String>>,
 }
@@ -150,6 +153,7 @@ impl Default for Settings {
             update_interval: 500,
             allow_undeclared_pools: true,
             user_as_default_queue: true,
+            acl_enabled: false,
             user_groups: BTreeMap::new(),
         }
     }

@@ -9,7 +9,12 @@ pub struct RequestKey {
     /// Smaller numbers are served first.
     pub priority: i32,
     /// Hadoop's `allocationRequestId`, which keeps requests of one priority apart.
-    pub allocation_id: u64,
+    pub allocation_id: i64,
+}
+
+impl RequestKey {
+    /// The key under which the scheduler asks for a managed master.
+    pub const MASTER: Self = Self { priority: 0, allocation_id: -1 };
 }
 
 /// Sets, rather than adds to, the number of containers still wanted under one [`RequestKey`].
@@ -52,7 +57,7 @@ impl Ask {
 
     /// Keeps this request apart from others of the same priority.
     #[must_use]
-    pub fn allocation_id(mut self, id: u64) -> Self {
+    pub fn allocation_id(mut self, id: i64) -> Self {
         self.key.allocation_id = id;
         self
     }

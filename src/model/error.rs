@@ -60,8 +60,8 @@ pub enum Rejection {
     /// No placement rule gave a queue, or the `reject` rule was reached.
     #[error("no placement rule gives it a queue")]
     NotPlaced,
-    /// A rule needs the primary group of a user who has none.
-    #[error("a placement rule needs the primary group of {user:?}, who has none")]
+    /// A rule needs a group of a user who has none.
+    #[error("a placement rule needs a group of {user:?}, who has none")]
     NoGroup {
         /// Who submitted.
         user: String,
