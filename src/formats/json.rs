@@ -14,6 +14,7 @@ use super::number::{self, excerpt};
 use super::{InputError, Source};
 
 const MAX_DEPTH: usize = 100;
+const MAX_OBJECTS: usize = 3_000_000;
 const MAX_KEYS: usize = 10_000;
 
 /// The values of one file, checked to be well formed.
@@ -65,11 +66,11 @@ fn comment_length(rest: &[u8]) -> Option<usize> {
 }
 
 /// Overwrites with spaces what strict JSON forbids: comments, trailing commas, and commas
-/// between the values at the top.
+/// between the values at the top. This first pass also holds the text to the limits.
 fn without_extensions(source: &Source) -> Result<Cow<'_, str>, InputError> {
     let bytes = source.text().as_bytes();
     let mut strict = Cow::Borrowed(bytes);
-    let (mut at, mut depth, mut last_comma) = (0, 0_usize, None);
+    let (mut at, mut depth, mut objects, mut last_comma) = (0, 0_usize, 0, None);
     while let Some(&byte) = bytes.get(at) {
         let mut next = at + 1;
         match byte {
@@ -92,7 +93,11 @@ fn without_extensions(source: &Source) -> Result<Cow<'_, str>, InputError> {
                 let cause = format_args!("values are nested more than {MAX_DEPTH} deep");
                 return Err(source.error_at(at, cause, "check that this is the right file"));
             }
-            b'{' | b'[' => (depth, last_comma) = (depth + 1, None),
+            b'{' if objects == MAX_OBJECTS => {
+                let cause = format_args!("there are more than {MAX_OBJECTS} objects");
+                return Err(source.error_at(at, cause, "split the file, or take a shorter period"));
+            }
+            b'{' | b'[' => (depth, objects, last_comma) = (depth + 1, objects + usize::from(byte == b'{'), None),
             b'"' => {
                 while let Some(&inner) = bytes.get(next).filter(|&&inner| inner != b'"') {
                     next += 1 + usize::from(inner == b'\\');

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use encoding_rs::UTF_8;
+use encoding_rs::{Encoding, UTF_8};
 use flate2::read::MultiGzDecoder;
 
 use super::InputError;
@@ -55,15 +55,26 @@ impl Source {
         if bytes.len() as u64 > MAX_BYTES {
             return Err(InputError::new(name, "it holds more than 256 MiB", "split it, or take a shorter period"));
         }
-        // Reading leaves up to as much again unused, and decoding needs the room.
+        // Reading leaves up to as much again unused.
         bytes.shrink_to_fit();
-        let (text, encoding, malformed) = UTF_8.decode(&bytes);
-        if let Some(offset) = text.find(|character: char| character == '\0' || malformed && character == '\u{fffd}') {
-            let line = 1 + text[..offset].matches('\n').count();
-            let cause = format!("this is not {} text", encoding.name());
-            return Err(InputError::new(name, cause, "save it as UTF-8").at_line(line));
+        let (encoding, mark_length) = Encoding::for_bom(&bytes).unwrap_or((UTF_8, 0));
+        bytes.drain(..mark_length);
+        let refuse = |before: &[u8]| {
+            let line = 1 + before.iter().filter(|&&byte| byte == b'\n').count();
+            InputError::new(&name, format!("this is not {} text", encoding.name()), "save it as UTF-8").at_line(line)
+        };
+        // UTF-8 is checked in place: replacing its bad bytes could take three times the room.
+        let (text, malformed) = if encoding == UTF_8 {
+            let text = String::from_utf8(bytes);
+            (text.map_err(|fault| refuse(&fault.as_bytes()[..fault.utf8_error().valid_up_to()]))?, false)
+        } else {
+            let (text, malformed) = encoding.decode_without_bom_handling(&bytes);
+            (text.into_owned(), malformed)
+        };
+        match text.find('\0').or_else(|| malformed.then(|| text.find('\u{fffd}'))?) {
+            Some(offset) => Err(refuse(&text.as_bytes()[..offset])),
+            None => Ok(Self::new(name, text)),
         }
-        Ok(Self::new(name, text))
     }
 
     /// The file's name as the user gave it.

@@ -1,3 +1,7 @@
+use std::io::Write;
+
+use flate2::Compression;
+use flate2::write::GzEncoder;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
@@ -130,6 +134,7 @@ fn a_trace_past_a_limit_is_refused_before_it_is_built() {
         (sls("\"NaN\"", "1"), "job.count is \"NaN\""),
         (format!(r#"{{"num.nodes": {huge}}}"#), "num.nodes is"),
         (sls("1000000", "1").replacen('{', &format!(r#"{{"job.user": "{}","#, "x".repeat(9_999)), 1), "bytes of names"),
+        ("{}".repeat(3_000_001), "more than 3000000 objects"),
         ("[".repeat(100_000), "nested more than 100 deep"),
         (format!("job,count\na,{huge}\n"), "count is"),
         ("job,duration_s\na,NaN\n".to_owned(), "duration_s is \"NaN\""),
@@ -141,5 +146,19 @@ fn a_trace_past_a_limit_is_refused_before_it_is_built() {
     ] {
         let message = refusal(&text);
         assert!(message.contains(part), "{message}");
+    }
+}
+
+#[test]
+fn bytes_are_unpacked_and_decoded_or_refused_with_their_line() {
+    let text = |bytes: &[u8]| Source::from_bytes("file", bytes.to_vec()).map(|source| source.text().to_owned());
+    let mut packer = GzEncoder::new(Vec::new(), Compression::fast());
+    packer.write_all("\u{feff}é\n".as_bytes()).unwrap();
+    let packed = packer.finish().unwrap();
+    assert_eq!(text(&packed.repeat(2)).unwrap(), "é\n\u{feff}é\n");
+    assert!(text(&packed[..packed.len() - 4]).unwrap_err().cause.starts_with("bad gzip data"));
+    assert_eq!(text(b"\xfe\xff\0a\0\n").unwrap(), "a\n");
+    for bad in [&b"a\n\xe9"[..], b"a\nb\0", b"\xff\xfe\n\0\0\xd8"] {
+        assert_eq!(text(bad).unwrap_err().line, Some(2));
     }
 }
