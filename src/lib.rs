@@ -4,6 +4,16 @@ pub mod model;
 
 pub mod config;
 
+pub mod policy;
+
+mod demand;
+
+pub mod queue;
+
+pub mod scheduler;
+
+pub mod reference;
+
 #[cfg(feature = "sim")]
 pub mod workload;
 
@@ -21,3 +31,4 @@ pub use config::Config;
 pub use model::{
     AppId, AppSpec, Ask, Container, ContainerId, Error, Event, Millis, NodeId, NodeSpec, QueueId, Resources,
 };
+pub use scheduler::FairScheduler;

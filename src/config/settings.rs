@@ -187,7 +187,7 @@ impl Settings {
 
     /// Whether a node or container can be of this size.
     pub(crate) fn can_hold(&self, size: &Resources) -> bool {
-        size.width() <= self.resource_count() && size.iter().all(|amount| (0..=Resources::MAX_AMOUNT).contains(&amount))
+        size.is_valid(self.resource_count())
     }
 
     pub(super) fn validate(&self) -> Result<(), String> {

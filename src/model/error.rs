@@ -41,6 +41,9 @@ pub enum Error {
     /// An amount is negative, too large, or of a resource that the settings do not declare.
     #[error("invalid resources ({0}): use declared resource types, each from 0 to {max}", max = Resources::MAX_AMOUNT)]
     InvalidResources(Box<Resources>),
+    /// The cluster would have more of a resource than shares can be worked out exactly for.
+    #[error("the cluster would have more than 2^52 of a resource: use a larger unit")]
+    ClusterTooLarge,
     /// Hadoop would turn this submission or ask away. As in Hadoop, a queue that was created for
     /// a rejected submission stays until empty queues are removed.
     #[error("rejected: {0}")]

@@ -116,10 +116,23 @@ impl Resources {
         self.map(|amount| amount.wrapping_mul(i64::from(count)))
     }
 
+    /// What is left after `other`. As in Hadoop, only memory and vcores stop at zero.
+    pub(crate) fn less(&self, other: &Self) -> Self {
+        let mut left = self - other;
+        (left.memory, left.vcores) = (left.memory.max(0), left.vcores.max(0));
+        left
+    }
+
     /// How many components [`Self::iter`] yields.
     #[inline]
     pub(crate) fn width(&self) -> usize {
         2 + self.extra.len()
+    }
+
+    /// Whether a node or container can be of this size where there are so many kinds of resource.
+    #[inline]
+    pub(crate) fn is_valid(&self, resource_count: usize) -> bool {
+        self.width() <= resource_count && self.iter().all(|amount| (0..=Self::MAX_AMOUNT).contains(&amount))
     }
 
     pub(crate) fn set(&mut self, index: usize, amount: i64) {

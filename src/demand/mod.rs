@@ -1,0 +1,199 @@
+//! An ordered set with subtree summaries. It knows nothing of YARN.
+//!
+//! [`DemandSet`] is a tournament tree in a flat array. Each slot is a leaf, and each inner node
+//! holds the least key and the merged summary beneath it. A change of key rewrites part of one
+//! path: there is nothing to rebalance, no pointer to chase and nothing to allocate.
+
+mod walk;
+
+pub(crate) use walk::{Branch, Walk};
+
+/// A totally ordered key that also says whose it is.
+pub(crate) trait Key: Clone {
+    /// The key of an empty slot, which every other precedes.
+    fn absent() -> Self;
+    fn precedes(&self, other: &Self) -> bool;
+    /// Names the owner. No two keys in a set have the same item, and none has [`NO_ITEM`].
+    fn item(&self) -> u32;
+
+    #[inline]
+    fn least(&self, other: &Self) -> Self {
+        if other.precedes(self) { other.clone() } else { self.clone() }
+    }
+}
+
+/// The item of [`Key::absent`].
+pub(crate) const NO_ITEM: u32 = u32::MAX;
+
+/// What a subtree says about all its members, so that a search can rule them out together.
+pub(crate) trait Summary: Copy + PartialEq {
+    /// The summary of no members, which merging leaves no trace of.
+    const EMPTY: Self;
+    fn merge(self, other: Self) -> Self;
+}
+
+impl Summary for () {
+    const EMPTY: Self = ();
+
+    fn merge(self, (): Self) -> Self {}
+}
+
+/// The node at the top. Node `n` has the children `2n` and `2n + 1`.
+pub(crate) const ROOT: u32 = 1;
+
+/// Siblings are always read together, so they share a cache line.
+#[derive(Clone, Debug)]
+#[repr(align(64))]
+struct Siblings<K>([K; 2]);
+
+#[derive(Clone, Debug)]
+pub(crate) struct DemandSet<K, S = ()> {
+    keys: Vec<Siblings<K>>,
+    /// Apart from the keys, which change far more often.
+    summaries: Vec<S>,
+}
+
+impl<K: Key, S: Summary> Default for DemandSet<K, S> {
+    fn default() -> Self {
+        Self::with_slots(1)
+    }
+}
+
+impl<K: Key, S: Summary> DemandSet<K, S> {
+    fn with_slots(slots: usize) -> Self {
+        let slots = slots.next_power_of_two();
+        Self { keys: vec![Siblings([K::absent(), K::absent()]); slots], summaries: vec![S::EMPTY; 2 * slots] }
+    }
+
+    /// A set with these entries in its first slots, in O(n).
+    pub(crate) fn from_entries(entries: impl ExactSizeIterator<Item = (K, S)>) -> Self {
+        let mut set = Self::with_slots(entries.len());
+        for (node, (key, summary)) in (set.slots()..).zip(entries) {
+            *set.key_mut(node) = key;
+            set.summaries[node as usize] = summary;
+        }
+        set.replay_matches();
+        set
+    }
+
+    #[inline]
+    pub(crate) fn slots(&self) -> u32 {
+        self.keys.len() as u32
+    }
+
+    /// The least key beneath a node, which is absent if there is none.
+    #[inline]
+    pub(crate) fn key(&self, node: u32) -> &K {
+        &self.keys[node as usize / 2].0[node as usize % 2]
+    }
+
+    #[inline]
+    pub(crate) fn summary(&self, node: u32) -> S {
+        self.summaries[node as usize]
+    }
+
+    #[inline]
+    pub(crate) fn summary_of_slot(&self, slot: u32) -> S {
+        self.summary(self.slots() + slot)
+    }
+
+    /// Gives a slot its key, in O(log n). Returns whether the least key of all changed.
+    #[inline]
+    pub(crate) fn set_key(&mut self, slot: u32, key: K) -> bool {
+        if slot >= self.slots() {
+            self.grow_to_hold(slot);
+        }
+        let node = self.slots() + slot;
+        let old = self.key(node);
+        if key.precedes(old) {
+            self.advance(node, key)
+        } else {
+            old.precedes(&key) && self.retreat(node, old.item(), key)
+        }
+    }
+
+    /// A key that fell wins every match up to the first that it loses, whoever the opponents are.
+    #[inline]
+    fn advance(&mut self, mut node: u32, key: K) -> bool {
+        loop {
+            *self.key_mut(node) = key.clone();
+            node /= 2;
+            if node < ROOT || !key.precedes(self.key(node)) {
+                return node < ROOT;
+            }
+        }
+    }
+
+    /// A key that rose changes only the matches that its item had won.
+    #[inline]
+    fn retreat(&mut self, mut node: u32, item: u32, mut winner: K) -> bool {
+        loop {
+            *self.key_mut(node) = winner.clone();
+            if node == ROOT || self.key(node / 2).item() != item {
+                return node == ROOT;
+            }
+            winner = winner.least(self.key(node ^ 1));
+            node /= 2;
+        }
+    }
+
+    /// Gives a slot its summary, in O(log n).
+    #[inline]
+    pub(crate) fn set_summary(&mut self, slot: u32, mut summary: S) {
+        if slot >= self.slots() {
+            self.grow_to_hold(slot);
+        }
+        let mut node = (self.slots() + slot) as usize;
+        while node >= ROOT as usize && self.summaries[node] != summary {
+            self.summaries[node] = summary;
+            summary = summary.merge(self.summaries[node ^ 1]);
+            node /= 2;
+        }
+    }
+
+    /// Gives every member a new key, in O(n).
+    pub(crate) fn rekey(&mut self, key_of_item: impl Fn(u32) -> K) {
+        for node in self.slots()..2 * self.slots() {
+            let item = self.key(node).item();
+            if item != NO_ITEM {
+                *self.key_mut(node) = key_of_item(item);
+            }
+        }
+        self.replay_matches();
+    }
+
+    /// Names the subtrees that hold everything beneath `node` but its winner, as far as `wanted`
+    /// accepts their summaries. There is at most one for each level.
+    #[inline]
+    pub(crate) fn runners_up(&self, mut node: u32, wanted: impl Fn(S) -> bool, mut found: impl FnMut(&K, u32)) {
+        let winner = self.key(node).item();
+        while node < self.slots() && wanted(self.summary(node)) {
+            node = 2 * node + u32::from(self.key(2 * node).item() != winner);
+            let loser = self.key(node ^ 1);
+            if loser.item() != NO_ITEM && wanted(self.summary(node ^ 1)) {
+                found(loser, node ^ 1);
+            }
+        }
+    }
+
+    #[inline]
+    fn key_mut(&mut self, node: u32) -> &mut K {
+        &mut self.keys[node as usize / 2].0[node as usize % 2]
+    }
+
+    fn replay_matches(&mut self) {
+        for node in (ROOT..self.slots()).rev() {
+            *self.key_mut(node) = self.key(2 * node).least(self.key(2 * node + 1));
+            self.summaries[node as usize] = self.summary(2 * node).merge(self.summary(2 * node + 1));
+        }
+    }
+
+    #[cold]
+    fn grow_to_hold(&mut self, slot: u32) {
+        let entry = |at: u32| match at < self.slots() {
+            true => (self.key(self.slots() + at).clone(), self.summary_of_slot(at)),
+            false => (K::absent(), S::EMPTY),
+        };
+        *self = Self::from_entries((0..slot + 1).map(entry));
+    }
+}

@@ -1,0 +1,128 @@
+//! Who goes first, and how a share is divided.
+//!
+//! Hadoop's `fair`, `drf` and `fifo` are chosen by [name](crate::config::PolicyName). For an order
+//! of your own, implement [`Policy`] and pass it to
+//! [`FairScheduler::set_policy`](crate::FairScheduler::set_policy).
+
+pub(crate) mod key;
+mod order;
+mod ratios;
+pub(crate) mod shares;
+
+use std::fmt::Debug;
+
+pub(crate) use order::Order;
+use smallvec::SmallVec;
+
+use crate::model::{Millis, Resources};
+
+/// An order of your own for a queue's applications or children.
+///
+/// The least [`Rank`] is served first, and ties go by start time, then name. The rank must depend
+/// on the [`Contender`] alone: it is worked out again only when that changes. Fair shares are still
+/// divided by the queue's configured policy.
+///
+/// ```
+/// use yarn_fair::policy::{Contender, Policy, Rank};
+///
+/// /// Serves whoever has the least memory still to get.
+/// #[derive(Debug)]
+/// struct ShortestFirst;
+///
+/// impl Policy for ShortestFirst {
+///     fn rank(&self, contender: &Contender<'_>) -> Rank {
+///         Rank::new().then_amount((contender.demand() - contender.usage()).memory())
+///     }
+/// }
+/// ```
+pub trait Policy: Debug + Send + Sync {
+    /// The sort key of one application or queue.
+    fn rank(&self, contender: &Contender<'_>) -> Rank;
+}
+
+/// The state of an application or queue, as a [`Policy`] sees it.
+#[derive(Clone, Copy, Debug)]
+pub struct Contender<'a> {
+    pub(crate) usage: &'a Resources,
+    pub(crate) demand: &'a Resources,
+    pub(crate) min_share: &'a Resources,
+    pub(crate) cluster: &'a Resources,
+    pub(crate) weight: f32,
+    pub(crate) start_time: Millis,
+    pub(crate) is_queue: bool,
+}
+
+impl<'a> Contender<'a> {
+    /// What it holds now.
+    pub fn usage(&self) -> &'a Resources {
+        self.usage
+    }
+
+    /// What it held and asked for at the last tick.
+    pub fn demand(&self) -> &'a Resources {
+        self.demand
+    }
+
+    /// A queue's `minResources`. Zero for an application.
+    pub fn min_share(&self) -> &'a Resources {
+        self.min_share
+    }
+
+    /// The capacity of the whole cluster.
+    pub fn cluster(&self) -> &'a Resources {
+        self.cluster
+    }
+
+    /// A queue's weight. For an application 1, or its size-based weight.
+    pub fn weight(&self) -> f32 {
+        self.weight
+    }
+
+    /// When an application's attempt began. Zero for a queue.
+    pub fn start_time(&self) -> Millis {
+        self.start_time
+    }
+
+    /// Whether it is a queue among its siblings, rather than an application in a leaf.
+    pub fn is_queue(&self) -> bool {
+        self.is_queue
+    }
+}
+
+/// A sort key of several parts. Later parts break the ties of earlier ones; less goes first.
+///
+/// ```
+/// use yarn_fair::policy::Rank;
+///
+/// assert!(Rank::new().then_amount(-1).then_ratio(0.9) < Rank::new().then_amount(0).then_ratio(0.1));
+/// ```
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Rank(SmallVec<[u64; 6]>);
+
+impl Rank {
+    /// No parts, so that start time alone decides.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds a whole number.
+    #[must_use]
+    pub fn then_amount(mut self, amount: i64) -> Self {
+        self.0.push(amount.cast_unsigned() ^ (1 << 63));
+        self
+    }
+
+    /// Adds a real number. NaN goes after everything.
+    #[must_use]
+    pub fn then_ratio(mut self, ratio: f64) -> Self {
+        self.0.push(if ratio.is_nan() { u64::MAX } else { ordered_bits(ratio) });
+        self
+    }
+}
+
+/// Bits that sort as the number does, with both zeros alike. Not for NaN.
+#[inline]
+fn ordered_bits(number: f64) -> u64 {
+    let bits = (number + 0.0).to_bits();
+    bits ^ ((bits.cast_signed() >> 63).cast_unsigned() | (1 << 63))
+}

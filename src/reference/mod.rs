@@ -1,0 +1,64 @@
+//! A naive engine and an invariant checker, for verifying the scheduler or a change to it.
+//!
+//! The naive engine does what Hadoop does: on every call it rescans, re-sums, sorts with a pairwise
+//! comparator and visits everybody. It shares the rules of a visit with the indexed engine, and
+//! none of its keys, summaries or lists of what changed.
+//!
+//! ```
+//! use yarn_fair::reference::{self, Engine};
+//! use yarn_fair::{AppSpec, Ask, Config, Event, NodeSpec, Resources};
+//!
+//! let decide = |engine: Engine| -> Result<Vec<Event>, Box<dyn std::error::Error>> {
+//!     let mut yarn = engine.scheduler(Config::default());
+//!     let node = yarn.add_node(0, NodeSpec::new("n1", Resources::new(8_192, 8)))?;
+//!     let app = yarn.submit(0, AppSpec::new("etl"))?;
+//!     yarn.ask(0, app, Ask::new(Resources::new(1_024, 1)))?;
+//!     yarn.update(0)?;
+//!     yarn.heartbeat(0, node)?;
+//!     reference::check(&yarn)?;
+//!     Ok(yarn.drain_events().collect())
+//! };
+//! assert_eq!(decide(Engine::Indexed)?, decide(Engine::Naive)?);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod compare;
+mod invariants;
+mod naive;
+mod shares;
+
+pub use invariants::{Violation, check};
+
+use crate::config::Config;
+use crate::scheduler::FairScheduler;
+
+/// Which code decides. Both decide the same.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[non_exhaustive]
+pub enum Engine {
+    /// Keeps each order up to date as things change.
+    #[default]
+    Indexed,
+    /// Scans and sorts afresh for every decision, as Hadoop does.
+    Naive,
+}
+
+impl Engine {
+    /// A new scheduler that runs on this engine.
+    pub fn scheduler(self, config: Config) -> FairScheduler {
+        let yarn = FairScheduler::new(config);
+        if self == Self::Naive { into_naive(yarn) } else { yarn }
+    }
+}
+
+/// Carries on from the same state on the naive engine. Apply it to a clone to get a twin.
+pub fn into_naive(mut yarn: FairScheduler) -> FairScheduler {
+    let leaves: Vec<_> = yarn.state.tree.queues().keys().collect();
+    for leaf in leaves {
+        yarn.engine.catch_up(&mut yarn.state, leaf);
+    }
+    let shares = yarn.state.apps.iter().map(|(id, application)| (id, yarn.engine.share(&yarn.state, application.seat)));
+    yarn.engine = Box::new(naive::Naive { shares: shares.collect() });
+    yarn
+}

@@ -1,0 +1,140 @@
+//! Applies decisions: the only code that grants, frees, reserves and unreserves.
+
+use super::containers::{Held, List};
+use super::nodes::Reservation;
+use super::state::State;
+use super::visit::{Action, Choice, Counted};
+use crate::model::{Container, ContainerId, Event, NodeId, Resources};
+use crate::queue::{Master, Patience, Seat};
+
+impl State {
+    /// Applies the effects of the visits that `counted` lists, and empties it.
+    #[inline]
+    pub(super) fn count_visits(&mut self) {
+        for Counted { seat, key, patience } in self.counted.drain(..) {
+            self.tree.notes_mut(seat).rare_mut().set_patience(key, patience);
+        }
+    }
+
+    /// Returns the size granted, or `None` for a reservation.
+    #[inline]
+    pub(super) fn carry_out(&mut self, node: NodeId, choice: Choice) -> Option<Resources> {
+        match choice.action {
+            Action::Grant => {
+                self.grant(node, &choice, choice.size.clone());
+                Some(choice.size)
+            }
+            Action::Reserve => {
+                self.reserve(node, choice);
+                None
+            }
+        }
+    }
+
+    /// `size` is that of the choice, unless a reservation fixed another.
+    #[inline]
+    pub(super) fn grant(&mut self, node: NodeId, choice: &Choice, size: Resources) {
+        let Choice { seat, key, locality, .. } = *choice;
+        let node = &mut self.nodes.all[node];
+        node.free -= &size;
+        let (is_tested_size, id, held) = self.tree.change(seat, |app| {
+            // Maxima are tested against the `*` entry, whichever entry or reservation gives the size.
+            let is_tested_size = app.requests.get(key).is_some_and(|request| request.anywhere.size == size);
+            app.usage += &size;
+            app.requests.take_one(key, locality, node.host, node.rack);
+            app.notes.granted = app.notes.granted.wrapping_add(1);
+            if let Some(patience) = app.notes.rare().patience(key) {
+                app.notes.rare_mut().set_patience(key, Patience { level: patience.level.min(locality), ..patience });
+            }
+            let is_master = app.master == Master::Awaited;
+            if is_master {
+                app.master = Master::Granted;
+            }
+            let number = app.notes.granted;
+            let held = Held {
+                app: app.id,
+                seat,
+                node: node.id,
+                number,
+                size,
+                request: key,
+                locality,
+                is_master,
+                is_marked: false,
+            };
+            let id =
+                self.containers.insert(held.clone(), [&mut app.notes.newest_container, &mut node.newest_container]);
+            (is_tested_size, id, held)
+        });
+        if !node.earmarks.is_empty() {
+            let attempt = self.apps[held.app].attempt;
+            node.earmarks.retain_mut(|earmark| {
+                if earmark.attempt == attempt {
+                    earmark.amount -= &earmark.amount.min(&held.size);
+                }
+                !earmark.amount.is_zero()
+            });
+        }
+        self.events.push(Event::Allocated(held.describe(id)));
+        if !is_tested_size {
+            self.tree.excuse_usage(seat.queue);
+        }
+        if held.is_master {
+            self.start_master(seat, &choice.size);
+        }
+    }
+
+    #[cold]
+    fn start_master(&mut self, seat: Seat, size: &Resources) {
+        self.apps[self.tree.app(seat).id].master_held = size.clone();
+        self.tree.add_master_usage(seat.queue, size);
+        if self.tree.app(seat).notes.rare().blacklists.is_some()
+            && let Some(blacklists) = &mut self.tree.notes_mut(seat).rare_mut().blacklists
+        {
+            blacklists.master_heartbeat = Some(self.heartbeats);
+        }
+    }
+
+    /// Ends a container, if it is live.
+    #[inline]
+    pub(super) fn free(&mut self, id: ContainerId) {
+        let Some(held) = self.containers.get(id) else { return };
+        let (seat, size, is_marked) = (held.seat, held.size.clone(), held.is_marked);
+        let node = &mut self.nodes.all[held.node];
+        node.free += &size;
+        self.tree.change(seat, |app| {
+            app.usage -= &size;
+            if is_marked {
+                app.notes.rare_mut().marked -= &size;
+            }
+            self.containers.remove(id, [&mut app.notes.newest_container, &mut node.newest_container]);
+        });
+    }
+
+    /// Ends a container against its application's will, and says so.
+    pub(super) fn take_away(&mut self, id: ContainerId, event: fn(Container) -> Event) {
+        self.events.extend(self.containers.get(id).map(|held| event(held.describe(id))));
+        self.free(id);
+    }
+
+    /// The containers of an application, newest first.
+    pub(crate) fn containers_of(&self, seat: Seat) -> impl Iterator<Item = (ContainerId, &Held)> {
+        self.containers.list(self.tree.app(seat).notes.newest_container, List::OfApp)
+    }
+
+    #[cold]
+    fn reserve(&mut self, id: NodeId, Choice { seat, key, size, .. }: Choice) {
+        self.unreserve(id);
+        let (app, node) = (self.tree.app(seat).id, &mut self.nodes.all[id]);
+        node.reservation = Some(Reservation { app, key, size });
+        self.tree.notes_mut(seat).rare_mut().reservations.push((id, node.rack));
+        self.events.push(Event::Reserved { app, node: id });
+    }
+
+    /// Drops a node's reservation, if it has one.
+    pub(super) fn unreserve(&mut self, node: NodeId) {
+        let Some(Reservation { app, .. }) = self.nodes.all[node].reservation.take() else { return };
+        self.tree.notes_mut(self.apps[app].seat).rare_mut().reservations.retain(|reserved| reserved.0 != node);
+        self.events.push(Event::Unreserved { app, node });
+    }
+}

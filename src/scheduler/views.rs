@@ -1,0 +1,341 @@
+//! Reading a scheduler's state.
+
+use super::FairScheduler;
+use super::nodes::Node;
+use super::state::{Application, State};
+use crate::config::{PolicyName, names};
+use crate::model::{AppId, Container, ContainerId, Error, Millis, NodeId, QueueId, Resources};
+use crate::queue::{FSAppAttempt, Queue, Seat, Standing};
+
+impl FairScheduler {
+    /// All that the nodes offer.
+    pub fn capacity(&self) -> &Resources {
+        self.state.tree.cluster()
+    }
+
+    /// All that containers hold. Reservations are not usage.
+    pub fn usage(&self) -> &Resources {
+        &self.state.tree[self.state.tree.root()].usage
+    }
+
+    /// One node.
+    ///
+    /// # Errors
+    /// [`Error::UnknownNode`].
+    #[inline]
+    pub fn node(&self, id: NodeId) -> Result<NodeView<'_>, Error> {
+        self.state.nodes.get(id).map(|node| NodeView { state: &self.state, node })
+    }
+
+    /// Every node, by name.
+    pub fn nodes(&self) -> impl Iterator<Item = NodeView<'_>> {
+        self.state.nodes.in_name_order().map(|node| NodeView { state: &self.state, node })
+    }
+
+    /// One application.
+    ///
+    /// # Errors
+    /// [`Error::UnknownApp`].
+    #[inline]
+    pub fn app(&self, id: AppId) -> Result<AppView<'_>, Error> {
+        self.state.apps.get(id).map(|application| AppView { yarn: self, application }).ok_or(Error::UnknownApp)
+    }
+
+    /// Every application, by [`AppId::index`].
+    pub fn apps(&self) -> impl Iterator<Item = AppView<'_>> {
+        self.state.apps.values().map(|application| AppView { yarn: self, application })
+    }
+
+    /// The applications that the latest tick found starved, by number.
+    pub fn starved_apps(&self) -> impl Iterator<Item = AppView<'_>> {
+        let mut starved: Vec<AppView<'_>> =
+            self.state.proceedings.found.iter().filter_map(|&id| self.app(id).ok()).collect();
+        starved.sort_by_key(AppView::number);
+        starved.dedup_by_key(|app| app.number());
+        starved.into_iter()
+    }
+
+    /// A leaf's demand set in policy order, as Hadoop's `fetchAppsWithDemand` gives it.
+    /// For a parent it is empty.
+    ///
+    /// # Errors
+    /// [`Error::UnknownQueue`].
+    pub fn apps_with_demand(&mut self, queue: &str) -> Result<Vec<AppId>, Error> {
+        let queue = self.queue(queue)?.id;
+        self.state.tree.settle();
+        let slots = self.state.tree[queue].leaf().map(|_| self.engine.apps_with_demand(&self.state, queue));
+        Ok(slots.into_iter().flatten().map(|slot| self.state.tree.app(Seat { queue, slot }).id).collect())
+    }
+
+    /// One queue, with or without `root.` in front.
+    ///
+    /// # Errors
+    /// [`Error::UnknownQueue`].
+    pub fn queue(&self, name: &str) -> Result<QueueView<'_>, Error> {
+        let id = self.state.tree.find(&names::qualified(name));
+        id.map(|id| QueueView::new(&self.state, id)).ok_or_else(|| Error::UnknownQueue(name.to_owned()))
+    }
+
+    /// One queue, unless it has been removed.
+    pub fn queue_by_id(&self, id: QueueId) -> Option<QueueView<'_>> {
+        self.state.tree.queues().contains_key(id).then(|| QueueView::new(&self.state, id))
+    }
+
+    /// Every queue from the root down, depth first and by name.
+    pub fn queues(&self) -> impl Iterator<Item = QueueView<'_>> {
+        self.state.tree.subtree(self.state.tree.root()).map(|(id, _)| QueueView::new(&self.state, id))
+    }
+
+    /// One live container.
+    ///
+    /// # Errors
+    /// [`Error::UnknownContainer`].
+    #[inline]
+    pub fn container(&self, id: ContainerId) -> Result<Container, Error> {
+        self.state.containers.get(id).map(|held| held.describe(id)).ok_or(Error::UnknownContainer)
+    }
+}
+
+/// A node as it is now.
+#[derive(Clone, Copy)]
+pub struct NodeView<'a> {
+    state: &'a State,
+    node: &'a Node,
+}
+
+impl<'a> NodeView<'a> {
+    /// Its handle.
+    pub fn id(&self) -> NodeId {
+        self.node.id
+    }
+
+    /// Its host name.
+    pub fn name(&self) -> &'a str {
+        self.state.places.name(self.node.host)
+    }
+
+    /// Its rack.
+    pub fn rack(&self) -> &'a str {
+        self.state.places.name(self.node.rack)
+    }
+
+    /// All that it offers.
+    pub fn capacity(&self) -> &'a Resources {
+        &self.node.capacity
+    }
+
+    /// What no container holds. It is negative if the node has shrunk under its containers.
+    #[inline]
+    pub fn free(&self) -> &'a Resources {
+        &self.node.free
+    }
+
+    /// The application that has reserved it.
+    pub fn reserved_for(&self) -> Option<AppId> {
+        self.node.reservation.as_ref().map(|reservation| reservation.app)
+    }
+
+    /// Whether it is reserved or has room earmarked by preemption. Its heartbeats then matter
+    /// whatever the [`Appetite`](super::Appetite).
+    #[inline]
+    pub fn has_claims(&self) -> bool {
+        self.node.reservation.is_some() || !self.node.earmarks.is_empty()
+    }
+}
+
+/// An application as it is now.
+#[derive(Clone, Copy)]
+pub struct AppView<'a> {
+    yarn: &'a FairScheduler,
+    application: &'a Application,
+}
+
+impl<'a> AppView<'a> {
+    fn attempt(&self) -> &'a FSAppAttempt {
+        self.yarn.state.tree.app(self.application.seat)
+    }
+
+    /// Its handle.
+    pub fn id(&self) -> AppId {
+        self.attempt().id
+    }
+
+    /// The name that it was submitted with.
+    pub fn name(&self) -> &'a str {
+        &self.application.name
+    }
+
+    /// The sequence number of its id.
+    pub fn number(&self) -> u32 {
+        self.attempt().number()
+    }
+
+    /// Who submitted it.
+    pub fn user(&self) -> &'a str {
+        &self.yarn.state.users.all[self.application.user as usize].name
+    }
+
+    /// Its leaf.
+    pub fn queue(&self) -> QueueView<'a> {
+        QueueView::new(&self.yarn.state, self.application.seat.queue)
+    }
+
+    /// When its present attempt began.
+    pub fn start_time(&self) -> Millis {
+        self.attempt().start_time()
+    }
+
+    /// Whether the running-application limits let it run.
+    pub fn is_runnable(&self) -> bool {
+        self.attempt().standing() == Standing::Runnable
+    }
+
+    /// What its containers hold.
+    pub fn usage(&self) -> &'a Resources {
+        self.attempt().usage()
+    }
+
+    /// What it held and asked for at the last tick.
+    pub fn demand(&self) -> &'a Resources {
+        self.attempt().demand()
+    }
+
+    /// Its part of its leaf's share at the last tick.
+    pub fn fair_share(&self) -> Resources {
+        self.yarn.engine.share(&self.yarn.state, self.application.seat)
+    }
+
+    /// How far it was under its fair-share threshold, at the last check that reached it.
+    pub fn fair_share_starvation(&self) -> &'a Resources {
+        &self.attempt().notes.rare().fair_share_starvation
+    }
+
+    /// Its part of its leaf's shortfall, at the last check that reached it.
+    pub fn min_share_starvation(&self) -> &'a Resources {
+        self.attempt().min_share_starvation()
+    }
+
+    /// Its live containers, newest first.
+    pub fn containers(&self) -> impl Iterator<Item = Container> + use<'a> {
+        self.yarn.state.containers_of(self.application.seat).map(|(id, held)| held.describe(id))
+    }
+}
+
+/// A queue as it is now.
+#[derive(Clone, Copy)]
+pub struct QueueView<'a> {
+    state: &'a State,
+    id: QueueId,
+    queue: &'a Queue,
+}
+
+impl<'a> QueueView<'a> {
+    fn new(state: &'a State, id: QueueId) -> Self {
+        Self { state, id, queue: &state.tree[id] }
+    }
+
+    /// Its handle.
+    pub fn id(&self) -> QueueId {
+        self.id
+    }
+
+    /// Its full name.
+    pub fn name(&self) -> &'a str {
+        &self.queue.name
+    }
+
+    /// Whether it holds applications rather than queues.
+    pub fn is_leaf(&self) -> bool {
+        self.queue.leaf().is_some()
+    }
+
+    /// Whether it stays when it is empty. Queues made on demand do not.
+    pub fn is_declared(&self) -> bool {
+        self.queue.is_declared || self.queue.parent.is_none()
+    }
+
+    /// `None` for the root.
+    pub fn parent(&self) -> Option<Self> {
+        self.queue.parent.map(|id| Self::new(self.state, id))
+    }
+
+    /// By name.
+    pub fn children(&self) -> impl Iterator<Item = Self> + use<'a> {
+        let state = self.state;
+        self.queue.children().iter().map(move |&id| Self::new(state, id))
+    }
+
+    /// The policy in force, which after a reload that Hadoop could not finish is not the configured one.
+    pub fn policy(&self) -> PolicyName {
+        self.queue.order().policy
+    }
+
+    /// Its claim against its siblings.
+    pub fn weight(&self) -> f32 {
+        self.queue.limits.weight
+    }
+
+    /// Its guaranteed share.
+    pub fn min_resources(&self) -> &'a Resources {
+        &self.queue.limits.minimum
+    }
+
+    /// Its maximum in the present cluster, or its minimum where that is more. `i64::MAX` is no limit.
+    pub fn max_resources(&self) -> &'a Resources {
+        &self.queue.maximum
+    }
+
+    /// How many applications may run here and beneath, if there is a limit.
+    pub fn max_running_apps(&self) -> Option<u32> {
+        self.queue.limits.running_apps
+    }
+
+    /// The part of a leaf's share that masters may hold, if there is a limit.
+    pub fn max_am_share(&self) -> Option<f32> {
+        self.queue.limits.master_share.filter(|_| self.is_leaf())
+    }
+
+    /// What containers here and beneath hold.
+    pub fn usage(&self) -> &'a Resources {
+        &self.queue.usage
+    }
+
+    /// What was held and asked for here at the last tick, up to the maximum.
+    pub fn demand(&self) -> &'a Resources {
+        &self.queue.demand
+    }
+
+    /// Its share at the last tick, among the queues that had a runnable application. This one decides.
+    pub fn fair_share(&self) -> &'a Resources {
+        &self.queue.fair_share
+    }
+
+    /// Its share if every queue were active. This one is only reported.
+    pub fn steady_fair_share(&self) -> &'a Resources {
+        self.state.tree.steady_share(self.id)
+    }
+
+    /// How many applications here and beneath are runnable.
+    pub fn runnable_apps(&self) -> usize {
+        self.queue.runnable as usize
+    }
+
+    /// How many applications here and beneath a running-application limit holds back.
+    pub fn waiting_apps(&self) -> usize {
+        self.queue
+            .leaf()
+            .map_or_else(|| self.children().map(|child| child.waiting_apps()).sum(), |leaf| leaf.waiting_count())
+    }
+}
+
+macro_rules! debug_by_name {
+    ($($view:ident),*) => {$(
+        impl std::fmt::Debug for $view<'_> {
+            fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                out.debug_tuple(stringify!($view)).field(&self.name()).finish()
+            }
+        }
+    )*};
+}
+
+debug_by_name!(NodeView, AppView, QueueView);
