@@ -53,6 +53,7 @@ impl Site {
             },
             allow_undeclared_pools: flag("allow-undeclared-pools", default.allow_undeclared_pools),
             user_as_default_queue: flag("user-as-default-queue", default.user_as_default_queue),
+            acl_enabled: self.boolean("yarn.acl.enable").unwrap_or(false),
             user_groups: self.user_groups()?,
         };
         Config::new(settings.clone(), Allocations::default())
