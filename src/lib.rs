@@ -17,6 +17,9 @@ pub mod reference;
 #[cfg(feature = "sim")]
 pub mod workload;
 
+#[cfg(feature = "sim")]
+pub mod sim;
+
 #[cfg(feature = "formats")]
 pub mod formats;
 

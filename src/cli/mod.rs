@@ -2,7 +2,9 @@
 
 mod inputs;
 mod outcome;
+mod run;
 mod setup;
+mod simulate;
 mod swim_args;
 
 use std::process::ExitCode;
@@ -19,7 +21,10 @@ struct Arguments {
 }
 
 #[derive(Subcommand)]
-enum Command {}
+enum Command {
+    /// Run a workload in virtual time, and show how long each queue waited
+    Simulate(Box<simulate::SimulateArgs>),
+}
 
 /// Runs the command line of this process.
 pub fn main() -> ExitCode {
@@ -27,5 +32,7 @@ pub fn main() -> ExitCode {
 }
 
 fn run(command: Command) -> Result<Answer, Failure> {
-    match command {}
+    match command {
+        Command::Simulate(arguments) => simulate::run(&arguments),
+    }
 }

@@ -1,3 +1,8 @@
 //! Results for people: tables, CSV and HTML.
 
+pub(crate) mod output;
+pub(crate) mod run_csv;
+pub(crate) mod run_json;
+pub(crate) mod run_table;
 pub(crate) mod text;
+pub(crate) mod units;

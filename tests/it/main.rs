@@ -1,3 +1,7 @@
 //! The integration tests, as one binary.
 
+mod event_queue;
+mod simulate;
+mod simulation;
+mod simulation_properties;
 mod traces;

@@ -1,0 +1,48 @@
+//! `yarn-fair simulate`: runs a workload in virtual time.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::outcome::{Answer, Failure, say};
+use super::run::{SimulationArgs, run_with_progress};
+use crate::report::output::OutputDir;
+use crate::report::{run_csv, run_json, run_table};
+
+#[derive(Args)]
+pub(super) struct SimulateArgs {
+    /// Print the summary as JSON, in place of the table
+    #[arg(long)]
+    json: bool,
+    /// Write jobs.csv, queues.csv and summary.json in this folder
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    #[command(flatten)]
+    simulation: SimulationArgs,
+}
+
+pub(super) fn run(arguments: &SimulateArgs) -> Result<Answer, Failure> {
+    let mut simulation = arguments.simulation.start()?;
+    let output = arguments.out.as_deref().map(OutputDir::create).transpose()?;
+    let results = run_with_progress(&mut simulation)?;
+
+    let mut notes = simulation.workload().notes.clone();
+    notes.extend(arguments.simulation.run.notes(&results));
+    notes.iter().for_each(|note| say("note", note));
+    let summary = run_json::summary(&results, &notes);
+    if let Some(mut output) = output {
+        output.stage("jobs.csv", |out| run_csv::write_jobs(out, &results))?;
+        output.stage("queues.csv", |out| run_csv::write_queues(out, &results))?;
+        output.stage("summary.json", |out| run_json::write(out, &summary))?;
+        output.commit()?;
+    }
+    let mut out = io::BufWriter::new(io::stdout().lock());
+    if arguments.json {
+        run_json::write(&mut out, &summary)?;
+    } else {
+        run_table::write(&mut out, &results)?;
+    }
+    out.flush()?;
+    Ok(if results.total.stuck == 0 { Answer::Yes } else { Answer::No })
+}

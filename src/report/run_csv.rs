@@ -1,0 +1,92 @@
+//! `jobs.csv` and `queues.csv`. `docs/simulation.md` defines the columns.
+
+use std::io::{self, Write};
+
+use super::text::printable;
+use crate::model::Millis;
+use crate::sim::{JobResult, QueueResult, Results, Spread, Tally};
+
+/// Users' text as a cell that no spreadsheet takes for a formula.
+pub(crate) fn text_cell(text: &str) -> String {
+    let text = printable(text);
+    if text.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{text}") } else { text }
+}
+
+pub(crate) fn write_jobs(out: &mut dyn Write, results: &Results) -> io::Result<()> {
+    let mut csv = csv::Writer::from_writer(out);
+    let titles = [
+        "job",
+        "queue",
+        "user",
+        "state",
+        "submission_time",
+        "master_start_time",
+        "starting_time",
+        "finish_time",
+        "waiting_time",
+        "execution_time",
+        "turnaround_time",
+        "attempts",
+    ];
+    let last_titles = ["node_local", "rack_local", "reason"].map(String::from);
+    csv.write_record(titles.map(String::from).into_iter().chain(tally_titles()).chain(last_titles))?;
+    for job in &results.jobs {
+        csv.write_record(job_cells(job))?;
+    }
+    csv.flush()
+}
+
+fn job_cells(job: &JobResult) -> Vec<String> {
+    let mut cells = vec![text_cell(&job.name), text_cell(&job.queue), text_cell(&job.user), job.state.to_string()];
+    cells.extend([Some(job.submitted), job.master_started, job.first_task_started, job.finished].map(time_cell));
+    cells.extend([job.waiting_time(), job.execution_time(), job.turnaround_time()].map(time_cell));
+    cells.push(job.attempts.to_string());
+    cells.extend(tally_cells([job.used, job.preempted, job.lost]));
+    cells.extend([job.node_local, job.rack_local].map(|count| count.to_string()));
+    cells.push(text_cell(job.reason.as_deref().unwrap_or_default()));
+    cells
+}
+
+pub(crate) fn write_queues(out: &mut dyn Write, results: &Results) -> io::Result<()> {
+    let mut csv = csv::Writer::from_writer(out);
+    let mut titles = Vec::from(["queue", "submitted", "finished", "rejected", "stuck"].map(String::from));
+    for time in ["waiting_time", "execution_time", "turnaround_time"] {
+        titles.extend(["mean", "p50", "p95", "p99", "max"].map(|figure| format!("{time}_{figure}")));
+    }
+    titles.extend(["memory_use", "vcore_use"].map(String::from).into_iter().chain(tally_titles()));
+    csv.write_record(titles)?;
+    for queue in std::iter::once(&results.total).chain(&results.queues) {
+        csv.write_record(queue_cells(queue, &results.offered))?;
+    }
+    csv.flush()
+}
+
+fn queue_cells(queue: &QueueResult, offered: &Tally) -> Vec<String> {
+    let mut cells = vec![text_cell(&queue.name)];
+    cells.extend([queue.submitted, queue.finished, queue.rejected, queue.stuck].map(|count| count.to_string()));
+    for spread in [queue.waiting_time, queue.execution_time, queue.turnaround_time] {
+        let figures = spread.map(|Spread { mean, p50, p95, p99, max }| [mean, p50, p95, p99, max].map(Some));
+        cells.extend(figures.unwrap_or_default().map(time_cell));
+    }
+    cells.extend(
+        [queue.used.memory_part_of(offered), queue.used.vcore_part_of(offered)].map(|part| format!("{part:.6}")),
+    );
+    cells.extend(tally_cells([queue.used, queue.preempted, queue.lost]));
+    cells
+}
+
+fn time_cell(time: Option<Millis>) -> String {
+    time.map(|time| time.to_string()).unwrap_or_default()
+}
+
+fn tally_titles() -> impl Iterator<Item = String> {
+    let titles = |fate| ["containers", "memory_mb_seconds", "vcore_seconds"].map(|figure| format!("{fate}{figure}"));
+    ["", "preempted_", "lost_"].into_iter().flat_map(titles)
+}
+
+fn tally_cells(tallies: [Tally; 3]) -> impl Iterator<Item = String> {
+    let seconds = |millis: u128| format!("{}.{:03}", millis / 1_000, millis % 1_000);
+    tallies
+        .into_iter()
+        .flat_map(move |tally| [tally.containers.to_string(), seconds(tally.memory_mb_ms), seconds(tally.vcore_ms)])
+}

@@ -1,0 +1,72 @@
+//! The JSON summary of a simulation. `docs/simulation.md` defines the keys.
+
+use std::io::{self, Write};
+
+use serde_json::{Map, Value, json};
+
+use crate::sim::{Ending, JobState, QueueResult, Results, Tally};
+
+pub(crate) fn summary(results: &Results, notes: &[String]) -> Value {
+    let ending = results.ending.map(|ending| match ending {
+        Ending::Complete => "complete",
+        Ending::Deadlock => "deadlock",
+        Ending::Livelock => "livelock",
+    });
+    let queues: Map<String, Value> = std::iter::once(&results.total)
+        .chain(&results.queues)
+        .map(|queue| (queue.name.clone(), figures(queue, &results.offered)))
+        .collect();
+    let named = |state| -> Vec<Value> {
+        let jobs = results.jobs.iter().filter(|job| job.state == state);
+        jobs.map(|job| json!({"job": job.name, "queue": job.queue, "reason": job.reason})).collect()
+    };
+    object([
+        json!({"version": 1, "ending": ending, "simulated_ms": results.simulated, "nodes": results.offered.containers}),
+        figures(&results.total, &results.offered),
+        json!({
+            "reservations": results.reservations,
+            "queues": queues,
+            "rejected_jobs": named(JobState::Rejected),
+            "stuck_jobs": named(JobState::Stuck),
+            "notes": notes,
+        }),
+    ])
+}
+
+pub(crate) fn write(out: &mut dyn Write, summary: &Value) -> io::Result<()> {
+    serde_json::to_writer_pretty(&mut *out, summary)?;
+    writeln!(out)
+}
+
+fn figures(queue: &QueueResult, offered: &Tally) -> Value {
+    let QueueResult { submitted, finished, rejected, stuck, used, .. } = queue;
+    let rounded = |part: f64| (part * 1e6).round() / 1e6;
+    object([
+        json!({"jobs": {"submitted": submitted, "finished": finished, "rejected": rejected, "stuck": stuck}}),
+        tally(used),
+        json!({
+            "memory_use": rounded(used.memory_part_of(offered)),
+            "vcore_use": rounded(used.vcore_part_of(offered)),
+            "waiting_time_ms": queue.waiting_time,
+            "execution_time_ms": queue.execution_time,
+            "turnaround_time_ms": queue.turnaround_time,
+            "preempted": tally(&queue.preempted),
+            "lost": tally(&queue.lost),
+        }),
+    ])
+}
+
+fn tally(tally: &Tally) -> Value {
+    json!({
+        "containers": tally.containers,
+        "memory_mb_seconds": tally.memory_mb_ms as f64 / 1e3,
+        "vcore_seconds": tally.vcore_ms as f64 / 1e3,
+    })
+}
+
+/// One object with the members of all of these.
+fn object<const N: usize>(parts: [Value; N]) -> Value {
+    let members =
+        parts.into_iter().filter_map(|part| if let Value::Object(members) = part { Some(members) } else { None });
+    Value::Object(members.flatten().collect())
+}

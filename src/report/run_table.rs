@@ -1,0 +1,89 @@
+//! A simulation's results for the terminal.
+
+use std::io::{self, Write};
+
+use comfy_table::{CellAlignment, Table, presets};
+
+use super::text::printable;
+use super::units::{count, counted, duration, percent};
+use crate::sim::{Ending, JobState, QueueResult, Results, Spread};
+
+/// How many stuck or rejected jobs are named. The JSON and `jobs.csv` name all.
+const MOST_NAMED: usize = 20;
+
+pub(crate) fn write(out: &mut dyn Write, results: &Results) -> io::Result<()> {
+    let Results { total, offered, .. } = results;
+    let mut ends = format!("{} of {} finished", count(total.finished), counted(total.submitted, "job"));
+    for (number, state) in [(total.rejected, JobState::Rejected), (total.stuck, JobState::Stuck)] {
+        if number > 0 {
+            ends += &format!(", {} {state}", count(number));
+        }
+    }
+    writeln!(out, "{ends}, in {} on {}.", duration(results.simulated), counted(offered.containers, "node"))?;
+    writeln!(
+        out,
+        "{} used {} of the memory and {} of the vcores.",
+        counted(total.used.containers, "container"),
+        percent(total.used.memory_part_of(offered)),
+        percent(total.used.vcore_part_of(offered))
+    )?;
+    for (tally, fate) in [(total.preempted, "Preemption killed"), (total.lost, "Lost nodes and masters took")] {
+        if tally.containers > 0 {
+            let part = percent(tally.memory_part_of(&total.used));
+            writeln!(out, "{fate} {}, wasting {part} of the memory used.", counted(tally.containers, "container"))?;
+        }
+    }
+    writeln!(out, "\n{}\n", queue_table(results).trim_fmt())?;
+    writeln!(out, "A wait lasts from submission to the first task. Memory and vcores are mean parts of the cluster.")?;
+
+    name_jobs(out, results, JobState::Rejected, "Rejected:")?;
+    let heading = match results.ending {
+        Some(Ending::Livelock) => "Stuck, with containers killed over and over and no task finishing:".to_owned(),
+        _ => format!("Stuck, with nothing left to happen after {}:", duration(results.simulated)),
+    };
+    name_jobs(out, results, JobState::Stuck, &heading)
+}
+
+fn queue_table(results: &Results) -> Table {
+    let queues = || std::iter::once(&results.total).chain(&results.queues);
+    let time = |spread: Option<Spread>, pick: fn(Spread) -> u64| spread.map(pick).map_or("-".to_owned(), duration);
+    let total = &results.total;
+    type Cell<'a> = &'a dyn Fn(&QueueResult) -> String;
+    let columns: [(&str, bool, Cell); 11] = [
+        ("queue", true, &|queue| printable(&queue.name)),
+        ("jobs", true, &|queue| count(queue.submitted)),
+        ("stuck", total.stuck > 0, &|queue| count(queue.stuck)),
+        ("wait p50", true, &|queue| time(queue.waiting_time, |wait| wait.p50)),
+        ("wait p95", true, &|queue| time(queue.waiting_time, |wait| wait.p95)),
+        ("wait max", true, &|queue| time(queue.waiting_time, |wait| wait.max)),
+        ("run p50", true, &|queue| time(queue.execution_time, |run| run.p50)),
+        ("memory", true, &|queue| percent(queue.used.memory_part_of(&results.offered))),
+        ("vcores", true, &|queue| percent(queue.used.vcore_part_of(&results.offered))),
+        ("preempted", total.preempted.containers > 0, &|queue| count(queue.preempted.containers)),
+        ("lost", total.lost.containers > 0, &|queue| count(queue.lost.containers)),
+    ];
+    let shown = || columns.iter().filter(|(_, is_shown, _)| *is_shown);
+    let mut table = Table::new();
+    table.load_style(presets::NOTHING).set_header(shown().map(|(title, ..)| title));
+    table.add_rows(queues().map(|queue| shown().map(|(.., cell)| cell(queue)).collect::<Vec<_>>()));
+    for (place, column) in table.column_iter_mut().enumerate() {
+        column.set_padding((0, 2));
+        column.set_cell_alignment(if place == 0 { CellAlignment::Left } else { CellAlignment::Right });
+    }
+    table
+}
+
+fn name_jobs(out: &mut dyn Write, results: &Results, state: JobState, heading: &str) -> io::Result<()> {
+    let mut jobs = results.jobs.iter().filter(|job| job.state == state);
+    for (place, job) in jobs.by_ref().take(MOST_NAMED).enumerate() {
+        if place == 0 {
+            writeln!(out, "\n{heading}")?;
+        }
+        let line = format!("{} ({}): {}", job.name, job.queue, job.reason.as_deref().unwrap_or_default());
+        writeln!(out, "  {}", printable(&line))?;
+    }
+    match jobs.count() {
+        0 => Ok(()),
+        more => writeln!(out, "  and {} more, which --json and --out name", count(more)),
+    }
+}

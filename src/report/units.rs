@@ -1,0 +1,48 @@
+//! Figures as people read them.
+
+use crate::model::Millis;
+
+/// A time in at most two units, rounded down, such as `850ms`, `4.2s`, `3m 05s` or `26h 10m`.
+pub(crate) fn duration(millis: Millis) -> String {
+    let seconds = millis / 1_000;
+    match millis {
+        0 => "0s".to_owned(),
+        1..1_000 => format!("{millis}ms"),
+        1_000..60_000 => format!("{seconds}.{}s", millis % 1_000 / 100),
+        60_000..3_600_000 => format!("{}m {:02}s", seconds / 60, seconds % 60),
+        _ => format!("{}h {:02}m", seconds / 3_600, seconds / 60 % 60),
+    }
+}
+
+/// A whole number with commas between the thousands.
+pub(crate) fn count(number: impl ToString) -> String {
+    let mut digits = number.to_string();
+    for at in (1..digits.len()).rev().skip(2).step_by(3) {
+        digits.insert(at, ',');
+    }
+    digits
+}
+
+/// A number with its noun, such as `1 job` or `5,894 jobs`.
+pub(crate) fn counted(number: impl ToString, noun: &str) -> String {
+    let number = count(number);
+    format!("{number} {noun}{}", if number == "1" { "" } else { "s" })
+}
+
+/// A part of 1 as a percentage. What is not zero never shows as zero.
+pub(crate) fn percent(part: f64) -> String {
+    if part > 0.0 && part < 0.000_5 { "<0.1%".to_owned() } else { format!("{:.1}%", part * 100.0) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn figures_read_well_at_their_boundaries() {
+        let times = [0, 999, 1_000, 59_999, 60_000, 3_599_999, 94_200_000].map(duration);
+        assert_eq!(times, ["0s", "999ms", "1.0s", "59.9s", "1m 00s", "59m 59s", "26h 10m"]);
+        assert_eq!([0, 999, 1_000, 123_456, 8_500_000].map(count), ["0", "999", "1,000", "123,456", "8,500,000"]);
+        assert_eq!([0.0, 0.000_1, 0.256].map(percent), ["0.0%", "<0.1%", "25.6%"]);
+    }
+}

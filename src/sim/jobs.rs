@@ -1,0 +1,293 @@
+//! The life of each job: its submission, its master's turns, its containers and its row of results.
+
+use std::sync::Arc;
+
+use super::agenda::{Agenda, Happening};
+use super::running::Running;
+use super::stage::StageBooks;
+use super::{JobResult, JobState, Options};
+use crate::model::{AppId, AppSpec, Container, ContainerId, Error, Locality, Millis, NodeId};
+use crate::scheduler::FairScheduler;
+use crate::workload::Workload;
+
+/// A job that was accepted and has not ended.
+#[derive(Clone, Debug)]
+struct Master {
+    app: AppId,
+    job: usize,
+    /// How many stages have begun. `books` is of the last of them.
+    stages_begun: usize,
+    books: StageBooks,
+    /// Whether this attempt has taken up the stage.
+    is_stage_open: bool,
+    awaits_own_container: bool,
+    /// The latest turn planned for killed tasks, so that many kills at one time share it.
+    retry_turn: Millis,
+}
+
+/// Why a container was killed.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Kill {
+    Preempted,
+    Lost,
+}
+
+#[derive(Clone)]
+pub(super) struct Jobs {
+    workload: Arc<Workload>,
+    node_heartbeat: Millis,
+    master_latency: Millis,
+    rows: Vec<JobResult>,
+    /// By the index of the application.
+    masters: Vec<Option<Master>>,
+    running: Running,
+    /// Applications whose masters were killed just now.
+    orphans: Vec<AppId>,
+    /// Nodes whose room or claims have changed, for the caller to take.
+    pub(super) changed_nodes: Vec<NodeId>,
+    pub(super) ended: usize,
+    /// Counts what is never undone, such as the end of a task.
+    pub(super) milestones: u64,
+    pub(super) kills: u64,
+}
+
+impl Jobs {
+    pub(super) fn new(workload: Arc<Workload>, options: &Options) -> Self {
+        Self {
+            rows: workload.jobs.iter().map(JobResult::new).collect(),
+            workload,
+            node_heartbeat: options.node_heartbeat,
+            master_latency: options.master_latency,
+            masters: Vec::new(),
+            running: Running::default(),
+            orphans: Vec::new(),
+            changed_nodes: Vec::new(),
+            ended: 0,
+            milestones: 0,
+            kills: 0,
+        }
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.rows.len()
+    }
+
+    /// Each live application, and the place of its job in the workload.
+    pub(super) fn live(&self) -> impl Iterator<Item = (usize, AppId)> {
+        self.masters.iter().flatten().map(|master| (master.job, master.app))
+    }
+
+    pub(super) fn workload(&self) -> &Workload {
+        &self.workload
+    }
+
+    pub(super) fn any_waits_for_hosts(&self) -> bool {
+        self.masters.iter().flatten().any(|master| master.books.waits_for_hosts())
+    }
+
+    pub(super) fn submit(
+        &mut self,
+        job: usize,
+        scheduler: &mut FairScheduler,
+        agenda: &mut Agenda,
+    ) -> Result<(), Error> {
+        let (now, wanted, row) = (agenda.now, &self.workload.jobs[job], &mut self.rows[job]);
+        let mut spec = AppSpec::new(&wanted.name).queue(&wanted.queue).user(&wanted.user);
+        spec.master = wanted.master.clone();
+        self.milestones += 1;
+        let app = match scheduler.submit(now, spec) {
+            Ok(app) => app,
+            Err(refusal) => {
+                row.reject(&refusal);
+                self.ended += 1;
+                return Ok(());
+            }
+        };
+        row.queue = scheduler.app(app)?.queue().name().to_owned();
+        row.state = JobState::Live;
+        row.attempts = 1;
+        if wanted.master.is_none() {
+            agenda.plan(now + self.master_latency, Happening::MasterTurn { app, attempt: 1 });
+        }
+        if app.index() >= self.masters.len() {
+            self.masters.resize(app.index() + 1, None);
+        }
+        self.masters[app.index()] = Some(Master {
+            app,
+            job,
+            stages_begun: 0,
+            books: StageBooks::default(),
+            is_stage_open: false,
+            awaits_own_container: wanted.master.is_some(),
+            retry_turn: 0,
+        });
+        Ok(())
+    }
+
+    pub(super) fn is_current(&mut self, app: AppId, attempt: u32) -> bool {
+        find(&mut self.masters, app).is_some_and(|master| self.rows[master.job].attempts == attempt)
+    }
+
+    /// The master moves on to the next stage if it can, and asks for the tasks that are due.
+    pub(super) fn take_turn(
+        &mut self,
+        app: AppId,
+        scheduler: &mut FairScheduler,
+        agenda: &mut Agenda,
+    ) -> Result<(), Error> {
+        let master = find(&mut self.masters, app).ok_or(Error::UnknownApp)?;
+        let (now, stages, row) = (agenda.now, &self.workload.jobs[master.job].stages, &mut self.rows[master.job]);
+        while master.books.is_finished() {
+            let Some(stage) = stages.get(master.stages_begun) else {
+                row.state = JobState::Finished;
+                row.finished = Some(now);
+                return self.end(app, scheduler, now);
+            };
+            master.books = StageBooks::new(&stage.tasks, self.node_heartbeat);
+            master.stages_begun += 1;
+            master.is_stage_open = false;
+        }
+        let stage = &stages[master.stages_begun - 1].tasks;
+        if !std::mem::replace(&mut master.is_stage_open, true) {
+            for time in master.books.open(stage, now).into_iter().filter(|&time| time > now) {
+                agenda.plan(time, Happening::MasterTurn { app, attempt: row.attempts });
+            }
+        }
+        for ask in master.books.due_asks(stage, now) {
+            let (size, is_wanted) = (ask.size.clone(), ask.count > 0);
+            match scheduler.ask(now, app, ask) {
+                Ok(rounded) => row.was_cut_down |= is_wanted && !size.fits_in(&rounded),
+                Err(refusal) => {
+                    row.reject(&refusal);
+                    return self.end(app, scheduler, now);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Starts a master or a task in a granted container.
+    #[inline]
+    pub(super) fn start(&mut self, container: &Container, agenda: &mut Agenda) -> Result<(), Error> {
+        let master = find(&mut self.masters, container.app).ok_or(Error::UnknownApp)?;
+        let (now, row) = (agenda.now, &mut self.rows[master.job]);
+        if container.is_master {
+            master.awaits_own_container = false;
+            row.master_started.get_or_insert(now);
+            self.running.insert(container, 0, now);
+            agenda.plan(now + self.master_latency, Happening::MasterTurn { app: master.app, attempt: row.attempts });
+        } else {
+            let (group, hold) =
+                master.books.start_task(container.request.allocation_id).ok_or(Error::UnknownContainer)?;
+            row.first_task_started.get_or_insert(now);
+            row.node_local += u64::from(container.locality == Locality::Node);
+            row.rack_local += u64::from(container.locality == Locality::Rack);
+            self.running.insert(container, group, now);
+            agenda.plan(now + hold, Happening::TaskEnd(container.id));
+        }
+        Ok(())
+    }
+
+    /// Returns the task's node, or `None` if it was killed before it could finish.
+    #[inline]
+    pub(super) fn finish_task(&mut self, container: ContainerId, agenda: &mut Agenda) -> Option<NodeId> {
+        let held = self.running.remove(container)?;
+        let master = find(&mut self.masters, held.app)?;
+        let (now, row) = (agenda.now, &mut self.rows[master.job]);
+        row.used += held.tally(now);
+        self.milestones += 1;
+        master.books.finish_task(held.group);
+        if master.books.is_finished() {
+            agenda.plan(now + self.master_latency, Happening::MasterTurn { app: held.app, attempt: row.attempts });
+        }
+        Some(held.node)
+    }
+
+    /// Books a killed container. If it was a master's, [`Self::restart_orphans`] must follow.
+    pub(super) fn kill(&mut self, container: &Container, kill: Kill, agenda: &mut Agenda) -> Result<(), Error> {
+        let held = self.running.remove(container.id).ok_or(Error::UnknownContainer)?;
+        let master = find(&mut self.masters, held.app).ok_or(Error::UnknownApp)?;
+        let (now, row) = (agenda.now, &mut self.rows[master.job]);
+        self.kills += 1;
+        row.used += held.tally(now);
+        match kill {
+            Kill::Preempted => row.preempted += held.tally(now),
+            Kill::Lost => row.lost += held.tally(now),
+        }
+        if container.is_master {
+            self.orphans.push(held.app);
+        } else {
+            let turn = now + self.master_latency;
+            master.books.retry(held.group, turn);
+            if std::mem::replace(&mut master.retry_turn, turn) != turn {
+                agenda.plan(turn, Happening::MasterTurn { app: held.app, attempt: row.attempts });
+            }
+        }
+        Ok(())
+    }
+
+    /// Returns whether there were any.
+    pub(super) fn restart_orphans(&mut self, scheduler: &mut FairScheduler, now: Millis) -> Result<bool, Error> {
+        let orphans = std::mem::take(&mut self.orphans);
+        orphans.iter().try_for_each(|&app| self.restart(app, scheduler, now))?;
+        Ok(!orphans.is_empty())
+    }
+
+    /// Begins a new attempt. Finished tasks stay finished, and running ones are lost.
+    fn restart(&mut self, app: AppId, scheduler: &mut FairScheduler, now: Millis) -> Result<(), Error> {
+        let master = find(&mut self.masters, app).ok_or(Error::UnknownApp)?;
+        let row = &mut self.rows[master.job];
+        while let Some(held) = self.running.remove_any_of(app) {
+            row.used += held.tally(now);
+            row.lost += held.tally(now);
+            self.changed_nodes.push(held.node);
+        }
+        master.books.close();
+        master.is_stage_open = false;
+        master.awaits_own_container = true;
+        row.attempts = row.attempts.saturating_add(1);
+        match scheduler.new_attempt(now, app) {
+            Ok(_) => Ok(()),
+            Err(refusal) => {
+                row.reject(&refusal);
+                self.end(app, scheduler, now)
+            }
+        }
+    }
+
+    fn end(&mut self, app: AppId, scheduler: &mut FairScheduler, now: Millis) -> Result<(), Error> {
+        let master = self.masters[app.index()].take().ok_or(Error::UnknownApp)?;
+        while let Some(held) = self.running.remove_any_of(app) {
+            self.rows[master.job].used += held.tally(now);
+            self.changed_nodes.push(held.node);
+        }
+        self.ended += 1;
+        self.milestones += 1;
+        scheduler.finish(now, app)
+    }
+
+    /// The rows, with the containers that still run counted up to `time`.
+    pub(super) fn rows_at(&self, time: Millis, are_stuck: bool) -> Vec<JobResult> {
+        let mut rows = self.rows.clone();
+        for held in self.running.iter() {
+            if let Some(master) = &self.masters[held.app.index()] {
+                rows[master.job].used += held.tally(time);
+            }
+        }
+        for master in self.masters.iter().flatten().filter(|_| are_stuck) {
+            rows[master.job].state = JobState::Stuck;
+            rows[master.job].reason = Some(match master.books.outstanding() {
+                _ if master.awaits_own_container => "waits for its master's container".to_owned(),
+                0 => "its containers are killed before they finish".to_owned(),
+                1 => format!("waits for 1 container in stage {}", master.stages_begun),
+                count => format!("waits for {count} containers in stage {}", master.stages_begun),
+            });
+        }
+        rows
+    }
+}
+
+#[inline]
+fn find(masters: &mut [Option<Master>], app: AppId) -> Option<&mut Master> {
+    masters.get_mut(app.index())?.as_mut().filter(|master| master.app == app)
+}

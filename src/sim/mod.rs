@@ -1,0 +1,28 @@
+//! Runs a [`Workload`](crate::workload::Workload) on the scheduler in virtual time.
+//!
+//! Start at [`Simulation`]. It uses only the scheduler's public interface, as any embedder would.
+//! `docs/simulation.md` states the model of nodes, masters and failures.
+
+mod agenda;
+mod bits;
+mod cluster;
+mod error;
+mod event_queue;
+mod jobs;
+mod options;
+mod queue_results;
+mod results;
+mod running;
+mod simulation;
+mod stage;
+mod timeline;
+mod watchdog;
+
+pub use agenda::{Backlog, BacklogLog};
+pub use error::SimError;
+pub use event_queue::{EventKind, EventQueue};
+pub use options::{Change, Options};
+pub use queue_results::{QueueResult, Spread};
+pub use results::{Ending, JobResult, JobState, Results, Tally};
+pub use simulation::Simulation;
+pub use timeline::{ClusterSample, QueueSample, Series, Timeline};

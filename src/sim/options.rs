@@ -1,0 +1,92 @@
+//! How a simulation is run, and what is done to the cluster on the way.
+
+use std::collections::BTreeSet;
+
+use super::{BacklogLog, SimError};
+use crate::config::{Allocations, Config};
+use crate::model::{MAX_TIME, Millis};
+use crate::reference::Engine;
+use crate::workload::Workload;
+
+/// Something done to the cluster from outside.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Change {
+    /// The node of this name leaves for good, and its containers are lost.
+    FailNode(String),
+    /// These allocations replace those in force.
+    Reload(Box<Allocations>),
+}
+
+/// All that a [`Simulation`](super::Simulation) needs beside a configuration and a workload.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Options {
+    /// Which engine decides. The results are the same.
+    pub engine: Engine,
+    /// Chooses the phase of each node's heartbeat.
+    pub seed: u64,
+    /// The time between two heartbeats of a node.
+    pub node_heartbeat: Millis,
+    /// How long a master takes to act on its own start, the end of a stage or a killed task.
+    pub master_latency: Millis,
+    /// Whether to skip heartbeats that can change nothing. The results are the same.
+    pub sleep: bool,
+    /// Changes and their times. Those at one time are made in this order, before any submission.
+    pub changes: Vec<(Millis, Change)>,
+    /// Who is told of the event backlog.
+    pub backlog_log: Option<BacklogLog>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            engine: Engine::default(),
+            seed: 0,
+            node_heartbeat: 1_000,
+            master_latency: 1_000,
+            sleep: true,
+            changes: Vec::new(),
+            backlog_log: None,
+        }
+    }
+}
+
+impl Options {
+    /// Finds, before any time is spent, what would stop the run half way.
+    pub(super) fn check(&self, config: &Config, workload: &Workload) -> Result<(), SimError> {
+        for (name, millis) in
+            [("node heartbeat interval", self.node_heartbeat), ("master latency", self.master_latency)]
+        {
+            if !(1..=MAX_TIME).contains(&millis) {
+                return Err(SimError::InvalidInterval { name, millis });
+            }
+        }
+        let mut alive: BTreeSet<&str> = workload.nodes.iter().map(|node| node.name.as_str()).collect();
+        for (_, change) in &self.changes {
+            match change {
+                Change::FailNode(name) if alive.remove(name.as_str()) => {}
+                Change::FailNode(name) if workload.nodes.iter().any(|node| node.name == *name) => {
+                    return Err(SimError::NodeFailsTwice(name.clone()));
+                }
+                Change::FailNode(name) => return Err(SimError::UnknownNode(name.clone())),
+                Change::Reload(allocations) => drop(Config::new(config.settings().clone(), (**allocations).clone())?),
+            }
+        }
+        for job in &workload.jobs {
+            let mut earliest_end = job.submit;
+            for stage in &job.stages {
+                let tasks = || stage.tasks.iter().filter(|tasks| tasks.count > 0);
+                if tasks().try_fold(0_u32, |sum, tasks| sum.checked_add(tasks.count)).is_none() {
+                    return Err(SimError::TooManyTasks(job.name.clone()));
+                }
+                let longest = tasks().map(|tasks| tasks.delay.saturating_add(tasks.duration)).max();
+                earliest_end = earliest_end.saturating_add(longest.unwrap_or(0));
+            }
+            if earliest_end > MAX_TIME {
+                return Err(SimError::JobTooLate(job.name.clone()));
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,192 @@
+//! What a simulation found, as plain data.
+
+use std::ops::AddAssign;
+
+use super::{QueueResult, Timeline};
+use crate::model::{Error, Millis};
+use crate::workload::Job;
+
+/// The results of a run, or of the part made so far. They depend on neither engine nor sleeping.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Results {
+    /// How the run ended, or `None` if it has not.
+    pub ending: Option<Ending>,
+    /// When the last job ended, or the last thing happened to stuck ones. Until then, the time now.
+    pub simulated: Millis,
+    /// What the nodes offered over that time, counting each as one container.
+    pub offered: Tally,
+    /// How many times a node was reserved.
+    pub reservations: u64,
+    /// One row for each job, in the order of the workload.
+    pub jobs: Vec<JobResult>,
+    /// The figures of all the jobs together, under the name `root`.
+    pub total: QueueResult,
+    /// Each queue below the root that was given a job, or has one beneath it: depth first, by name.
+    pub queues: Vec<QueueResult>,
+    /// The cluster and its queues over time.
+    pub timeline: Timeline,
+}
+
+/// How a run ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Ending {
+    /// Every job finished or was rejected.
+    Complete,
+    /// Jobs wait, no task runs, and no wait or timeout is left that could change that.
+    Deadlock,
+    /// Containers are granted and killed over and over, and no task finishes.
+    Livelock,
+}
+
+/// A number of containers, and what they held for how long.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Tally {
+    /// How many.
+    pub containers: u64,
+    /// The sum of each one's memory in MB times its time in ms.
+    pub memory_mb_ms: u128,
+    /// The sum of each one's vcores times its time in ms.
+    pub vcore_ms: u128,
+}
+
+impl Tally {
+    #[inline]
+    pub(super) fn of_container(memory: i64, vcores: i64, time: Millis) -> Self {
+        let times = |amount: i64| u128::from(amount.unsigned_abs()) * u128::from(time);
+        Self { containers: 1, memory_mb_ms: times(memory), vcore_ms: times(vcores) }
+    }
+
+    /// This memory as a part of that of `whole`, or 0 if that is none.
+    pub fn memory_part_of(&self, whole: &Self) -> f64 {
+        self.memory_mb_ms as f64 / whole.memory_mb_ms.max(1) as f64
+    }
+
+    /// These vcores as a part of those of `whole`, or 0 if that is none.
+    pub fn vcore_part_of(&self, whole: &Self) -> f64 {
+        self.vcore_ms as f64 / whole.vcore_ms.max(1) as f64
+    }
+}
+
+impl AddAssign for Tally {
+    #[inline]
+    fn add_assign(&mut self, other: Self) {
+        self.containers = self.containers.wrapping_add(other.containers);
+        self.memory_mb_ms = self.memory_mb_ms.wrapping_add(other.memory_mb_ms);
+        self.vcore_ms = self.vcore_ms.wrapping_add(other.vcore_ms);
+    }
+}
+
+/// How far a job has come.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum JobState {
+    /// Its submission is still to come.
+    Future,
+    /// It was accepted, and waits or runs.
+    Live,
+    /// Its last stage has finished.
+    Finished,
+    /// The scheduler refused its submission or one of its asks.
+    Rejected,
+    /// It will never finish.
+    Stuck,
+}
+
+impl std::fmt::Display for JobState {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.pad(match self {
+            Self::Future => "future",
+            Self::Live => "live",
+            Self::Finished => "finished",
+            Self::Rejected => "rejected",
+            Self::Stuck => "stuck",
+        })
+    }
+}
+
+/// What became of one job.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct JobResult {
+    /// Its name in the workload.
+    pub name: String,
+    /// The full name of its queue or, if it has had no attempt, the name that it asks for.
+    pub queue: String,
+    /// Who submits it.
+    pub user: String,
+    /// How far it has come.
+    pub state: JobState,
+    /// Why it was rejected, or what it is stuck at.
+    pub reason: Option<String>,
+    /// The time of its submission.
+    pub submitted: Millis,
+    /// When its first master was granted a container. An unmanaged master never is.
+    pub master_started: Option<Millis>,
+    /// When its first task was granted a container.
+    pub first_task_started: Option<Millis>,
+    /// When it finished.
+    pub finished: Option<Millis>,
+    /// 1 once it is accepted, and one more for each master killed.
+    pub attempts: u32,
+    /// Every container granted to it, masters and killed ones included.
+    pub used: Tally,
+    /// Those that preemption killed.
+    pub preempted: Tally,
+    /// Those that ended with their node or with their master.
+    pub lost: Tally,
+    /// How many containers were on a node that it named.
+    pub node_local: u64,
+    /// How many others were in a rack that it named.
+    pub rack_local: u64,
+    /// Whether a task got less than it asked for, because no container may be that large.
+    pub was_cut_down: bool,
+}
+
+impl JobResult {
+    pub(super) fn new(job: &Job) -> Self {
+        Self {
+            name: job.name.clone(),
+            queue: job.queue.clone(),
+            user: job.user.clone(),
+            state: JobState::Future,
+            reason: None,
+            submitted: job.submit,
+            master_started: None,
+            first_task_started: None,
+            finished: None,
+            attempts: 0,
+            used: Tally::default(),
+            preempted: Tally::default(),
+            lost: Tally::default(),
+            node_local: 0,
+            rack_local: 0,
+            was_cut_down: false,
+        }
+    }
+
+    pub(super) fn reject(&mut self, refusal: &Error) {
+        self.state = JobState::Rejected;
+        self.reason = Some(match refusal {
+            Error::Rejected(rejection) => rejection.to_string(),
+            other => other.to_string(),
+        });
+    }
+
+    /// From its submission to its first task or, if it finished with none, to its end.
+    pub fn waiting_time(&self) -> Option<Millis> {
+        self.first_task_started.or(self.finished)?.checked_sub(self.submitted)
+    }
+
+    /// From the end of its wait to its finish.
+    pub fn execution_time(&self) -> Option<Millis> {
+        self.turnaround_time()?.checked_sub(self.waiting_time()?)
+    }
+
+    /// From its submission to its finish.
+    pub fn turnaround_time(&self) -> Option<Millis> {
+        self.finished?.checked_sub(self.submitted)
+    }
+}

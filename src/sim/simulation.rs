@@ -1,0 +1,219 @@
+//! The simulator's public face: starting, running and reading a simulation.
+
+use std::sync::Arc;
+
+use super::agenda::{Agenda, Happening};
+use super::cluster::Cluster;
+use super::jobs::Jobs;
+use super::timeline::Sampler;
+use super::watchdog::Watchdog;
+use super::{Backlog, Change, Ending, Options, QueueResult, Results, SimError, Tally};
+use crate::config::Config;
+use crate::model::{AppId, MAX_TIME, Millis};
+use crate::scheduler::FairScheduler;
+use crate::workload::Workload;
+
+mod step;
+
+/// A workload running on a [`FairScheduler`] in virtual time.
+///
+/// [`run`](Self::run) goes to the end. [`run_until`](Self::run_until) and
+/// [`run_steps`](Self::run_steps) go part of the way, and stopping never changes the results.
+/// A clone goes on by itself.
+///
+/// ```
+/// use yarn_fair::sim::{Options, Simulation};
+/// use yarn_fair::workload::{Job, Tasks, Workload};
+/// use yarn_fair::{Config, NodeSpec, Resources};
+///
+/// let maps = Tasks::new(20, Resources::new(2_048, 1), 30_000);
+/// let mut workload = Workload::new(vec![Job::new("etl", 0).queue("batch").stage([maps])]);
+/// workload.nodes.push(NodeSpec::new("n1", Resources::new(10_240, 10)));
+/// let mut simulation = Simulation::new(Config::default(), workload, Options::default())?;
+///
+/// simulation.run_until(20_000)?;
+/// let app = simulation.app_of("etl").expect("it still runs");
+/// assert_eq!(simulation.scheduler().app(app)?.usage().memory(), 1_024 + 4 * 2_048);
+///
+/// let results = simulation.run()?;
+/// assert_eq!((results.total.finished, results.total.used.containers), (1, 21));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone)]
+pub struct Simulation {
+    scheduler: FairScheduler,
+    options: Options,
+    agenda: Agenda,
+    cluster: Cluster,
+    jobs: Jobs,
+    sampler: Sampler,
+    watchdog: Watchdog,
+    ending: Option<Ending>,
+    /// When a job or a container was last affected. The same under either engine.
+    last_activity: Millis,
+    /// When the scheduler's state may last have changed, by a tick as well.
+    last_stir: Millis,
+    reservations: u64,
+    heartbeats: u64,
+}
+
+impl Simulation {
+    /// A simulation at time 0 on the workload's nodes. An `Arc` lets many share one workload.
+    ///
+    /// # Errors
+    /// An option, node or job that cannot be simulated.
+    pub fn new(config: Config, workload: impl Into<Arc<Workload>>, options: Options) -> Result<Self, SimError> {
+        let workload = workload.into();
+        options.check(&config, &workload)?;
+        let mut scheduler = options.engine.scheduler(config);
+        let cluster = Cluster::join(&workload.nodes, &options, &mut scheduler)?;
+        let mut agenda = Agenda::new(options.backlog_log.clone());
+        for (place, (time, _)) in options.changes.iter().enumerate().filter(|(_, (time, _))| *time <= MAX_TIME) {
+            agenda.plan(*time, Happening::Change(place));
+        }
+        for (place, job) in workload.jobs.iter().enumerate() {
+            agenda.plan(job.submit, Happening::Submission(place));
+        }
+        agenda.plan(0, Happening::Sample);
+        agenda.plan(0, Happening::Review);
+        Ok(Self {
+            scheduler,
+            agenda,
+            cluster,
+            ending: workload.jobs.is_empty().then_some(Ending::Complete),
+            jobs: Jobs::new(workload, &options),
+            options,
+            sampler: Sampler::new(),
+            watchdog: Watchdog::default(),
+            last_activity: 0,
+            last_stir: 0,
+            reservations: 0,
+            heartbeats: 0,
+        })
+    }
+
+    /// Runs until every job has ended or is stuck.
+    ///
+    /// # Errors
+    /// [`SimError::OutOfTime`].
+    pub fn run(&mut self) -> Result<Results, SimError> {
+        while self.ending.is_none() {
+            self.run_steps(u32::MAX)?;
+        }
+        Ok(self.results())
+    }
+
+    /// Runs for at most this many heartbeats and busy moments, and not past the [`ending`](Self::ending).
+    ///
+    /// # Errors
+    /// [`SimError::OutOfTime`].
+    pub fn run_steps(&mut self, steps: u32) -> Result<(), SimError> {
+        for _ in 0..steps {
+            if self.ending.is_some() {
+                break;
+            }
+            if !self.step(MAX_TIME)? {
+                return Err(SimError::OutOfTime);
+            }
+        }
+        Ok(())
+    }
+
+    /// Runs all that happens up to and at `time`, even past the ending. An earlier time does nothing.
+    ///
+    /// # Errors
+    /// [`SimError::OutOfTime`] if `time` is after [`MAX_TIME`].
+    pub fn run_until(&mut self, time: Millis) -> Result<(), SimError> {
+        if time > MAX_TIME {
+            return Err(SimError::OutOfTime);
+        }
+        if time >= self.now() {
+            while self.step(time)? {}
+            self.move_clock(time)?;
+            self.cluster.pass_until(time + 1);
+        }
+        Ok(())
+    }
+
+    /// The simulated time.
+    pub fn now(&self) -> Millis {
+        self.agenda.now
+    }
+
+    /// How the run ended, once it has.
+    pub fn ending(&self) -> Option<Ending> {
+        self.ending
+    }
+
+    /// The scheduler as it is now.
+    pub fn scheduler(&self) -> &FairScheduler {
+        &self.scheduler
+    }
+
+    /// What is being run.
+    pub fn workload(&self) -> &Workload {
+        self.jobs.workload()
+    }
+
+    /// The place in the workload of each job that was accepted and has not ended, with its application.
+    pub fn live_jobs(&self) -> impl Iterator<Item = (usize, AppId)> {
+        self.jobs.live()
+    }
+
+    /// The application of the first live job of this name.
+    pub fn app_of(&self, job: &str) -> Option<AppId> {
+        self.live_jobs().filter(|&(place, _)| self.workload().jobs[place].name == job).min().map(|(_, app)| app)
+    }
+
+    /// How many jobs have finished or been rejected.
+    pub fn ended_jobs(&self) -> usize {
+        self.jobs.ended
+    }
+
+    /// How many heartbeats were sent rather than slept through.
+    pub fn heartbeats(&self) -> u64 {
+        self.heartbeats
+    }
+
+    /// The events that wait now, by kind.
+    pub fn backlog(&self) -> Backlog {
+        self.agenda.backlog()
+    }
+
+    /// The results so far.
+    pub fn results(&self) -> Results {
+        let simulated = if self.ending.is_some() { self.last_activity } else { self.now() };
+        let jobs = self.jobs.rows_at(simulated, self.ending.is_some());
+        let (total, queues) = QueueResult::of_tree(&jobs);
+        Results {
+            ending: self.ending,
+            simulated,
+            offered: self.offered_until(simulated),
+            reservations: self.reservations,
+            jobs,
+            total,
+            queues,
+            timeline: self.sampler.timeline_until(simulated),
+        }
+    }
+
+    fn offered_until(&self, end: Millis) -> Tally {
+        let failures = self.options.changes.iter().filter_map(|(time, change)| match change {
+            Change::FailNode(name) => Some((name, *time)),
+            Change::Reload(_) => None,
+        });
+        let failures: std::collections::BTreeMap<&String, Millis> = failures.collect();
+        let mut offered = Tally::default();
+        for node in &self.workload().nodes {
+            let life = failures.get(&node.name).map_or(end, |&failure| failure.min(end));
+            offered += Tally::of_container(node.capacity.memory(), node.capacity.vcores(), life);
+        }
+        offered
+    }
+}
+
+impl std::fmt::Debug for Simulation {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.debug_struct("Simulation").field("now", &self.now()).field("ending", &self.ending).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,184 @@
+//! One step of a simulation. Within a millisecond the scheduler's deadlines come first, then the
+//! agenda in the order of planning, then the heartbeats in the order of the nodes' turns.
+
+use super::Simulation;
+use crate::model::{Error, Event, Millis};
+use crate::scheduler::Appetite;
+use crate::sim::agenda::Happening;
+use crate::sim::cluster::Beat;
+use crate::sim::jobs::Kill;
+use crate::sim::watchdog::Verdict;
+use crate::sim::{Change, Ending};
+
+impl Simulation {
+    /// Sends one heartbeat, or does all else that is due at one time. False if nothing is left up to `limit`.
+    #[inline]
+    pub(super) fn step(&mut self, limit: Millis) -> Result<bool, Error> {
+        let deadline = self.scheduler.next_deadline().unwrap_or(Millis::MAX);
+        let due = self.agenda.next_time().map_or(deadline, |time| time.min(deadline)).max(self.now());
+        match self.next_beat().filter(|beat| beat.time < due) {
+            Some(beat) if beat.time <= limit => self.send(beat)?,
+            None if due <= limit => {
+                self.move_clock(due)?;
+                self.cluster.pass_until(due);
+                if deadline <= due {
+                    self.last_stir = due;
+                    self.absorb_events()?;
+                }
+                while let Some(happening) = self.agenda.take_due() {
+                    self.happen(happening)?;
+                }
+            }
+            _ => return Ok(false),
+        }
+        Ok(true)
+    }
+
+    #[inline]
+    pub(super) fn move_clock(&mut self, time: Millis) -> Result<(), Error> {
+        self.agenda.now = time;
+        self.scheduler.advance_to(time)
+    }
+
+    #[inline]
+    fn next_beat(&mut self) -> Option<Beat> {
+        if !self.options.sleep {
+            return self.cluster.next_beat(&Appetite::AnyNode, &self.scheduler);
+        }
+        let beat = self.cluster.next_beat(&self.scheduler.appetite(), &self.scheduler)?;
+        // The appetite may err towards yes. But after two rounds in vain, a third would meet the same
+        // state, unless delay scheduling is counting the offers.
+        let is_in_vain = beat.time > self.last_stir + 2 * self.options.node_heartbeat
+            && (self.scheduler.config().settings().locality_delay.is_none() || self.ending == Some(Ending::Deadlock));
+        (!is_in_vain).then_some(beat)
+    }
+
+    #[inline]
+    fn send(&mut self, beat: Beat) -> Result<(), Error> {
+        if beat.time > self.now() {
+            self.move_clock(beat.time)?;
+        }
+        self.cluster.pass(beat);
+        self.heartbeats += 1;
+        self.scheduler.heartbeat(beat.time, beat.node)?;
+        self.absorb_events()?;
+        self.cluster.refresh(beat.node, &self.scheduler);
+        Ok(())
+    }
+
+    #[inline]
+    fn happen(&mut self, happening: Happening) -> Result<(), Error> {
+        let now = self.now();
+        match happening {
+            Happening::TaskEnd(container) => {
+                if let Some(node) = self.jobs.finish_task(container, &mut self.agenda) {
+                    self.scheduler.release(now, container)?;
+                    self.cluster.refresh(node, &self.scheduler);
+                    (self.last_activity, self.last_stir) = (now, now);
+                }
+                return Ok(());
+            }
+            Happening::Submission(job) => self.jobs.submit(job, &mut self.scheduler, &mut self.agenda)?,
+            Happening::MasterTurn { app, attempt } if self.jobs.is_current(app, attempt) => {
+                self.jobs.take_turn(app, &mut self.scheduler, &mut self.agenda)?;
+            }
+            Happening::MasterTurn { .. } => return Ok(()),
+            Happening::Change(place) => self.change(place)?,
+            Happening::Sample | Happening::Review => {
+                self.observe(happening);
+                return Ok(());
+            }
+        }
+        self.last_stir = now;
+        if self.ending != Some(Ending::Complete) {
+            self.last_activity = now;
+        }
+        self.absorb_events()?;
+        self.settle_attempts()
+    }
+
+    fn change(&mut self, place: usize) -> Result<(), Error> {
+        let now = self.now();
+        self.jobs.milestones += 1;
+        match &self.options.changes[place].1 {
+            Change::FailNode(name) => {
+                let node = self.scheduler.nodes().find(|node| node.name() == name).ok_or(Error::UnknownNode)?.id();
+                self.scheduler.remove_node(now, node)?;
+                self.cluster.refresh(node, &self.scheduler);
+                self.absorb_events()?;
+            }
+            Change::Reload(allocations) => self.scheduler.reload(now, (**allocations).clone())?,
+        }
+        // A change of nodes brings a tick forward.
+        self.scheduler.advance_to(now)
+    }
+
+    #[cold]
+    fn observe(&mut self, observation: Happening) {
+        let next = match observation {
+            _ if self.ending.is_some() => return,
+            Happening::Sample => self.sampler.sample(&self.scheduler, self.agenda.now),
+            _ => {
+                let settled = self.last_activity.max(self.agenda.horizon());
+                match self.watchdog.review(settled, &self.jobs, &self.scheduler, &self.options) {
+                    Verdict::ReviewAt(time) => time,
+                    Verdict::Over(ending) => return self.ending = Some(ending),
+                }
+            }
+        };
+        self.agenda.plan(next, observation);
+    }
+
+    /// Acts on what the scheduler has decided.
+    #[inline]
+    fn absorb_events(&mut self) -> Result<(), Error> {
+        let now = self.now();
+        let mut is_routine = true;
+        for event in self.scheduler.drain_events() {
+            self.last_stir = now;
+            let (container, kill) = match event {
+                // Only a heartbeat grants, and it refreshes its own node.
+                Event::Allocated(container) => {
+                    self.jobs.start(&container, &mut self.agenda)?;
+                    self.last_activity = now;
+                    continue;
+                }
+                Event::Reserved { .. } => {
+                    self.reservations += 1;
+                    continue;
+                }
+                Event::Admitted(_) => continue,
+                Event::Unreserved { node, .. } => {
+                    self.jobs.changed_nodes.push(node);
+                    is_routine = false;
+                    continue;
+                }
+                Event::Marked { container, .. } => (container, None),
+                Event::Preempted(container) => (container, Some(Kill::Preempted)),
+                Event::Lost(container) => (container, Some(Kill::Lost)),
+            };
+            if let Some(kill) = kill {
+                self.jobs.kill(&container, kill, &mut self.agenda)?;
+            }
+            self.jobs.changed_nodes.push(container.node);
+            self.last_activity = now;
+            is_routine = false;
+        }
+        if is_routine { Ok(()) } else { self.settle_attempts() }
+    }
+
+    /// Restarts the jobs whose masters were killed, and takes note of the nodes and jobs that changed.
+    #[cold]
+    fn settle_attempts(&mut self) -> Result<(), Error> {
+        if self.jobs.restart_orphans(&mut self.scheduler, self.agenda.now)? {
+            self.absorb_events()?;
+        }
+        for node in self.jobs.changed_nodes.drain(..) {
+            self.cluster.refresh(node, &self.scheduler);
+        }
+        if self.jobs.ended == self.jobs.len() {
+            self.ending = Some(Ending::Complete);
+        }
+        Ok(())
+    }
+}
