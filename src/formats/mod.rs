@@ -11,6 +11,7 @@ mod mentions;
 mod number;
 mod place;
 pub mod profiles;
+pub mod recording;
 pub(crate) mod rest;
 pub mod site;
 mod source;

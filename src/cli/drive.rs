@@ -1,0 +1,38 @@
+//! `yarn-fair drive`.
+
+use std::io::{self, BufRead, Read, Write};
+
+use super::outcome::{Answer, Failure};
+use crate::formats::recording::Driver;
+use crate::reference::Engine;
+
+/// The longest line that is read. An allocation file travels in one.
+const MAX_LINE_BYTES: u64 = 64 << 20;
+
+/// Run the scheduler for another program: one JSON operation in, one answer out, a line each
+#[derive(clap::Args)]
+pub(super) struct DriveArgs {
+    /// Which code decides
+    #[arg(long, value_enum, default_value_t)]
+    engine: Engine,
+}
+
+pub(super) fn run(args: &DriveArgs) -> Result<Answer, Failure> {
+    let (mut input, mut output) = (io::stdin().lock(), io::stdout().lock());
+    let (mut driver, mut bytes) = (Driver::new(args.engine), Vec::new());
+    while input.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut bytes)? > 0 {
+        if bytes.len() as u64 == MAX_LINE_BYTES && !bytes.ends_with(b"\n") {
+            input.skip_until(b'\n')?;
+            writeln!(output, r#"{{"error":"the line is longer than 64 MiB"}}"#)?;
+        } else {
+            match str::from_utf8(&bytes).map(|line| line.trim_start_matches('\u{feff}').trim()) {
+                Ok("") => {}
+                Ok(line) => writeln!(output, "{}", driver.answer(line))?,
+                Err(_) => writeln!(output, r#"{{"error":"the line is not UTF-8"}}"#)?,
+            }
+        }
+        output.flush()?;
+        bytes.clear();
+    }
+    Ok(Answer::Yes)
+}

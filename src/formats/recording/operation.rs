@@ -1,0 +1,117 @@
+//! One line of a recording.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+
+use crate::model::Millis;
+
+/// The version of the format. A first line that names none is version 1.
+pub(super) const VERSION: u32 = 1;
+
+#[derive(Debug, Deserialize)]
+pub(super) struct Line {
+    /// Without it the clock stays where it is.
+    pub(super) t: Option<Millis>,
+    #[serde(flatten)]
+    pub(super) operation: Operation,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(tag = "op", rename_all = "snake_case")]
+pub(super) enum Operation {
+    Configure(Configure),
+    AddNode {
+        node: String,
+        rack: Option<String>,
+        #[serde(flatten)]
+        size: Size,
+    },
+    ResizeNode {
+        node: String,
+        #[serde(flatten)]
+        size: Size,
+    },
+    RemoveNode {
+        node: String,
+    },
+    Submit {
+        app: u32,
+        queue: Option<String>,
+        user: Option<String>,
+        am: Option<Size>,
+    },
+    Ask(AskLine),
+    Blacklist {
+        app: u32,
+        #[serde(default)]
+        add: Vec<String>,
+        #[serde(default)]
+        remove: Vec<String>,
+    },
+    Release {
+        app: u32,
+        container: u32,
+    },
+    Move {
+        app: u32,
+        queue: String,
+    },
+    NewAttempt {
+        app: u32,
+    },
+    Finish {
+        app: u32,
+    },
+    Heartbeat {
+        node: String,
+    },
+    Offer {
+        app: u32,
+        node: String,
+    },
+    Update,
+    Preempt,
+    KillDue,
+    RemoveEmptyQueues,
+    Advance,
+    Reload {
+        allocations: String,
+    },
+}
+
+#[derive(Debug, Deserialize)]
+pub(super) struct Configure {
+    pub(super) version: Option<u32>,
+    pub(super) allocations: Option<String>,
+    #[serde(default)]
+    pub(super) site: BTreeMap<String, String>,
+    /// The text of `resource-profiles.json`.
+    pub(super) profiles: Option<String>,
+}
+
+#[derive(Debug, Deserialize)]
+pub(super) struct AskLine {
+    pub(super) app: u32,
+    pub(super) priority: i32,
+    #[serde(default)]
+    pub(super) allocation_id: i64,
+    #[serde(flatten)]
+    pub(super) size: Size,
+    pub(super) count: u32,
+    #[serde(default)]
+    pub(super) nodes: Vec<String>,
+    #[serde(default)]
+    pub(super) racks: Vec<String>,
+    pub(super) relax_locality: Option<bool>,
+}
+
+/// `memory` and `vcores` may be left out only where a profile gives them.
+#[derive(Debug, Deserialize)]
+pub(super) struct Size {
+    pub(super) memory: Option<i64>,
+    pub(super) vcores: Option<i64>,
+    #[serde(default)]
+    pub(super) resources: BTreeMap<String, i64>,
+    pub(super) profile: Option<String>,
+}
