@@ -3,11 +3,8 @@
 mod drive;
 mod inputs;
 mod outcome;
-<<<<<<< Updated upstream
-mod run;
-=======
 mod replay;
->>>>>>> Stashed changes
+mod run;
 mod setup;
 mod simulate;
 mod swim_args;
@@ -27,13 +24,10 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
-<<<<<<< Updated upstream
     /// Run a workload in virtual time, and show how long each queue waited
     Simulate(Box<simulate::SimulateArgs>),
-=======
     Drive(drive::DriveArgs),
     Replay(replay::ReplayArgs),
->>>>>>> Stashed changes
 }
 
 /// Runs the command line of this process.
@@ -43,11 +37,8 @@ pub fn main() -> ExitCode {
 
 fn run(command: Command) -> Result<Answer, Failure> {
     match command {
-<<<<<<< Updated upstream
         Command::Simulate(arguments) => simulate::run(&arguments),
-=======
         Command::Drive(args) => drive::run(&args),
         Command::Replay(args) => replay::run(&args),
->>>>>>> Stashed changes
     }
 }
