@@ -1,5 +1,6 @@
 //! The `yarn-fair` program: one file per subcommand.
 
+mod check;
 mod drive;
 mod inputs;
 mod outcome;
@@ -28,6 +29,8 @@ enum Command {
     Simulate(Box<simulate::SimulateArgs>),
     Drive(drive::DriveArgs),
     Replay(replay::ReplayArgs),
+    /// Show the queues of an allocation file, their shares, and what is wrong with it
+    Check(Box<check::CheckArgs>),
 }
 
 /// Runs the command line of this process.
@@ -40,5 +43,6 @@ fn run(command: Command) -> Result<Answer, Failure> {
         Command::Simulate(arguments) => simulate::run(&arguments),
         Command::Drive(args) => drive::run(&args),
         Command::Replay(args) => replay::run(&args),
+        Command::Check(arguments) => check::run(&arguments),
     }
 }

@@ -58,10 +58,10 @@ impl ConfigArgs {
     pub(super) fn load(&self) -> Result<Setup, Failure> {
         let mut setup = self.load_site()?;
         if let Some(path) = self.allocation_file(&setup.site)? {
-            setup.loaded = allocations::read(&Source::read(path)?, setup.config.settings(), Strictness::Lenient)?;
+            setup.loaded = allocations::read(&Source::read_xml(path)?, setup.config.settings(), Strictness::Lenient)?;
             setup.config = setup.loaded.config.clone();
         }
-        warn(&setup.loaded.findings);
+        warn(&[setup.loaded.findings.clone(), setup.site.findings(&setup.config)].concat());
         Ok(setup)
     }
 
@@ -90,7 +90,7 @@ impl ConfigArgs {
         }
         let mut site = Site::default();
         for path in files.iter().chain(&self.site) {
-            site.read(&Source::read(path)?)?;
+            site.read(&Source::read_xml(path)?)?;
         }
         for pair in &self.set {
             let malformed =
@@ -142,14 +142,14 @@ impl ConfigArgs {
 impl Setup {
     /// Reads another allocation file under the same settings, leniently, and prints its warnings.
     pub(super) fn read_allocations(&self, path: impl AsRef<Path>) -> Result<Config, Failure> {
-        let loaded = allocations::read(&Source::read(path)?, self.config.settings(), Strictness::Lenient)?;
+        let loaded = allocations::read(&Source::read_xml(path)?, self.config.settings(), Strictness::Lenient)?;
         warn(&loaded.findings);
         Ok(loaded.config)
     }
 
     /// Prints the warnings that depend on the size of the cluster.
     pub(super) fn warn_about_cluster(&self, nodes: &[NodeSpec]) {
-        warn(&self.loaded.cluster_findings(nodes));
+        warn(&self.loaded.cluster_findings(nodes, &Resources::ZERO));
     }
 }
 

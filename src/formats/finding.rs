@@ -104,7 +104,9 @@ codes! {
         TooManyFindings = "too_many_findings",
     }
     Note {
+        BusyShareHoldsNoMaster = "busy_share_holds_no_master",
         OpenRootAcl = "open_root_acl",
+        SchedulerNotSet = "scheduler_not_set",
         TimeoutWithoutPreemption = "timeout_without_preemption",
     }
 }
@@ -219,6 +221,10 @@ impl Findings {
         }
     }
 
+    pub(crate) fn extend(&mut self, findings: impl IntoIterator<Item = Finding>) {
+        findings.into_iter().for_each(|finding| self.add(finding));
+    }
+
     /// Whether further warnings would be dropped, and so need no costly wording.
     pub(crate) fn is_cut(&self) -> bool {
         self.is_cut
@@ -253,10 +259,30 @@ pub(crate) fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) 
         return None;
     }
     let plain = |text: &str| text.replace(['-', '_', '.'], "").to_lowercase();
-    let word = plain(word);
-    let distances = known.into_iter().map(|known| (strsim::osa_distance(&word, &plain(known)), known));
+    let (length, word) = (word.len(), plain(word));
+    let near_in_length = known.into_iter().filter(|known| known.len().abs_diff(length) <= 6);
+    let distances = near_in_length.map(|known| (strsim::osa_distance(&word, &plain(known)), known));
     distances
         .min_by_key(|&(distance, _)| distance)
         .filter(|&(distance, _)| distance <= (word.len() / 4).min(3))
         .map(|(_, known)| known)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_manual_lists_each_code_under_its_severity_and_no_other() {
+        let (mut heading, mut listed) = (String::new(), Vec::new());
+        for line in include_str!("../../docs/findings.md").lines() {
+            if let Some(title) = line.strip_prefix("## ") {
+                heading = title.to_lowercase();
+            } else if let Some((code, _)) = line.strip_prefix("| `").and_then(|row| row.split_once('`')) {
+                listed.push((heading.clone(), code));
+            }
+        }
+        let codes = Code::ALL.iter().map(|code| (format!("{}s", code.severity()), code.name()));
+        assert_eq!(listed, codes.collect::<Vec<_>>());
+    }
 }

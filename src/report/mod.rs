@@ -1,5 +1,6 @@
 //! Results for people: tables, CSV and HTML.
 
+pub(crate) mod check;
 pub(crate) mod output;
 pub(crate) mod run_csv;
 pub(crate) mod run_json;

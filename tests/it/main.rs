@@ -1,5 +1,9 @@
 //! The integration tests, as one binary.
 
+#[cfg(feature = "cli")]
+mod check;
+#[cfg(feature = "formats")]
+mod configuration;
 mod event_queue;
 mod recordings;
 mod simulate;

@@ -15,7 +15,7 @@ pub(super) fn parse(text: &str, settings: &Settings, omitted: i64) -> Result<Lim
     match (text.contains('='), text.contains('%')) {
         (true, false) => {
             let mut amounts = by_name(text, settings, omitted, "a whole number with no unit", |amount| {
-                amount.parse().ok().filter(|&amount| amount >= 0)
+                java::integer(amount).filter(|&amount| amount >= 0)
             })?;
             // Hadoop keeps vcores in 32 bits.
             amounts[Resources::VCORES] = match amounts[Resources::VCORES] {

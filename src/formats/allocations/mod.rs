@@ -13,6 +13,7 @@
 //! ```
 
 pub(crate) mod amounts;
+mod audit;
 mod cluster;
 mod defaults;
 mod ignored;
@@ -69,10 +70,12 @@ pub fn read(source: &Source, settings: &Settings, strictness: Strictness) -> Res
 
 /// Reads on past every fault, to find them all. After a fatal one, no queue is declared.
 pub(crate) fn inspect(source: &Source, settings: &Settings) -> Result<Loaded, InputError> {
-    let reader::Reader { allocations, findings, places, .. } = reader::Reader::run(source, settings)?;
+    let reader::Reader { allocations, mut findings, places, .. } = reader::Reader::run(source, settings)?;
     let allocations = if findings.has_fatal() { Default::default() } else { allocations };
     let config = Config::new(settings.clone(), allocations)
         .map_err(|cause| InputError::new(source.name(), cause, "mend that value"))?;
+    let resource_count = settings.resource_count();
+    audit::Audit { allocations: config.allocations(), places: &places, findings: &mut findings, resource_count }.run();
     Ok(Loaded { config, findings: findings.sorted(), places })
 }
 

@@ -124,10 +124,8 @@ impl<'a> Value<'a> {
     }
 
     pub(super) fn count(&mut self) -> Result<u32, Fault> {
-        let count: i32 = self
-            .text
-            .parse()
-            .map_err(|_| self.refuse("which is not a whole number below 2^31", "write one such as 20"))?;
+        let count: i32 = java::integer(self.text)
+            .ok_or_else(|| self.refuse("which is not a whole number below 2^31", "write one such as 20"))?;
         if count < 0 {
             self.surprise("which lets nothing run", "remove it to have no limit");
         }
@@ -135,8 +133,8 @@ impl<'a> Value<'a> {
     }
 
     pub(super) fn timeout(&mut self) -> Result<Millis, Fault> {
-        let seconds: i64 =
-            self.text.parse().map_err(|_| self.refuse("which is not a whole number", "write seconds, with no unit"))?;
+        let seconds: i64 = java::integer(self.text)
+            .ok_or_else(|| self.refuse("which is not a whole number", "write seconds, with no unit"))?;
         let millis = seconds.wrapping_mul(1_000);
         if millis < 0 {
             self.surprise(

@@ -127,7 +127,7 @@ impl Reader {
         if self.open.contains(&canonical) {
             return Err(refuse("includes itself, in a loop", "remove this include"));
         }
-        let source = Source::read(&path)?;
+        let source = Source::read_xml(&path)?;
         self.includes += 1;
         self.bytes += source.text().len();
         if self.open.len() > MAX_INCLUDE_DEPTH || self.includes > MAX_INCLUDES || self.bytes > xml::MAX_BYTES {

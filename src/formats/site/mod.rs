@@ -10,6 +10,7 @@
 //! # Ok::<(), yarn_fair::formats::InputError>(())
 //! ```
 
+mod audit;
 mod file;
 mod resources;
 mod settings;

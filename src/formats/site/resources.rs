@@ -35,12 +35,14 @@ impl Site {
             let units_key = type_key(name, "units");
             let units = self.get(&units_key).unwrap_or_default();
             units::check(&units).map_err(|fault| self.error(&units_key, fault, "use one of those, or none"))?;
+            if !units.is_empty() && matches!(name, "yarn.io/gpu" | "yarn.io/fpga") {
+                return Err(self.error(&units_key, "Hadoop counts these devices with no unit", "leave it empty"));
+            }
             let kind_key = type_key(name, "type");
             if self.get(&kind_key).is_some_and(|kind| kind != "COUNTABLE") {
                 return Err(self.error(&kind_key, "Hadoop has no such type", "write COUNTABLE"));
             }
-            // Hadoop's default increment is 0. It rounds as 1 does, but adds nothing to the reservation threshold.
-            types.push(ResourceType { units, increment: 0, ..ResourceType::new(name) });
+            types.push(ResourceType { units, ..ResourceType::new(name) });
         }
         for (index, kind) in types.iter_mut().enumerate() {
             self.read_limits(kind, index <= Resources::VCORES)?;

@@ -1,18 +1,53 @@
 //! XML as Hadoop sees it, within limits: a plain tree with no namespaces and no entities.
 
-use std::ops::Range;
+mod scan;
 
+use std::path::Path;
+
+use encoding_rs::Encoding;
 use roxmltree::{Document, Node};
 
-use super::finding::{Code, Finding};
+use self::scan::Scan;
+use super::finding::{Code, Finding, quoted};
 use super::place::Place;
 use super::{InputError, Source};
 
 pub(super) const MAX_BYTES: usize = 32 << 20;
-const MAX_DEPTH: usize = 128;
-const MAX_ATTRIBUTES: usize = 64;
-/// Elements, attributes, comments and the like, taken together.
-const MAX_ITEMS: usize = 1_000_000;
+
+impl Source {
+    /// As [`Self::read`], but a file that is not UTF-8 may name its encoding in an XML declaration.
+    ///
+    /// # Errors
+    /// As for [`Self::read`].
+    pub fn read_xml(path: impl AsRef<Path>) -> Result<Self, InputError> {
+        let path = path.as_ref();
+        Self::read(path).or_else(|error| decode_as_declared(path).map(|text| Self::new(&error.file, text)).ok_or(error))
+    }
+}
+
+fn decode_as_declared(path: &Path) -> Option<String> {
+    path.metadata().ok().filter(|file| file.is_file() && file.len() <= MAX_BYTES as u64)?;
+    let bytes = std::fs::read(path).ok()?;
+    let declaration = std::str::from_utf8(bytes.split(|&byte| byte == b'>').next()?).ok()?;
+    let label = declared(declaration, "encoding")?;
+    let encoding = Encoding::for_label(label.as_bytes()).filter(|encoding| encoding.is_ascii_compatible())?;
+    encoding.decode_without_bom_handling_and_without_replacement(&bytes).map(Into::into)
+}
+
+/// The value of `version` or `encoding` in the XML declaration that starts the text.
+fn declared<'a>(text: &'a str, name: &str) -> Option<&'a str> {
+    let declaration = text.strip_prefix("<?xml ")?.split('>').next()?;
+    declaration.split_once(name)?.1.split(['"', '\'']).nth(1)
+}
+
+/// The parser passes any version and encoding, and Hadoop's does not.
+fn check_declaration(text: &str, file: &Place) -> Result<(), Finding> {
+    let version = declared(text, "version").filter(|version| !matches!(*version, "1.0" | "1.1"));
+    let encoding = declared(text, "encoding").filter(|label| Encoding::for_label(label.as_bytes()).is_none());
+    let Some(unknown) = version.or(encoding) else { return Ok(()) };
+    let message = format!("the XML declaration names {}, which is no known version or encoding", quoted(unknown));
+    Err(Finding::new(Code::MalformedXml, message, r#"write <?xml version="1.0" encoding="UTF-8"?>"#).at(file.clone()))
+}
 
 pub(super) struct Element<'a> {
     /// With its prefix, if it has one.
@@ -67,10 +102,7 @@ pub(super) fn parse(source: &Source) -> Result<Parsed<'_>, InputError> {
         return Err(InputError::new(source.name(), "it holds more than 32 MiB", "give a configuration file"));
     }
     let file = Place::file_of(source);
-    let mut scan =
-        Scan { file: &file, masked: text.as_bytes().to_vec(), doctype: None, late_declaration: None, entities: None };
-    scan.run(text)?;
-    let Scan { masked, doctype, late_declaration, entities, .. } = scan;
+    let Scan { masked, doctype, late_declaration, entities, .. } = Scan::of(text, &file)?;
     let masked = String::from_utf8_lossy(&masked);
 
     let root = match entities {
@@ -84,7 +116,7 @@ pub(super) fn parse(source: &Source) -> Result<Parsed<'_>, InputError> {
             .map(|document| build(document.root_element(), text, &file))
             .map_err(|error| malformed(&error, text, &file)),
     };
-    Ok(Parsed { root, doctype, late_declaration })
+    Ok(Parsed { root: check_declaration(text, &file).and(root), doctype, late_declaration })
 }
 
 fn malformed(error: &roxmltree::Error, text: &str, file: &Place) -> Finding {
@@ -124,88 +156,5 @@ fn build<'a>(node: Node<'_, '_>, original: &'a str, file: &Place) -> Element<'a>
         text,
         first_run,
         place: file.to(node.range()),
-    }
-}
-
-/// One pass ahead of the parser, which recurses and has no limits of its own. It also hides
-/// namespace prefixes, since Hadoop does not ask that they be declared. No offset changes.
-struct Scan<'a> {
-    file: &'a Place,
-    masked: Vec<u8>,
-    doctype: Option<Place>,
-    late_declaration: Option<Place>,
-    entities: Option<Place>,
-}
-
-impl Scan<'_> {
-    fn run(&mut self, text: &str) -> Result<(), InputError> {
-        let (mut at, mut depth, mut items, mut in_prolog) = (0, 0_usize, 0, true);
-        while let Some(start) = text[at..].find('<').map(|found| at + found) {
-            let rest = &text[start..];
-            let past = |opening: usize, end: &str| {
-                rest[opening..].find(end).map_or(text.len(), |found| start + opening + found + end.len())
-            };
-            let mut attributes = 0;
-            if rest.starts_with("<!--") {
-                at = past(4, "-->");
-            } else if rest.starts_with("<![CDATA[") {
-                at = past(9, "]]>");
-            } else if rest.starts_with("<?") {
-                at = past(2, "?>");
-                if in_prolog && start > 0 && rest.starts_with("<?xml ") {
-                    self.late_declaration = Some(self.blank(start..at));
-                }
-            } else if in_prolog && rest.starts_with("<!DOCTYPE") {
-                let has_subset = rest[..past(0, ">") - start].contains('[');
-                at = if has_subset { past(past(0, "]") - start, ">") } else { past(0, ">") };
-                if has_subset && text[start..at].contains("<!ENTITY") {
-                    self.entities = Some(self.file.to(start..at));
-                    return Ok(());
-                }
-                // Blanked, so that the parser and this pass cannot disagree on where it ends.
-                self.doctype = Some(self.blank(start..at));
-            } else {
-                in_prolog = false;
-                (at, attributes) = self.tag(start);
-                if rest.starts_with("</") {
-                    depth = depth.saturating_sub(1);
-                    continue;
-                }
-                depth += usize::from(!text[..at].ends_with("/>"));
-            }
-            items += 1 + attributes;
-            for (count, limit, what) in [
-                (depth, MAX_DEPTH, "levels of nesting"),
-                (attributes, MAX_ATTRIBUTES, "attributes on one element"),
-                (items, MAX_ITEMS, "elements, attributes and comments"),
-            ] {
-                if count > limit {
-                    let cause = format!("there are more than {limit} {what}");
-                    return Err(self.file.to(start..at).error(cause, "look for missing end tags, or use fewer"));
-                }
-            }
-        }
-        Ok(())
-    }
-
-    /// The end of the tag that starts here, and the number of its attributes.
-    fn tag(&mut self, start: usize) -> (usize, usize) {
-        let (mut quote, mut attributes) = (None, 0);
-        for (at, byte) in self.masked.iter_mut().enumerate().skip(start) {
-            match (*byte, quote) {
-                (found, Some(open)) => quote = (found != open).then_some(open),
-                (b'"' | b'\'', None) => quote = Some(*byte),
-                (b':', None) => *byte = b'_',
-                (b'=', None) => attributes += 1,
-                (b'>', None) => return (at + 1, attributes),
-                _ => {}
-            }
-        }
-        (self.masked.len(), attributes)
-    }
-
-    fn blank(&mut self, range: Range<usize>) -> Place {
-        self.masked[range.clone()].iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = b' ');
-        self.file.to(range)
     }
 }

@@ -1,0 +1,95 @@
+//! The `check` command.
+
+use serde_json::{Value, json};
+use snapbox::cmd::{Command, OutputAssert, cargo_bin};
+
+fn check(arguments: &str, input: &str) -> OutputAssert {
+    let command = Command::new(cargo_bin!("yarn-fair")).current_dir("fixtures/config");
+    command.arg("check").args(arguments.split(' ')).stdin(input.to_owned()).assert()
+}
+
+fn report(arguments: &str, input: &str, exit_code: i32) -> Value {
+    let outcome = check(&format!("--json {arguments}"), input).code(exit_code);
+    serde_json::from_slice(&outcome.get_output().stdout).unwrap()
+}
+
+#[test]
+fn the_manual_shows_what_is_printed() {
+    let outcome = check("mistakes.xml --nodes 10", "").success();
+    let printed = std::str::from_utf8(&outcome.get_output().stdout).unwrap();
+    assert!(printed.contains("^^^") && include_str!("../../docs/check.md").contains(printed), "{printed}");
+}
+
+#[test]
+fn a_folder_gives_the_file_the_resources_and_the_node_size() {
+    let report = report("--conf-dir etc --nodes 2", "", 0);
+    assert_eq!(report["findings"], json!([]));
+    assert_eq!(report["cluster"]["capacity"], json!([131_072, 32, 4_000]));
+    let prod = &report["queues"]["root.prod"];
+    assert_eq!(
+        [&prod["weight"], &prod["policy"], &prod["steady_fair_share"]],
+        [&json!(3.0), &json!("drf"), &json!([98_304, 24])]
+    );
+    assert_eq!(report["queues"]["root.people"]["max"], json!([65_536, 16, 4_000]));
+}
+
+#[test]
+fn a_submission_is_placed_by_the_first_rule_that_gives_a_queue() {
+    for (flags, queue, rule) in [
+        ("--user analyst --queue prod", "root.prod", 1),
+        ("--user loader", "root.prod", 2),
+        ("--user loader --groups staff,prod", "root.people.loader", 3),
+        ("--user a.b --groups staff --queue missing", "root.people.a_dot_b", 3),
+    ] {
+        let placement = &report(&format!("--conf-dir etc {flags}"), "", 0)["placement"];
+        assert_eq!([&placement["queue"], &placement["rule"]], [&json!(queue), &json!(rule)], "{flags}");
+    }
+    assert_eq!(report("mistakes.xml --queue ml", "", 0)["placement"]["rejected"], true);
+}
+
+#[test]
+fn a_file_that_hadoop_refuses_exits_1_with_a_report() {
+    let older = report("older-cluster.xml", "", 1);
+    assert_eq!(older["hadoop_loads"], false);
+    assert_eq!(older["queues"]["root.users"]["steady_fair_share"], json!([7_680, 0]));
+    for (text, code) in [
+        ("<allocations>\n</queue>", "malformed_xml"),
+        ("\n<?xml version='1.0'?><allocations/>", "late_declaration"),
+        ("\n<!DOCTYPE allocations><allocations/>", "doctype"),
+        ("\n<configuration/>", "wrong_root"),
+        ("<allocations>\n<queue name='a.b'/></allocations>", "bad_queue_name"),
+        ("<allocations>\n<userMaxAppsDefault>many</userMaxAppsDefault></allocations>", "bad_value"),
+        ("<allocations>\n<queue name='a' type='parent'><reservation/></queue></allocations>", "reservation_on_parent"),
+        ("<allocations><queuePlacementPolicy>\n<rule name='users'/></queuePlacementPolicy></allocations>", "bad_rule"),
+    ] {
+        let finding = &report("-", text, 1)["findings"][0];
+        assert_eq!(
+            [&finding["code"], &finding["severity"], &finding["line"]],
+            [&json!(code), &json!("error"), &json!(2)]
+        );
+    }
+}
+
+#[test]
+fn bad_flags_exit_2_and_name_the_cause() {
+    for (arguments, message) in [
+        ("missing.xml", "error: missing.xml: [..]\n"),
+        ("--conf-dir missing", "error: missing: this is not a folder [..]\n"),
+        ("mistakes.xml --site mistakes.xml", "error: mistakes.xml:2: this is an allocation file, [..]\n"),
+        ("mistakes.xml --set preemption", "error: --set: [..] write KEY=VALUE\n"),
+        ("mistakes.xml --node-size 1gb,1vcores", "error: --node-size: [..] write 1024 mb\n"),
+        (
+            "mistakes.xml --set yarn.scheduler.increment-allocation-mb=0",
+            "error: --set: [..]increment-allocation-mb is \"0\"[..]\n",
+        ),
+    ] {
+        check(arguments, "").code(2).stdout_eq("").stderr_eq(message);
+    }
+}
+
+#[test]
+fn a_file_cannot_steer_the_terminal() {
+    let outcome = check("-", "<allocations><queue name='a\u{9b}\u{202e}'>\u{202e}<x/></queue></allocations>").success();
+    let printed = std::str::from_utf8(&outcome.get_output().stdout).unwrap();
+    assert!(printed.contains("root.a") && !printed.contains(['\u{9b}', '\u{202e}']), "{printed}");
+}
