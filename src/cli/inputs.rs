@@ -63,6 +63,9 @@ pub(super) struct Inputs {
     nodes: Option<Nodes>,
 }
 
+// Sweeps and comparisons build from one `Inputs` on many threads.
+const _: fn(&Inputs) -> &(dyn Send + Sync) = |inputs| inputs;
+
 #[derive(Debug)]
 enum Jobs {
     Trace(Source, TraceFormat),

@@ -9,4 +9,5 @@ mod recordings;
 mod simulate;
 mod simulation;
 mod simulation_properties;
+#[cfg(feature = "formats")]
 mod traces;

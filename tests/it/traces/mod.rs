@@ -2,6 +2,8 @@
 
 mod apps;
 mod bad_input;
+#[cfg(feature = "cli")]
+mod command;
 mod csv;
 mod hadoop;
 mod nodes;
