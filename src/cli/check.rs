@@ -42,7 +42,7 @@ pub(super) struct CheckArgs {
 }
 
 pub(super) fn run(arguments: &CheckArgs) -> Result<Answer, Failure> {
-    let mut setup = arguments.config.load_site()?;
+    let setup = arguments.config.load_site()?;
     let path = match &arguments.file {
         Some(path) => path.clone(),
         None => arguments
@@ -56,7 +56,7 @@ pub(super) fn run(arguments: &CheckArgs) -> Result<Answer, Failure> {
         .as_ref()
         .map_or(Ok(Resources::ZERO), |size| amounts::size("--master-size", size, settings))?;
     let loaded = allocations::inspect(&Source::read_xml(path)?, settings)?;
-    setup.config = loaded.config.clone();
+
     let nodes = load_nodes(&arguments.nodes, &setup)?;
 
     let mut findings = loaded.findings.clone();

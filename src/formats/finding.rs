@@ -82,6 +82,7 @@ codes! {
         RootCase = "root_case",
         SurprisingValue = "surprising_value",
         PercentMinimum = "percent_minimum",
+        OmittedVcores = "omitted_vcores",
         NoRules = "no_rules",
         RuleQueueUnusable = "rule_queue_unusable",
         DrfUnderFair = "drf_under_fair",

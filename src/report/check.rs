@@ -8,6 +8,7 @@ use comfy_table::{Table, presets};
 use serde::Serialize;
 
 use super::text::printable;
+use super::units::counted;
 use crate::config::{PlacementRule, RuleKind};
 use crate::formats::{Finding, Severity};
 use crate::model::{AppSpec, Resources};
@@ -239,10 +240,6 @@ fn rule_name(rule: &PlacementRule) -> String {
 
 fn amounts(resources: &Resources, count: usize) -> Vec<i64> {
     (0..count).map(|index| resources.get(index)).collect()
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 fn underlined(finding: &Finding) -> String {

@@ -62,6 +62,7 @@ fn each_form_of_amount_has_its_own_rule_for_what_it_omits() {
         ("2 VCORES 1024.9mb", Limit::Amounts(vec![1_024, 2, 0])),
         ("1,024 mb, 2 vcores", Limit::Amounts(vec![24, 2, 0])),
         ("gpu=1, vcores = 2", Limit::Amounts(vec![i64::MAX, 2, 1])),
+        ("memory-mb=4096", Limit::Amounts(vec![4_096, 0, i64::MAX])),
         ("vcores=25%", Limit::Fractions(vec![1.0, 0.25, 1.0])),
         ("25% cpu, 50.0% Memory", Limit::Fractions(vec![0.5, 0.25, 0.0])),
         ("50%", Limit::percent(50.0)),
@@ -109,6 +110,7 @@ fn each_mistake_in_an_allocation_file_gets_its_code_and_no_other() {
         ),
         ("surprising_value", "<queueMaxAMShareDefault>50</queueMaxAMShareDefault>"),
         ("percent_minimum", "<queue name='a'><minResources>10%</minResources></queue>"),
+        ("omitted_vcores", "<queue name='a'><maxChildResources>memory-mb=4096</maxChildResources></queue>"),
         ("no_rules", "<queuePlacementPolicy> </queuePlacementPolicy>"),
         ("no_final_rule", "<queuePlacementPolicy><rule name='specified'/></queuePlacementPolicy>"),
         ("rule_queue_unusable", "<queuePlacementPolicy><rule name='default' queue='root'/></queuePlacementPolicy>"),
@@ -198,6 +200,9 @@ fn errors_name_the_line_the_value_and_the_remedy() {
     let expected = "pools.xml:2: <maxResources> is \"64 GB, 16 vcores\", but it has no amount in mb; Hadoop knows no gb: write 65536 mb";
     assert_eq!(error.to_string(), expected);
     assert_eq!(lenient("<allocations>\n<queue name='a'>\n</pool>").unwrap_err().line, Some(3));
+    assert!(
+        lenient(&in_queue("<minResources>1\u{a0}mb, 1 vcores</minResources>")).unwrap_err().remedy.contains("no-break")
+    );
     assert!(lenient(&in_queue("<weight>0,5</weight>")).unwrap_err().remedy.contains("decimal point"));
 }
 
@@ -268,6 +273,13 @@ fn a_node_takes_the_simulator_s_size_then_the_node_manager_s() {
     assert_eq!(size(&[memory]), Resources::new(4_096, 8));
     assert_eq!(size(&[memory, ("yarn.nodemanager.resource-type.memory-mb", "2Gi")]), Resources::new(2_048, 8));
     assert_eq!(size(&[memory, ("yarn.sls.nm.memory.mb", "512"), ("yarn.sls.nm.vcores", "2")]), Resources::new(512, 2));
+}
+
+#[test]
+fn a_variable_of_the_environment_is_its_fallback_unless_it_is_set_as_a_property() {
+    let pairs = [("a", "${env.PATH:-none} ${b}"), ("env.PATH", "given")];
+    assert_eq!(site(&pairs[..1]).get("a").as_deref(), Some("none ${b}"));
+    assert_eq!(site(&pairs).get("a").as_deref(), Some("given ${b}"));
 }
 
 #[test]

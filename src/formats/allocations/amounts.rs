@@ -17,11 +17,9 @@ pub(super) fn parse(text: &str, settings: &Settings, omitted: i64) -> Result<Lim
             let mut amounts = by_name(text, settings, omitted, "a whole number with no unit", |amount| {
                 java::integer(amount).filter(|&amount| amount >= 0)
             })?;
-            // Hadoop keeps vcores in 32 bits.
-            amounts[Resources::VCORES] = match amounts[Resources::VCORES] {
-                vcores if vcores >= i32::MAX.into() && omitted == i64::MAX => i64::MAX,
-                vcores => vcores.min(i32::MAX.into()),
-            };
+            // Hadoop keeps vcores in 32 bits. Its "no limit" for omitted ones wraps to -1 there, and acts as 0.
+            let vcores = &mut amounts[Resources::VCORES];
+            *vcores = if omits_vcores(text) { 0 } else { (*vcores).min(i32::MAX.into()) };
             Ok(Limit::Amounts(amounts))
         }
         (true, true) => by_name(text, settings, 1.0, "a percentage, as another is", |amount| percentage(amount, ""))
@@ -33,6 +31,12 @@ pub(super) fn parse(text: &str, settings: &Settings, omitted: i64) -> Result<Lim
             Ok(Limit::Amounts(amounts))
         }
     }
+}
+
+/// Whether these are `name=amount` entries, none of them for vcores.
+pub(super) fn omits_vcores(text: &str) -> bool {
+    let names_vcores = |entry: &str| entry.split('=').next().map(java::trim) == Some("vcores");
+    text.contains('=') && !text.contains('%') && !text.split(',').any(names_vcores)
 }
 
 /// The size of a node or container, written as in an allocation file.
@@ -48,8 +52,8 @@ pub(crate) fn size(flag: &str, text: &str, settings: &Settings) -> Result<Resour
     };
     match dropped(text) {
         Some(fault) => Err(refuse(fault, PAIR)),
-        None if size.memory() == 0 || !settings.can_hold(&size) => {
-            Err(refuse("which has no memory, or an amount above 2^46", PAIR))
+        None if size.memory() == 0 || omits_vcores(text) || !settings.can_hold(&size) => {
+            Err(refuse("which lacks memory or vcores, or has an amount above 2^46", PAIR))
         }
         None => Ok(size),
     }

@@ -1,5 +1,7 @@
 //! The tree of `<queue>` elements.
 
+use std::collections::BTreeMap;
+
 use super::QueuePlaces;
 use super::ignored::Within;
 use super::reader::Reader;
@@ -9,7 +11,7 @@ use crate::formats::InputError;
 use crate::formats::finding::{Code, Finding, quoted};
 use crate::formats::xml::Element;
 
-const MAX_QUEUES: usize = 200_000;
+const MAX_QUEUES: usize = 100_000;
 /// For all full names and resource vectors together, which can far outgrow the file.
 const MAX_QUEUE_BYTES: usize = 32 << 20;
 
@@ -18,6 +20,7 @@ pub(super) const RESERVATION_ACLS: [&str; 3] =
 
 impl Reader<'_> {
     pub(super) fn queues(&mut self, top_level: &[&Element<'_>]) -> Result<(), InputError> {
+        let mut miscased_roots = BTreeMap::new();
         for element in top_level {
             let name = element.attribute("name").unwrap_or_default();
             let is_root = name.eq_ignore_ascii_case(names::ROOT);
@@ -31,9 +34,10 @@ impl Reader<'_> {
             }
             self.queue(element, (name != names::ROOT).then_some(names::ROOT), 0)?;
             if is_root && name != names::ROOT {
-                self.forget_settings_under(element, name);
+                miscased_roots.insert(name, element);
             }
         }
+        miscased_roots.into_iter().for_each(|(name, element)| self.forget_settings_under(element, name));
         Ok(())
     }
 
@@ -118,7 +122,7 @@ impl Reader<'_> {
             return Err(element
                 .place
                 .error(format!("queues are nested more than {MAX_QUEUE_DEPTH} deep"), "flatten the tree"));
-        } else if self.allocations.queues.len() >= MAX_QUEUES || self.queue_bytes > MAX_QUEUE_BYTES {
+        } else if self.allocations.queues.len() > MAX_QUEUES || self.queue_bytes > MAX_QUEUE_BYTES {
             let cause = format!(
                 "there are more than {MAX_QUEUES} queues, or their full names and limits take more than 32 MiB"
             );

@@ -78,6 +78,9 @@ impl<'a> Value<'a> {
     }
 
     fn refuse(&self, fault: &str, fix: impl Into<String>) -> Fault {
+        let has_odd_space = self.text.contains(|each: char| each.is_whitespace() && !each.is_ascii());
+        let fix =
+            if has_odd_space { "replace its no-break or wide spaces with plain ones".to_owned() } else { fix.into() };
         Fault::Refused(Box::new(self.finding(Code::BadValue, fault, fix)))
     }
 
@@ -201,6 +204,13 @@ impl<'a> Value<'a> {
     pub(super) fn limit(&mut self) -> Result<Limit, Fault> {
         let limit = self.amounts(i64::MAX)?;
         self.remark_on_form();
+        if amounts::omits_vcores(self.text) {
+            self.remark = Some(self.finding(
+                Code::OmittedVcores,
+                "and Hadoop takes a maximum that names no vcores to allow none",
+                "add vcores=N",
+            ));
+        }
         Ok(limit)
     }
 

@@ -69,9 +69,10 @@ impl Site {
         let mut value = self.properties.get(key)?.value.clone();
         for _ in 0..MAX_SUBSTITUTIONS {
             let Some((start, name)) = first_variable(&value) else { break };
-            let fallback = || Some(name.strip_prefix("env.")?.split_once('-')?.1);
-            let Some(replacement) = self.properties.get(name).map(|found| found.value.as_str()).or_else(fallback)
-            else {
+            let with_fallback = name.split_once('-').filter(|_| name.starts_with("env."));
+            let (key, fallback) =
+                with_fallback.map_or((name, None), |(key, fallback)| (key.trim_end_matches(':'), Some(fallback)));
+            let Some(replacement) = self.properties.get(key).map(|found| found.value.as_str()).or(fallback) else {
                 break;
             };
             if value.len() + replacement.len() > MAX_EXPANDED_BYTES {

@@ -41,6 +41,11 @@ impl<'a> Scan<'a> {
                 at = past(9, "]]>");
             } else if rest.starts_with("<?") {
                 at = past(2, "?>");
+                // The parser passes `<?xmlversion="1.0"?>`, with no space after the name. It refuses `< `.
+                if text[start..at].split_ascii_whitespace().next().is_some_and(|name| name.contains(['=', '"', '\''])) {
+                    self.masked[start + 1] = b' ';
+                    return Ok(());
+                }
                 if in_prolog && start > 0 && rest.starts_with("<?xml ") {
                     self.late_declaration = Some(self.blank(start..at));
                 }
