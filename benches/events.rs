@@ -33,7 +33,7 @@ fn kept(queue: &EventQueue<Signal>) -> Counts {
 
 fn walk(queue: &EventQueue<Signal>) -> Counts {
     let mut counts = [0; KINDS];
-    queue.iter().for_each(|(_, signal)| counts[signal.kind()] += 1);
+    queue.iter().for_each(|signal| counts[signal.kind()] += 1);
     counts
 }
 

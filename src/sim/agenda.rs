@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{EventKind, EventQueue};
-use crate::model::{AppId, ContainerId, Millis};
+use crate::model::{AppId, Millis};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Happening {
@@ -11,8 +11,8 @@ pub(super) enum Happening {
     Submission(usize),
     /// The master of this attempt asks for what is due, or ends its job.
     MasterTurn { app: AppId, attempt: u32 },
-    /// A node reports a finished task, unless the container was killed meanwhile.
-    TaskEnd(ContainerId),
+    /// A node reports a finished task, unless the container of this number was killed meanwhile.
+    TaskEnd { app: AppId, container: u32 },
     /// The change at this place in the options is made.
     Change(usize),
     /// The timeline takes a sample.
@@ -36,7 +36,7 @@ impl EventKind for Happening {
         match self {
             Self::Submission(_) => 0,
             Self::MasterTurn { .. } => 1,
-            Self::TaskEnd(_) => 2,
+            Self::TaskEnd { .. } => 2,
             Self::Change(_) => 3,
             Self::Sample => 4,
             Self::Review => 5,

@@ -3,7 +3,7 @@
 use super::bits::Bits;
 use crate::model::Millis;
 
-const DIGIT_BITS: u32 = 12;
+const DIGIT_BITS: u32 = 10;
 const SLOTS_PER_WHEEL: usize = 1 << DIGIT_BITS;
 const SLOTS: usize = Millis::BITS.div_ceil(DIGIT_BITS) as usize * SLOTS_PER_WHEEL;
 const NONE: usize = usize::MAX;
@@ -22,9 +22,9 @@ pub trait EventKind {
 /// Hadoop's dispatcher walks its whole backlog to count it by type (YARN-10739). This queue adjusts
 /// the counts on each push and pop, so reading them costs the same at any length.
 ///
-/// It is a hierarchy of timing wheels. An event lies in the wheel of the highest 12-bit digit in
+/// It is a hierarchy of timing wheels. An event lies in the wheel of the highest 10-bit digit in
 /// which its time differs from that of the latest pop, and drops to a finer one as its time nears.
-/// Push and pop are amortised O(1), and allocate only when the queue is longer than ever before.
+/// Push and pop are amortised O(1), and memory follows the length.
 ///
 /// ```
 /// use yarn_fair::sim::{EventKind, EventQueue};
@@ -45,10 +45,13 @@ pub trait EventKind {
 /// ```
 #[derive(Clone, Debug)]
 pub struct EventQueue<E> {
+    /// The finest wheel, a list for each millisecond. Its few entries stay in the cache.
+    lists: Vec<List>,
     entries: Vec<Entry<E>>,
     first_vacant: usize,
-    /// The finest wheel first, so that the first busy slot holds the earliest event.
-    slots: Vec<Slot>,
+    /// The coarser wheels, whose slots are written and read in sequence.
+    buckets: Vec<Bucket<E>>,
+    /// Numbers the lists and then the buckets, so that the first busy slot holds the earliest event.
     busy: Bits,
     first_busy: usize,
     now: Millis,
@@ -56,32 +59,37 @@ pub struct EventQueue<E> {
     counts: Vec<usize>,
 }
 
-/// A link in the list of a slot, or in that of the vacant entries.
+#[derive(Clone, Copy, Debug)]
+struct List {
+    head: usize,
+    tail: usize,
+}
+
+/// A link in the list of a millisecond, or in that of the vacant entries.
 #[derive(Clone, Debug)]
 struct Entry<E> {
-    time: Millis,
     next: usize,
     event: Option<E>,
 }
 
-#[derive(Clone, Copy, Debug)]
-struct Slot {
-    head: usize,
-    tail: usize,
+#[derive(Clone, Debug)]
+struct Bucket<E> {
     earliest: Millis,
+    events: Vec<(Millis, E)>,
 }
 
-impl Slot {
-    const EMPTY: Self = Self { head: NONE, tail: NONE, earliest: Millis::MAX };
+impl<E> Bucket<E> {
+    const EMPTY: Self = Self { earliest: Millis::MAX, events: Vec::new() };
 }
 
 impl<E: EventKind> EventQueue<E> {
     /// An empty queue at time 0.
     pub fn new() -> Self {
         Self {
+            lists: vec![List { head: NONE, tail: NONE }; SLOTS_PER_WHEEL],
             entries: Vec::new(),
             first_vacant: NONE,
-            slots: vec![Slot::EMPTY; SLOTS],
+            buckets: (SLOTS_PER_WHEEL..SLOTS).map(|_| Bucket::EMPTY).collect(),
             busy: Bits::new(SLOTS),
             first_busy: NONE,
             now: 0,
@@ -97,15 +105,7 @@ impl<E: EventKind> EventQueue<E> {
         if let Some(count) = self.counts.get_mut(event.kind()) {
             *count += 1;
         }
-        let entry = Entry { time: time.max(self.now), next: NONE, event: Some(event) };
-        let mut at = self.first_vacant;
-        if let Some(vacant) = self.entries.get_mut(at) {
-            self.first_vacant = std::mem::replace(vacant, entry).next;
-        } else {
-            at = self.entries.len();
-            self.entries.push(entry);
-        }
-        self.file(at);
+        self.file(time.max(self.now), event);
     }
 
     /// Removes the earliest event.
@@ -115,15 +115,16 @@ impl<E: EventKind> EventQueue<E> {
         if self.first_busy >= SLOTS_PER_WHEEL {
             self.cascade();
         }
-        let at = self.slots[self.first_busy].head;
-        let next = std::mem::replace(&mut self.entries[at].next, self.first_vacant);
-        self.first_vacant = at;
+        let list = &mut self.lists[self.first_busy];
+        let at = list.head;
+        let Entry { next, event } =
+            std::mem::replace(&mut self.entries[at], Entry { next: self.first_vacant, event: None });
+        (list.head, self.first_vacant) = (next, at);
         if next == NONE {
-            self.clear_first_slot();
-        } else {
-            self.slots[self.first_busy].head = next;
+            list.tail = NONE;
+            self.leave_first_slot();
         }
-        let event = self.entries[at].event.take()?;
+        let event = event?;
         self.len -= 1;
         if let Some(count) = self.counts.get_mut(event.kind()) {
             *count = count.saturating_sub(1);
@@ -134,7 +135,10 @@ impl<E: EventKind> EventQueue<E> {
     /// The time of the earliest event.
     #[inline]
     pub fn next_time(&self) -> Option<Millis> {
-        self.slots.get(self.first_busy).map(|slot| slot.earliest)
+        match self.first_busy.checked_sub(SLOTS_PER_WHEEL) {
+            None => Some(self.now >> DIGIT_BITS << DIGIT_BITS | self.first_busy as Millis),
+            Some(bucket) => self.buckets.get(bucket).map(|bucket| bucket.earliest),
+        }
     }
 
     /// How many events wait.
@@ -153,43 +157,50 @@ impl<E: EventKind> EventQueue<E> {
     }
 
     /// Walks the waiting events, in no useful order.
-    pub fn iter(&self) -> impl Iterator<Item = (Millis, &E)> {
-        self.entries.iter().filter_map(|entry| Some((entry.time, entry.event.as_ref()?)))
+    pub fn iter(&self) -> impl Iterator<Item = &E> {
+        let later = self.buckets.iter().flat_map(|bucket| &bucket.events).map(|(_, event)| event);
+        self.entries.iter().flat_map(|entry| &entry.event).chain(later)
     }
 
-    /// Appends an entry to the slot of its time.
+    /// Appends an event to the slot of its time.
     #[inline]
-    fn file(&mut self, at: usize) {
-        let time = self.entries[at].time;
+    fn file(&mut self, time: Millis, event: E) {
         let wheel = ((time ^ self.now) | 1).ilog2() / DIGIT_BITS;
         let digit = (time >> (wheel * DIGIT_BITS)) as usize % SLOTS_PER_WHEEL;
-        let number = wheel as usize * SLOTS_PER_WHEEL + digit;
-        let slot = &mut self.slots[number];
-        if let Some(last) = self.entries.get_mut(slot.tail) {
-            last.next = at;
-        } else {
-            slot.head = at;
-            self.busy.set(number, true);
-            self.first_busy = self.first_busy.min(number);
+        let slot = wheel as usize * SLOTS_PER_WHEEL + digit;
+        self.busy.set(slot, true);
+        self.first_busy = self.first_busy.min(slot);
+        if wheel > 0 {
+            let bucket = &mut self.buckets[slot - SLOTS_PER_WHEEL];
+            bucket.earliest = bucket.earliest.min(time);
+            return bucket.events.push((time, event));
         }
-        slot.tail = at;
-        slot.earliest = slot.earliest.min(time);
+        let (entry, mut at) = (Entry { next: NONE, event: Some(event) }, self.first_vacant);
+        if let Some(vacant) = self.entries.get_mut(at) {
+            self.first_vacant = std::mem::replace(vacant, entry).next;
+        } else {
+            at = self.entries.len();
+            self.entries.push(entry);
+        }
+        let list = &mut self.lists[slot];
+        match self.entries.get_mut(std::mem::replace(&mut list.tail, at)) {
+            Some(last) => last.next = at,
+            None => list.head = at,
+        }
     }
 
-    /// Spreads the first slot, whose time has come, over the finer wheels.
+    /// Spreads the first bucket, whose time has come, over the finer wheels.
     fn cascade(&mut self) {
-        let mut at = self.slots[self.first_busy].head;
-        self.clear_first_slot();
-        while at != NONE {
-            let next = std::mem::replace(&mut self.entries[at].next, NONE);
-            self.file(at);
-            at = next;
-        }
+        let bucket = std::mem::replace(&mut self.buckets[self.first_busy - SLOTS_PER_WHEEL], Bucket::EMPTY);
+        self.leave_first_slot();
+        // The finest wheel is empty, so its entries can be laid out in sequence again.
+        self.entries.clear();
+        self.first_vacant = NONE;
+        bucket.events.into_iter().for_each(|(time, event)| self.file(time, event));
     }
 
     #[inline]
-    fn clear_first_slot(&mut self) {
-        self.slots[self.first_busy] = Slot::EMPTY;
+    fn leave_first_slot(&mut self) {
         self.busy.set(self.first_busy, false);
         self.first_busy = self.busy.first_from(self.first_busy).unwrap_or(NONE);
     }

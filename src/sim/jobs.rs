@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use super::agenda::{Agenda, Happening};
-use super::running::Running;
+use super::running::{Held, Running};
 use super::stage::StageBooks;
 use super::{JobResult, JobState, Options};
-use crate::model::{AppId, AppSpec, Container, ContainerId, Error, Locality, Millis, NodeId};
+use crate::model::{AppId, AppSpec, Container, Error, Locality, Millis, NodeId};
 use crate::scheduler::FairScheduler;
 use crate::workload::Workload;
 
@@ -20,7 +20,7 @@ struct Master {
     books: StageBooks,
     /// Whether this attempt has taken up the stage.
     is_stage_open: bool,
-    awaits_own_container: bool,
+    running: Running,
     /// The latest turn planned for killed tasks, so that many kills at one time share it.
     retry_turn: Millis,
 }
@@ -40,7 +40,6 @@ pub(super) struct Jobs {
     rows: Vec<JobResult>,
     /// By the index of the application.
     masters: Vec<Option<Master>>,
-    running: Running,
     /// Applications whose masters were killed just now.
     orphans: Vec<AppId>,
     /// Nodes whose room or claims have changed, for the caller to take.
@@ -59,7 +58,6 @@ impl Jobs {
             node_heartbeat: options.node_heartbeat,
             master_latency: options.master_latency,
             masters: Vec::new(),
-            running: Running::default(),
             orphans: Vec::new(),
             changed_nodes: Vec::new(),
             ended: 0,
@@ -118,7 +116,7 @@ impl Jobs {
             stages_begun: 0,
             books: StageBooks::default(),
             is_stage_open: false,
-            awaits_own_container: wanted.master.is_some(),
+            running: Running::default(),
             retry_turn: 0,
         });
         Ok(())
@@ -172,9 +170,8 @@ impl Jobs {
         let master = find(&mut self.masters, container.app).ok_or(Error::UnknownApp)?;
         let (now, row) = (agenda.now, &mut self.rows[master.job]);
         if container.is_master {
-            master.awaits_own_container = false;
             row.master_started.get_or_insert(now);
-            self.running.insert(container, 0, now);
+            master.running.insert(container, 0, now);
             agenda.plan(now + self.master_latency, Happening::MasterTurn { app: master.app, attempt: row.attempts });
         } else {
             let (group, hold) =
@@ -182,31 +179,34 @@ impl Jobs {
             row.first_task_started.get_or_insert(now);
             row.node_local += u64::from(container.locality == Locality::Node);
             row.rack_local += u64::from(container.locality == Locality::Rack);
-            self.running.insert(container, group, now);
-            agenda.plan(now + hold, Happening::TaskEnd(container.id));
+            master.running.insert(container, group, now);
+            agenda.plan(now + hold, Happening::TaskEnd { app: master.app, container: container.number });
         }
         Ok(())
     }
 
-    /// Returns the task's node, or `None` if it was killed before it could finish.
+    /// Returns the task's container, or `None` if it was killed before it could finish.
     #[inline]
-    pub(super) fn finish_task(&mut self, container: ContainerId, agenda: &mut Agenda) -> Option<NodeId> {
-        let held = self.running.remove(container)?;
-        let master = find(&mut self.masters, held.app)?;
+    pub(super) fn finish_task(&mut self, app: AppId, container: u32, agenda: &mut Agenda) -> Option<Held> {
+        let master = find(&mut self.masters, app)?;
+        let held = master.running.remove_task(container)?;
         let (now, row) = (agenda.now, &mut self.rows[master.job]);
         row.used += held.tally(now);
         self.milestones += 1;
         master.books.finish_task(held.group);
         if master.books.is_finished() {
-            agenda.plan(now + self.master_latency, Happening::MasterTurn { app: held.app, attempt: row.attempts });
+            agenda.plan(now + self.master_latency, Happening::MasterTurn { app, attempt: row.attempts });
         }
-        Some(held.node)
+        Some(held)
     }
 
     /// Books a killed container. If it was a master's, [`Self::restart_orphans`] must follow.
     pub(super) fn kill(&mut self, container: &Container, kill: Kill, agenda: &mut Agenda) -> Result<(), Error> {
-        let held = self.running.remove(container.id).ok_or(Error::UnknownContainer)?;
-        let master = find(&mut self.masters, held.app).ok_or(Error::UnknownApp)?;
+        let (app, number) = (container.app, container.number);
+        let master = find(&mut self.masters, app).ok_or(Error::UnknownApp)?;
+        let held =
+            if container.is_master { master.running.remove_master() } else { master.running.remove_task(number) };
+        let held = held.ok_or(Error::UnknownContainer)?;
         let (now, row) = (agenda.now, &mut self.rows[master.job]);
         self.kills += 1;
         row.used += held.tally(now);
@@ -215,12 +215,12 @@ impl Jobs {
             Kill::Lost => row.lost += held.tally(now),
         }
         if container.is_master {
-            self.orphans.push(held.app);
+            self.orphans.push(app);
         } else {
             let turn = now + self.master_latency;
             master.books.retry(held.group, turn);
             if std::mem::replace(&mut master.retry_turn, turn) != turn {
-                agenda.plan(turn, Happening::MasterTurn { app: held.app, attempt: row.attempts });
+                agenda.plan(turn, Happening::MasterTurn { app, attempt: row.attempts });
             }
         }
         Ok(())
@@ -237,14 +237,13 @@ impl Jobs {
     fn restart(&mut self, app: AppId, scheduler: &mut FairScheduler, now: Millis) -> Result<(), Error> {
         let master = find(&mut self.masters, app).ok_or(Error::UnknownApp)?;
         let row = &mut self.rows[master.job];
-        while let Some(held) = self.running.remove_any_of(app) {
+        for held in std::mem::take(&mut master.running).iter() {
             row.used += held.tally(now);
             row.lost += held.tally(now);
             self.changed_nodes.push(held.node);
         }
         master.books.close();
         master.is_stage_open = false;
-        master.awaits_own_container = true;
         row.attempts = row.attempts.saturating_add(1);
         match scheduler.new_attempt(now, app) {
             Ok(_) => Ok(()),
@@ -257,7 +256,7 @@ impl Jobs {
 
     fn end(&mut self, app: AppId, scheduler: &mut FairScheduler, now: Millis) -> Result<(), Error> {
         let master = self.masters[app.index()].take().ok_or(Error::UnknownApp)?;
-        while let Some(held) = self.running.remove_any_of(app) {
+        for held in master.running.iter() {
             self.rows[master.job].used += held.tally(now);
             self.changed_nodes.push(held.node);
         }
@@ -269,15 +268,15 @@ impl Jobs {
     /// The rows, with the containers that still run counted up to `time`.
     pub(super) fn rows_at(&self, time: Millis, are_stuck: bool) -> Vec<JobResult> {
         let mut rows = self.rows.clone();
-        for held in self.running.iter() {
-            if let Some(master) = &self.masters[held.app.index()] {
-                rows[master.job].used += held.tally(time);
-            }
+        for master in self.masters.iter().flatten() {
+            master.running.iter().for_each(|held| rows[master.job].used += held.tally(time));
         }
         for master in self.masters.iter().flatten().filter(|_| are_stuck) {
             rows[master.job].state = JobState::Stuck;
             rows[master.job].reason = Some(match master.books.outstanding() {
-                _ if master.awaits_own_container => "waits for its master's container".to_owned(),
+                _ if self.workload.jobs[master.job].master.is_some() && !master.running.has_master() => {
+                    "waits for its master's container".to_owned()
+                }
                 0 => "its containers are killed before they finish".to_owned(),
                 1 => format!("waits for 1 container in stage {}", master.stages_begun),
                 count => format!("waits for {count} containers in stage {}", master.stages_begun),

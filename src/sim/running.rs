@@ -1,15 +1,14 @@
-//! The containers that run now, by handle and by application.
+//! The containers that one application holds now.
+
+use std::collections::VecDeque;
 
 use super::Tally;
-use crate::model::{AppId, Container, ContainerId, Millis, NodeId};
-
-const NONE: u32 = u32::MAX;
+use crate::model::{Container, ContainerId, Millis, NodeId};
 
 /// What the simulator must remember of a container until it ends.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Held {
     pub(super) id: ContainerId,
-    pub(super) app: AppId,
     pub(super) node: NodeId,
     /// The place of its task's group in the stage. Of no meaning for a master.
     pub(super) group: u32,
@@ -26,63 +25,85 @@ impl Held {
     }
 }
 
-/// The containers of one application form a list, so that the loss of a master costs no scan.
-#[derive(Clone, Copy, Debug)]
-struct Link {
-    held: Held,
-    newer: u32,
-    older: u32,
-}
-
+/// Tasks mostly end in the order of their grants, so they are kept in that order and memory is read
+/// in sequence. A table by container handle costs a cache miss for each.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Running {
-    by_container: Vec<Option<Link>>,
-    newest_by_app: Vec<u32>,
+    master: Option<Held>,
+    /// By container number. Those that have ended are `None`, and never much more than half.
+    tasks: VecDeque<(u32, Option<Held>)>,
+    live_tasks: usize,
 }
 
 impl Running {
     #[inline]
     pub(super) fn insert(&mut self, container: &Container, group: u32, since: Millis) {
-        let &Container { id, app, node, ref size, .. } = container;
-        if id.index() >= self.by_container.len() {
-            self.by_container.resize(id.index() + 1, None);
+        let &Container { id, node, ref size, .. } = container;
+        let held = Some(Held { id, node, group, since, memory: size.memory(), vcores: size.vcores() });
+        if container.is_master {
+            self.master = held;
+        } else {
+            self.tasks.push_back((container.number, held));
+            self.live_tasks += 1;
         }
-        if app.index() >= self.newest_by_app.len() {
-            self.newest_by_app.resize(app.index() + 1, NONE);
-        }
-        let older = std::mem::replace(&mut self.newest_by_app[app.index()], id.index() as u32);
-        if let Some(link) = self.link(older) {
-            link.newer = id.index() as u32;
-        }
-        let held = Held { id, app, node, group, since, memory: size.memory(), vcores: size.vcores() };
-        self.by_container[id.index()] = Some(Link { held, newer: NONE, older });
+    }
+
+    pub(super) fn has_master(&self) -> bool {
+        self.master.is_some()
+    }
+
+    pub(super) fn remove_master(&mut self) -> Option<Held> {
+        self.master.take()
     }
 
     /// `None` if the container has ended already.
     #[inline]
-    pub(super) fn remove(&mut self, id: ContainerId) -> Option<Held> {
-        let Link { held, newer, older } = self.by_container.get_mut(id.index())?.take_if(|link| link.held.id == id)?;
-        if let Some(link) = self.link(older) {
-            link.newer = newer;
-        }
-        match self.link(newer) {
-            Some(link) => link.older = older,
-            None => self.newest_by_app[held.app.index()] = older,
+    pub(super) fn remove_task(&mut self, number: u32) -> Option<Held> {
+        let first = self.tasks.front()?.0;
+        let offset = |number: u32| number.wrapping_sub(first) as usize;
+        let at = match self.tasks.get(offset(number)) {
+            Some(&(found, _)) if found == number => offset(number),
+            _ => self.tasks.binary_search_by_key(&offset(number), |&(other, _)| offset(other)).ok()?,
+        };
+        let held = self.tasks[at].1.take()?;
+        self.live_tasks -= 1;
+        while self.tasks.pop_front_if(|(_, held)| held.is_none()).is_some() {}
+        if self.tasks.len() > 2 * self.live_tasks + 16 {
+            self.tasks.retain(|(_, held)| held.is_some());
         }
         Some(held)
     }
 
-    pub(super) fn remove_any_of(&mut self, app: AppId) -> Option<Held> {
-        let id = self.link(*self.newest_by_app.get(app.index())?)?.held.id;
-        self.remove(id)
-    }
-
     pub(super) fn iter(&self) -> impl Iterator<Item = &Held> {
-        self.by_container.iter().flatten().map(|link| &link.held)
+        self.master.iter().chain(self.tasks.iter().flat_map(|(_, held)| held))
     }
+}
 
-    #[inline]
-    fn link(&mut self, at: u32) -> Option<&mut Link> {
-        self.by_container.get_mut(at as usize)?.as_mut()
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::{AppId, Locality, RequestKey, Resources};
+
+    #[test]
+    fn a_straggler_keeps_nothing_else_in_memory_even_as_numbers_wrap() {
+        let task = |number| Container {
+            id: ContainerId::default(),
+            app: AppId::default(),
+            node: NodeId::default(),
+            number,
+            size: Resources::ZERO,
+            request: RequestKey::default(),
+            is_master: false,
+            locality: Locality::Any,
+        };
+        let (mut running, number) = (Running::default(), |group: u32| group.wrapping_sub(500));
+        for group in 0..1_000 {
+            running.insert(&task(number(group)), group, 0);
+            if group > 3 {
+                assert_eq!(running.remove_task(number(group - 3)).map(|held| held.group), Some(group - 3));
+                assert!(running.remove_task(number(group - 3)).is_none() && running.tasks.len() < 30);
+            }
+        }
+        assert!(running.iter().map(|held| held.group).eq([0, 997, 998, 999]));
     }
 }

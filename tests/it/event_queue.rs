@@ -23,7 +23,7 @@ impl EventKind for Numbered {
 /// A push this far from the latest pop and of this kind (3 has no name), or a pop.
 fn operation() -> impl Strategy<Value = Option<(i128, usize)>> {
     let any_scale = (any::<u64>(), 0..64).prop_map(|(bits, shift)| i128::from(bits >> shift));
-    let ahead = prop_oneof![4 => -2..4_i128, 2 => 4_094..4_098_i128, 2 => 0..100_000_i128, 1 => any_scale];
+    let ahead = prop_oneof![4 => -2..4_i128, 2 => 1_022..1_026_i128, 2 => 0..3_000_000_i128, 1 => any_scale];
     prop::option::weighted(0.6, (ahead, 0..4_usize))
 }
 
@@ -44,8 +44,12 @@ proptest! {
                 now = expected.map_or(now, |(time, _)| time);
             }
             prop_assert_eq!(queue.next_time(), model.keys().next().map(|&(time, _)| time));
-            prop_assert_eq!((queue.len(), queue.iter().count()), (model.len(), model.len()));
-            let walked = |kind| (Numbered::KINDS[kind], queue.iter().filter(|(_, event)| event.kind == kind).count());
+            let kinds: Vec<usize> = match number % 32 {
+                0 => queue.iter().map(|event| event.kind).collect(),
+                _ => model.values().map(|event| event.kind).collect(),
+            };
+            prop_assert_eq!((queue.len(), kinds.len()), (model.len(), model.len()));
+            let walked = |kind| (Numbered::KINDS[kind], kinds.iter().filter(|&&other| other == kind).count());
             prop_assert_eq!(queue.counts().collect::<Vec<_>>(), [0, 1, 2].map(walked));
         }
     }

@@ -70,10 +70,10 @@ impl Simulation {
     fn happen(&mut self, happening: Happening) -> Result<(), Error> {
         let now = self.now();
         match happening {
-            Happening::TaskEnd(container) => {
-                if let Some(node) = self.jobs.finish_task(container, &mut self.agenda) {
-                    self.scheduler.release(now, container)?;
-                    self.cluster.refresh(node, &self.scheduler);
+            Happening::TaskEnd { app, container } => {
+                if let Some(held) = self.jobs.finish_task(app, container, &mut self.agenda) {
+                    self.scheduler.release(now, held.id)?;
+                    self.cluster.refresh(held.node, &self.scheduler);
                     (self.last_activity, self.last_stir) = (now, now);
                 }
                 return Ok(());
