@@ -35,3 +35,4 @@ pub use model::{
     AppId, AppSpec, Ask, Container, ContainerId, Error, Event, Millis, NodeId, NodeSpec, QueueId, Resources,
 };
 pub use scheduler::FairScheduler;
+pub use scheduler::explain::Explanation;

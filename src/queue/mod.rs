@@ -22,7 +22,7 @@ mod tree;
 pub use app::FSAppAttempt;
 pub(crate) use app::{Master, Slot, Standing};
 pub(crate) use app_index::Cursor;
-pub(crate) use branch::{Kind, Queue};
+pub(crate) use branch::{Kind, Queue, part_of};
 pub use leaf::FSLeafQueue;
 pub(crate) use need::Pair;
 pub(crate) use notes::{Blacklists, Patience};

@@ -129,7 +129,7 @@ impl FSParentQueue {
     /// that is not needy and has a later name. Wherever Hadoop's comparisons form an order at all,
     /// that is their order.
     #[cold]
-    fn sorted_children(&self, queues: &SlotMap<QueueId, Queue>) -> Vec<QueueId> {
+    pub(crate) fn sorted_children(&self, queues: &SlotMap<QueueId, Queue>) -> Vec<QueueId> {
         let contender = |rank: u32| queues[self.children[rank as usize]].contender(&self.order.cluster);
         let (unranked, mut ranked): (Vec<u32>, Vec<u32>) =
             (0..self.children.len() as u32).partition(|&rank| is_unranked(&self.order, &contender(rank)));

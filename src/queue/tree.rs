@@ -214,6 +214,10 @@ impl QueueTree {
         self.unsettle();
     }
 
+    pub(crate) fn is_settled(&self) -> bool {
+        !self.is_unsettled
+    }
+
     pub(super) fn unsettle(&mut self) {
         (self.is_unsettled, self.is_all_changed) = (true, true);
     }

@@ -7,6 +7,7 @@ mod clock;
 mod cluster;
 pub(crate) mod containers;
 pub(crate) mod engine;
+pub mod explain;
 mod heartbeat;
 mod indexed;
 mod ledger;
@@ -41,6 +42,7 @@ use crate::model::{Event, Millis};
 /// | Queues | [`reload`](Self::reload), [`set_policy`](Self::set_policy) |
 /// | Time | [`advance_to`](Self::advance_to), or each of [`update`](Self::update), [`preempt`](Self::preempt), [`kill_due`](Self::kill_due) and [`remove_empty_queues`](Self::remove_empty_queues) by hand |
 /// | Output | [`drain_events`](Self::drain_events), [`next_deadline`](Self::next_deadline), [`appetite`](Self::appetite) |
+/// | Why it waits | [`explain`](Self::explain), [`explainer`](Self::explainer), [`wait_cause`](Self::wait_cause) |
 /// | Getters | [`app`](Self::app), [`node`](Self::node), [`queue`](Self::queue) and the like |
 ///
 /// At each new time, call `advance_to` first, then the inputs, then `drain_events`. As in Hadoop,

@@ -1,0 +1,127 @@
+//! Why an application waits.
+//!
+//! | Call | Gives | Costs |
+//! |---|---|---|
+//! | [`FairScheduler::wait_cause`] | The main cause | O(depth) for each request |
+//! | [`FairScheduler::explain`] | Every limit, the nodes by reason, the place in line, and remedies | A pass over the nodes and its rivals |
+//! | [`FairScheduler::explainer`] | The same for many applications | Those passes once for all |
+//!
+//! All three ask the rules by which the scheduler itself decides, and change nothing.
+
+mod admission;
+mod cause;
+mod change;
+mod limits;
+mod line;
+mod obstacle;
+mod preemption;
+mod reasons;
+mod result;
+pub(super) mod survey;
+mod text;
+
+use std::borrow::Cow;
+
+pub use cause::{Cause, WaitCause};
+pub use change::{Change, Setting};
+pub use obstacle::{Obstacle, Shortfall};
+pub use result::{Explanation, NodeGroup, Place, Reason, RequestExplanation};
+pub use survey::NodeVerdict;
+
+use super::FairScheduler;
+use crate::model::{AppId, Error};
+use crate::queue::{Master, Standing};
+
+impl FairScheduler {
+    /// Says what stands in the way of each outstanding request of an application.
+    /// For more than a few applications, use one [`explainer`](Self::explainer).
+    ///
+    /// ```
+    /// use yarn_fair::{AppSpec, Config, FairScheduler, NodeSpec, Resources};
+    ///
+    /// let mut yarn = FairScheduler::new(Config::default());
+    /// yarn.add_node(0, NodeSpec::new("n1", Resources::new(8_192, 8)))?;
+    /// let mut submit = |queue| yarn.submit(0, AppSpec::new("etl").queue(queue).master(Resources::new(2_048, 1)));
+    /// let [app, ..] = [submit("a")?, submit("b")?, submit("c")?];
+    /// yarn.advance_to(1_000)?;
+    ///
+    /// let explanation = yarn.explain(app)?;
+    /// let reason = explanation.main_reason().unwrap();
+    /// assert_eq!((reason.code(), reason.queue()), ("am_share", Some("root.a")));
+    /// let change = reason.change.as_ref().unwrap();
+    /// assert_eq!(change.to_string(), "set maxAMShare of root.a to 0.75");
+    ///
+    /// let mut allocations = yarn.config().allocations().clone();
+    /// change.apply(&mut allocations);
+    /// yarn.reload(1_000, allocations)?;
+    /// assert!(!yarn.explain(app)?.requests[0].is_blocked());
+    /// # Ok::<(), yarn_fair::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`Error::UnknownApp`].
+    pub fn explain(&self, app: AppId) -> Result<Explanation, Error> {
+        self.state.seat(app)?;
+        self.explainer().explain(app)
+    }
+
+    /// Explains any number of applications at this moment, and does the work that they share once.
+    pub fn explainer(&self) -> Explainer<'_> {
+        let mut yarn = Cow::Borrowed(self);
+        // After a resize or a reload the orders are stale until the next call that may rebuild them.
+        if !self.state.tree.is_settled() {
+            yarn.to_mut().state.tree.settle();
+        }
+        Explainer { yarn, shared: Shared::default() }
+    }
+}
+
+/// Explains the applications of a scheduler at one moment. See [`FairScheduler::explainer`].
+#[derive(Debug)]
+pub struct Explainer<'a> {
+    yarn: Cow<'a, FairScheduler>,
+    shared: Shared,
+}
+
+/// What explanations have in common, each part worked out when it is first needed.
+#[derive(Debug, Default)]
+struct Shared {
+    admission: Option<admission::WaitingRoom>,
+    lines: line::Lines,
+    surveys: survey::Surveys,
+    earmarks: preemption::Earmarks,
+}
+
+impl Explainer<'_> {
+    /// As [`FairScheduler::explain`].
+    ///
+    /// # Errors
+    /// [`Error::UnknownApp`].
+    pub fn explain(&mut self, app: AppId) -> Result<Explanation, Error> {
+        let (yarn, shared) = (&*self.yarn, &mut self.shared);
+        let (view, seat) = (yarn.app(app)?, yarn.state.seat(app)?);
+        let attempt = yarn.state.tree.app(seat);
+        let (line, admission) = if attempt.standing() == Standing::Waiting {
+            let room = shared.admission.get_or_insert_with(|| admission::WaitingRoom::new(&yarn.state));
+            (vec![room.place(&yarn.state, seat)], room.reasons(&yarn.state, seat))
+        } else if attempt.requests.live().next().is_some() {
+            (shared.lines.places(yarn, seat), Vec::new())
+        } else {
+            (Vec::new(), Vec::new())
+        };
+        Ok(Explanation {
+            name: view.name().to_owned(),
+            number: view.number(),
+            user: view.user().to_owned(),
+            queue: view.queue().name().to_owned(),
+            time_ms: yarn.now(),
+            is_runnable: view.is_runnable(),
+            awaits_master: attempt.master == Master::Awaited,
+            usage: view.usage().clone(),
+            fair_share: view.fair_share(),
+            requests: reasons::of_requests(yarn, shared, seat, &admission, &line),
+            admission,
+            line,
+        })
+    }
+}

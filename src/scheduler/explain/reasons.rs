@@ -1,0 +1,178 @@
+//! Puts each request's reasons together, the main one first.
+
+use super::{Cause, NodeGroup, NodeVerdict, Obstacle, Place, Reason, RequestExplanation, Shared, limits, preemption};
+use crate::model::Locality;
+use crate::queue::{Master, Request, Seat};
+use crate::scheduler::FairScheduler;
+use crate::scheduler::engine::Room;
+use crate::scheduler::visit::{NoReservation, Visit};
+
+/// One request, and the nodes as they look to it.
+struct Case<'a> {
+    yarn: &'a FairScheduler,
+    seat: Seat,
+    room: &'a Room,
+    request: &'a Request,
+    nodes: &'a [NodeGroup],
+    /// Whether preemption has set room aside for the application, which it gets despite a blacklist.
+    has_earmarks: bool,
+}
+
+pub(super) fn of_requests(
+    yarn: &FairScheduler,
+    shared: &mut Shared,
+    seat: Seat,
+    admission: &[Reason],
+    line: &[Place],
+) -> Vec<RequestExplanation> {
+    let (state, app) = (&yarn.state, yarn.state.tree.app(seat));
+    if app.requests.live().next().is_none() {
+        return Vec::new();
+    }
+    let room = limits::room(state, seat.queue);
+    let (survey, earmarked) = (shared.surveys.of(yarn, seat, &room), shared.earmarks.of(state, seat));
+    let master_share = limits::master_share(state, seat);
+    let (early, late) =
+        if limits::master_share_binds_with_room(state, seat) { (master_share, None) } else { (None, master_share) };
+    let explain = |(index, (request, nodes)): (usize, (&Request, &Vec<NodeGroup>))| {
+        let case = Case { yarn, seat, room: &room, request, nodes, has_earmarks: !earmarked.is_zero() };
+        let size = &request.anywhere.size;
+        let (unusable, busy): (Vec<Reason>, Vec<Reason>) =
+            case.of_nodes().into_iter().partition(|reason| reason.is_hard);
+        let mut reasons = [
+            admission.to_vec(),
+            unusable,
+            limits::maxima(state, seat.queue, size),
+            early.iter().cloned().collect(),
+            busy,
+        ]
+        .concat();
+        reasons.extend(late.clone());
+        if !reasons.iter().any(|reason| reason.is_hard) {
+            let lacks_room =
+                reasons.iter().any(|reason| matches!(reason.cause(), Cause::ClusterFull | Cause::NodesFull));
+            reasons.extend(case.of_turn(line).map(Reason::soft));
+            if lacks_room {
+                reasons.extend(preemption::reasons(yarn, seat, size, &earmarked));
+            }
+        }
+        RequestExplanation {
+            priority: request.key.priority,
+            allocation_id: request.key.allocation_id,
+            size: size.clone(),
+            count: request.anywhere.count,
+            is_master: index == 0 && app.master == Master::Awaited,
+            reasons,
+            nodes: nodes.clone(),
+        }
+    };
+    app.requests.live().zip(&*survey).enumerate().map(explain).collect()
+}
+
+impl Case<'_> {
+    fn group(&self, verdict: NodeVerdict) -> Option<&NodeGroup> {
+        self.nodes.iter().find(|group| group.verdict == verdict)
+    }
+
+    fn visit(&self, group: &NodeGroup) -> Visit<'_> {
+        let state = &self.yarn.state;
+        Visit::new(&*self.yarn.engine, state, &state.nodes.all[group.nodes[0]], self.room, self.seat)
+    }
+
+    /// What keeps it off the nodes. While one node is open to it, nothing about the others binds.
+    fn of_nodes(&self) -> Vec<Reason> {
+        if self.group(NodeVerdict::Open).is_some() {
+            return Vec::new();
+        }
+        let rules_out = |group: &NodeGroup| match group.verdict {
+            NodeVerdict::Blacklist => !self.has_earmarks,
+            verdict => matches!(verdict, NodeVerdict::TooSmall | NodeVerdict::StrictLocality),
+        };
+        let mut reasons = Vec::new();
+        let (size, free) = (&self.request.anywhere.size, self.yarn.state.available());
+        let is_cluster_full = !size.fits_in(&free);
+        match self.nodes {
+            [] => return vec![Reason::hard(Obstacle::NoNodes)],
+            [only] if rules_out(only) => return self.obstacle(only).map(Reason::hard).into_iter().collect(),
+            groups if groups.iter().all(rules_out) => reasons.push(Reason::hard(Obstacle::NoUsableNode)),
+            _ if is_cluster_full => reasons.push(Reason::soft(Obstacle::ClusterFull { free, needed: size.clone() })),
+            _ => {}
+        }
+        // A node that has the room and is kept from it says more than one that is full anyway.
+        let mut groups: Vec<&NodeGroup> = self.nodes.iter().collect();
+        groups.retain(|group| group.verdict != NodeVerdict::Full || !is_cluster_full);
+        groups.sort_by_key(|group| group.with_room == 0);
+        reasons.extend(groups.into_iter().filter_map(|group| self.obstacle(group)).map(Reason::soft));
+        reasons.extend(self.bar_to_reserving().filter(|_| !is_cluster_full).map(Reason::soft));
+        reasons
+    }
+
+    fn obstacle(&self, group: &NodeGroup) -> Option<Obstacle> {
+        let (state, request, nodes) = (&self.yarn.state, self.request, group.count);
+        let needed = request.anywhere.size.clone();
+        Some(match group.verdict {
+            NodeVerdict::Open => return None,
+            NodeVerdict::EarlierRequest => {
+                let visit = self.visit(group);
+                let takes_it = |earlier: &&Request| {
+                    visit.bar(earlier).is_none() && visit.count_and_match(earlier, &mut Vec::new()).is_some()
+                };
+                let earlier = visit.app.requests.live().find(takes_it)?;
+                let (priority, allocation_id) = (earlier.key.priority, earlier.key.allocation_id);
+                Obstacle::EarlierRequest { nodes, priority, allocation_id, size: earlier.anywhere.size.clone() }
+            }
+            NodeVerdict::DelayScheduling => {
+                let delay = state.config.settings().locality_delay?;
+                let patience = state.tree.app(self.seat).notes.rare().patience(request.key);
+                let accepts_rack = patience.is_some_and(|patience| patience.level != Locality::Node);
+                let part = f64::from(if accepts_rack { delay.rack } else { delay.node }.min(1.0));
+                let (offers, limit) =
+                    (patience.map_or(0, |at| at.offers), (state.nodes.all.len() as f64 * part) as u32);
+                Obstacle::DelayScheduling { nodes, accepts_rack, offers, limit }
+            }
+            NodeVerdict::Full => Obstacle::NodesFull { nodes, most_free: group.most_free.clone(), needed },
+            NodeVerdict::Reserved => Obstacle::NodesReserved { nodes, with_room: group.with_room },
+            NodeVerdict::OwnReservation => Obstacle::OwnReservation { nodes, most_free: group.most_free.clone() },
+            NodeVerdict::Blacklist => Obstacle::Blacklist { nodes },
+            NodeVerdict::StrictLocality => {
+                let wanted = request.places().iter().filter(|(_, entry)| entry.count > 0 && !entry.is_strict);
+                let mut places: Vec<String> = wanted.map(|&(place, _)| state.places.name(place).to_owned()).collect();
+                places.sort_unstable();
+                Obstacle::StrictLocality { nodes, places }
+            }
+            NodeVerdict::TooSmall => Obstacle::NodeTooSmall { nodes, needed },
+        })
+    }
+
+    /// Without a reservation, smaller containers may take the room as fast as it comes free.
+    fn bar_to_reserving(&self) -> Option<Obstacle> {
+        let visit =
+            self.visit(self.group(NodeVerdict::Full).filter(|_| self.group(NodeVerdict::OwnReservation).is_none())?);
+        let (locality, entry) = visit.matching_entry(self.request, Locality::Any)?;
+        let state = visit.state;
+        match visit.may_reserve(&entry.size, locality).err()? {
+            NoReservation::TooSmall => {
+                let threshold = state.tree.leaf(self.seat.queue).rules().reservation_threshold.clone();
+                Some(Obstacle::TooSmallToReserve { threshold })
+            }
+            NoReservation::NotStarved => Some(Obstacle::NotStarvedToReserve {
+                usage: visit.app.usage.clone(),
+                fair_share: visit.shares.share(state, self.seat),
+            }),
+            NoReservation::HoldsTooMany => {
+                Some(Obstacle::ReservationLimit { held: visit.app.notes.rare().reservations.len() })
+            }
+            NoReservation::Earmarked | NoReservation::ReservedByAnother => None,
+        }
+    }
+
+    /// What it waits for when no limit holds it.
+    fn of_turn(&self, line: &[Place]) -> Option<Obstacle> {
+        let Some((in_leaf, above)) = line.split_first() else { return Some(Obstacle::DemandNotSeen) };
+        let queues = above.iter().map(|place| place.ahead).sum();
+        match line.iter().rfind(|place| place.ahead > 0) {
+            Some(highest) => Some(Obstacle::OthersAhead { queue: highest.queue.clone(), apps: in_leaf.ahead, queues }),
+            None => self.group(NodeVerdict::Open).map(|open| Obstacle::AwaitingHeartbeat { nodes: open.count }),
+        }
+    }
+}
