@@ -2,6 +2,8 @@
 
 use std::cmp::Reverse;
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::config::Settings;
 use crate::formats::mentions::Mentions;
 use crate::formats::table::{Row, cells_of, opening_lines};
@@ -44,9 +46,9 @@ const NAMES: [(&str, Column); 15] = [
     ("am_vcores", Column::MasterAmount(1)),
 ];
 
-/// A heading without case, spaces or punctuation, so that `Submit (s)` is `submit_s`.
+/// A heading without case, spaces, punctuation or variant forms of letters, so that `Submit (s)` is `submit_s`.
 pub(super) fn plain(heading: &str) -> String {
-    heading.chars().take(200).filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+    heading.chars().take(200).nfkc().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
 /// The offset and delimiter of the line with the most known headings, if that is plainly a header.

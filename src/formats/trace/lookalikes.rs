@@ -26,7 +26,7 @@ pub(super) fn queues(jobs: &[Job], config: &Config) -> Option<String> {
     pairs.note("these are separate queues, since letter case counts")
 }
 
-/// The note on jobs, in order of time, that come at once and differ only in case or punctuation.
+/// The note on jobs, in order of time, that come at once and differ only in how their letters are typed.
 pub(super) fn jobs(jobs: &[Job]) -> Option<String> {
     let mut pairs = Mentions::default();
     for together in jobs.chunk_by(|left, right| left.submit == right.submit).filter(|together| together.len() > 1) {

@@ -123,6 +123,9 @@ pub fn read_trace(source: &Source, options: &TraceOptions) -> Result<Workload, I
         Some(first) if first >= EARLIEST_DATE || matches!(format, TraceFormat::Rumen | TraceFormat::Apps) => {
             workload.jobs.iter_mut().for_each(|job| job.submit -= first);
             workload.notes.push(format!("time 0 is the first submission, {first} ms after the start of 1970"));
+            if (EARLIEST_DATE / 1_000..EARLIEST_DATE / 100).contains(&first) {
+                workload.notes.push("the times look like seconds, but this format's are read as milliseconds".into());
+            }
         }
         Some(_) => {}
     }

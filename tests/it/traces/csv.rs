@@ -92,6 +92,9 @@ fn names_that_were_probably_meant_as_one_are_pointed_out() {
         "these are separate queues, since letter case counts: root.etl and root.ETL",
     ];
     assert_eq!(workload.notes, expected);
+    for names in ["café,1\ncafe\u{301},1", "ab,1\nａｂ,1"] {
+        assert!(has_note(&read(&format!("job,count\n{names}\n")), "separate jobs"));
+    }
 }
 
 #[test]

@@ -59,7 +59,8 @@ fn rumen_replays_last_attempts_from_the_first_submission() {
     assert_eq!(starts, [(0, "adhoc"), (30_000, "etl")]);
     assert_eq!(outline(&workload.jobs[1]), [[(1, 1_024, 1, 20_000)], [(1, 1_024, 1, 5_000)]]);
     assert_eq!(workload.nodes.iter().map(|node| node.name.as_str()).collect::<Vec<_>>(), ["b", "c"]);
-    assert!(has_note(&workload, "never ended: 1"));
+    assert!(has_note(&workload, "never ended: 1") && !has_note(&workload, "look like seconds"));
+    assert!(has_note(&read(r#"{"jobID": "a", "submitTime": 1700000000}"#), "look like seconds"));
 }
 
 #[test]
