@@ -73,6 +73,8 @@ impl Element<'_> {
 
     /// The place of some of its own text, or failing that its own.
     pub(super) fn find(&self, text: &str) -> Place {
+        // Each gap between children prepares the search anew, at a cost that follows this length.
+        let text = &text[..text.floor_char_boundary(80)];
         let (whole, own) = (self.place.whole_text(), self.place.range());
         let content = whole[own.clone()].find('>').map_or(own.start, |end| own.start + end + 1);
         let starts = std::iter::once(content).chain(self.children.iter().map(|child| child.place.range().end));
