@@ -14,6 +14,9 @@ pub mod scheduler;
 
 pub mod reference;
 
+#[cfg(feature = "proptest")]
+pub mod verify;
+
 #[cfg(feature = "sim")]
 pub mod workload;
 

@@ -139,7 +139,8 @@ impl FSLeafQueue {
             self.apps.push(FSAppAttempt::default());
             self.apps.len() as Slot - 1
         });
-        app.is_listed = self.apps[slot as usize].is_listed;
+        // The standing and turn that it brings were in another leaf.
+        (app.standing, app.is_listed) = (Standing::Vacant, self.apps[slot as usize].is_listed);
         app.weight = self.rules.weight_for(&app.demand);
         self.demand += &app.demand;
         self.apps[slot as usize] = app;

@@ -1,0 +1,76 @@
+//! One script through both schedulers.
+
+use std::collections::BTreeMap;
+
+use serde_json::Value;
+use yarn_fair::formats::recording::Driver;
+use yarn_fair::reference::Engine;
+
+use crate::hadoop::Hadoop;
+use crate::{Result, exclusions};
+
+pub struct Trial {
+    /// The operations that both were given, up to and including the first that they answer differently.
+    pub script: Vec<Value>,
+    /// Hadoop's.
+    answers: Vec<Value>,
+    /// The reason for each operation that was left out.
+    pub excluded: Vec<&'static str>,
+    pub agrees: bool,
+}
+
+impl Trial {
+    /// We go first, so as to leave out what Hadoop has no sound answer to.
+    pub fn run(hadoop: &mut Hadoop, candidates: &[Value]) -> Result<Self> {
+        let mut driver = Driver::new(Engine::Indexed);
+        let (mut script, mut ours, mut excluded) = (Vec::new(), Vec::new(), Vec::new());
+        for line in candidates {
+            if let Some(reason) = exclusions::reason(&driver, &script, line) {
+                excluded.push(reason);
+                continue;
+            }
+            let answer: Value = serde_json::from_str(&driver.answer(&line.to_string()))?;
+            if answer.get("error").is_some() {
+                excluded.push("it names something that is not there");
+            } else {
+                script.push(line.clone());
+                ours.push(answer);
+            }
+        }
+        let mut answers = hadoop.answer(&script)?;
+        let difference = ours.iter().zip(&answers).position(|(ours, theirs)| ours != theirs);
+        if let Some(place) = difference {
+            script.truncate(place + 1);
+            answers.truncate(place + 1);
+        }
+        Ok(Self { script, answers, excluded, agrees: difference.is_none() })
+    }
+
+    pub fn recording(&self) -> String {
+        let with_answer = |(line, answer): (&Value, &Value)| {
+            let mut line = line.clone();
+            line["expect"] = answer.clone();
+            format!("{line}\n")
+        };
+        self.script.iter().zip(&self.answers).map(with_answer).collect()
+    }
+
+    pub fn count_into(&self, counts: &mut BTreeMap<String, u64>) {
+        let mut add = |name: &str, count: usize| *counts.entry(name.to_owned()).or_default() += count as u64;
+        add("scenarios", 1);
+        add("operations", self.script.len());
+        add("differences", usize::from(!self.agrees));
+        for (name, key) in [("grants", "allocated"), ("marks", "marked"), ("preemptions", "killed")] {
+            add(name, self.answers.iter().filter_map(|answer| answer[key].as_array()).map(Vec::len).sum());
+        }
+        // A reservation counts once, however many heartbeats report it.
+        let mut holders = BTreeMap::new();
+        for (line, answer) in self.script.iter().zip(&self.answers) {
+            if let Some(holder) = answer.get("reserved") {
+                let is_new = holders.insert(line["node"].as_str(), holder) != Some(holder);
+                add("reservations", usize::from(is_new && !holder.is_null()));
+            }
+        }
+        self.excluded.iter().for_each(|reason| add(&format!("(left out) {reason}"), 1));
+    }
+}

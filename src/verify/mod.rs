@@ -1,0 +1,79 @@
+//! Random cases, and the check that the indexed and naive engines agree on them.
+//!
+//! It needs the feature `proptest`. One call checks a policy of your own:
+//!
+//! ```
+//! use yarn_fair::policy::{Contender, Policy, Rank};
+//!
+//! #[derive(Debug)]
+//! struct ShortestFirst;
+//!
+//! impl Policy for ShortestFirst {
+//!     fn rank(&self, contender: &Contender<'_>) -> Rank {
+//!         Rank::new().then_amount((contender.demand() - contender.usage()).memory())
+//!     }
+//! }
+//!
+//! let coverage = yarn_fair::verify::check_policy(ShortestFirst, 2)?;
+//! assert!(coverage.count("grants") > 0);
+//! # Ok::<(), yarn_fair::verify::Failure>(())
+//! ```
+//!
+//! For a property of your own, [`cases`] is the strategy and [`Case::check`] the check.
+
+mod call;
+mod calm;
+mod case;
+mod configs;
+mod coverage;
+mod dice;
+mod policies;
+#[cfg(feature = "formats")]
+mod recording;
+mod script;
+mod snapshot;
+mod twins;
+
+use std::cell::RefCell;
+use std::fmt;
+use std::sync::Arc;
+
+pub use case::{Case, cases};
+pub use coverage::Coverage;
+use proptest::test_runner::{Config, RngSeed, TestCaseError, TestError, TestRunner};
+#[cfg(feature = "formats")]
+pub use recording::scenario;
+
+use crate::policy::Policy;
+
+/// Checks so many seeded [`cases`] with this policy ordering every queue.
+///
+/// # Errors
+/// The first case that fails, shrunk. A rank that reads anything but its
+/// [`Contender`](crate::policy::Contender) fails, and so does one that panics.
+pub fn check_policy(policy: impl Policy + 'static, count: u32) -> Result<Coverage, Failure> {
+    let (policy, coverage): (Arc<dyn Policy>, RefCell<Coverage>) = (Arc::new(policy), RefCell::default());
+    let config = Config { cases: count, rng_seed: RngSeed::Fixed(0), failure_persistence: None, ..Config::default() };
+    let result = TestRunner::new(config).run(&cases(), |case| {
+        *coverage.borrow_mut() +=
+            &twins::check(&case, Some(&policy)).map_err(|failure| TestCaseError::fail(failure.0))?;
+        Ok(())
+    });
+    match result {
+        Ok(()) => Ok(coverage.take()),
+        Err(TestError::Fail(reason, case)) => Err(Failure(format!("{reason}\n{case:?}"))),
+        Err(TestError::Abort(reason)) => Err(Failure(reason.to_string())),
+    }
+}
+
+/// What went wrong, and at which step, as text for a person to read.
+#[derive(Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct Failure(String);
+
+/// The same as `Display`, so that `unwrap` and `?` in `main` print it readably.
+impl fmt::Debug for Failure {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&self.0)
+    }
+}

@@ -1,0 +1,108 @@
+//! Both engines side by side.
+
+use std::sync::Arc;
+
+use super::call::{Call, Caller, Outcome, Step};
+use super::policies::Sample;
+use super::snapshot::{Snapshot, same};
+use super::{Case, Coverage, Failure, calm};
+use crate::model::{Error, Millis, NodeId};
+use crate::policy::Policy;
+use crate::reference::{self, Engine};
+use crate::scheduler::{Appetite, FairScheduler};
+
+const ENGINES: &str = "the indexed and the naive engine";
+
+pub(super) fn check(case: &Case, policy: Option<&Arc<dyn Policy>>) -> Result<Coverage, Failure> {
+    let mut naive = Engine::Naive.scheduler(case.config.clone());
+    let mut twins = Twins {
+        indexed: Engine::Indexed.scheduler(case.config.clone()),
+        seen: Snapshot::of(&mut naive),
+        naive,
+        caller: Caller::default(),
+        coverage: Coverage::default(),
+    };
+    twins.caller.policy = policy.cloned();
+    let opening = policy.map(|_| Step { time: 0, call: Call::SetPolicy("root".to_owned(), Sample::ShortestFirst) });
+    for step in opening.iter().chain(&case.steps) {
+        twins.step(step).map_err(|fault| Failure(format!("after {:?} at {}: {fault}", step.call, step.time)))?;
+    }
+    calm::complete_all_work(&mut twins, &case.steps).map_err(|fault| Failure(format!("in the calm phase: {fault}")))?;
+    Ok(twins.coverage)
+}
+
+pub(super) struct Twins {
+    /// Only its clones are read, so that what it puts off stays put off.
+    pub(super) indexed: FairScheduler,
+    pub(super) naive: FairScheduler,
+    caller: Caller,
+    /// As of the last comparison.
+    seen: Snapshot,
+    coverage: Coverage,
+}
+
+impl Twins {
+    fn step(&mut self, step: &Step) -> Result<(), String> {
+        let is_early = matches!(step.call, Call::Advance) && self.is_before_deadline(step.time);
+        let clock = self.indexed.now();
+        let outcome = self.play(step)?;
+        let before = self.compare()?;
+        if is_refusal(step, &outcome) {
+            same("the clocks before and after a refused call", &clock, &self.indexed.now())?;
+        }
+        if is_early || is_refusal(step, &outcome) {
+            let what = "the states before and after a call that was refused or came before the deadline";
+            before.expect_same(&self.seen, what).and(same(what, &outcome.events, &Vec::new()))?;
+        }
+        self.coverage.add("early_advances", is_early);
+        self.coverage.note(&step.call, &outcome, &self.naive);
+        Ok(())
+    }
+
+    /// Makes one call on both, and compares what it returns.
+    pub(super) fn play(&mut self, step: &Step) -> Result<Outcome, String> {
+        if let Call::OptionalHeartbeat(node) = &step.call
+            && may_skip(&mut self.indexed.clone(), self.caller.node(node))
+        {
+            let outcome = self.caller.play(&mut self.naive, step);
+            self.indexed.state.now = self.naive.now();
+            self.coverage.add("skipped_heartbeats", true);
+            return same("a heartbeat without appetite and none", &outcome.events, &Vec::new()).map(|()| outcome);
+        }
+        let outcome = self.caller.play(&mut self.indexed, step);
+        // The naive engine is spared a refused call, so that even a hidden trace of it shows later.
+        let twin = if is_refusal(step, &outcome) { &mut self.naive.clone() } else { &mut self.naive };
+        same(ENGINES, &outcome, &self.caller.play(twin, step))?;
+        if matches!(step.call, Call::Fork) {
+            self.naive = reference::into_naive(self.indexed.clone());
+        }
+        Ok(outcome)
+    }
+
+    /// Returns the snapshot of the comparison before this one.
+    pub(super) fn compare(&mut self) -> Result<Snapshot, String> {
+        let expected = Snapshot::of(&mut self.naive);
+        Snapshot::of(&mut self.indexed.clone()).expect_same(&expected, ENGINES)?;
+        reference::check(&self.indexed).map_err(|violation| violation.to_string())?;
+        Ok(std::mem::replace(&mut self.seen, expected))
+    }
+
+    fn is_before_deadline(&self, time: Millis) -> bool {
+        [&self.indexed, &self.naive].iter().any(|yarn| yarn.next_deadline().is_none_or(|deadline| time < deadline))
+    }
+}
+
+/// A rejected submission is not one: as in Hadoop, it may leave a queue behind.
+fn is_refusal(step: &Step, outcome: &Outcome) -> bool {
+    outcome.result.as_ref().is_err_and(|error| !matches!((&step.call, error), (Call::Submit(_), Error::Rejected(_))))
+}
+
+fn may_skip(yarn: &mut FairScheduler, node: NodeId) -> bool {
+    let appetite = yarn.appetite();
+    yarn.node(node).is_ok_and(|node| match appetite {
+        _ if node.has_claims() => false,
+        Appetite::Nothing => true,
+        Appetite::Room(room) => node.free().memory() < room.memory() || node.free().vcores() < room.vcores(),
+        Appetite::AnyNode => false,
+    })
+}
