@@ -1,6 +1,7 @@
 //! Results for people: tables, CSV and HTML.
 
 pub(crate) mod check;
+pub(crate) mod html;
 pub(crate) mod output;
 pub(crate) mod run_csv;
 pub(crate) mod run_json;
