@@ -29,7 +29,7 @@ const STEPS_BETWEEN_REDRAWS: u32 = 10_000;
 pub(super) struct RunArgs {
     /// Which engine decides; the results are the same
     #[arg(long, value_enum, default_value = "indexed")]
-    pub(super) engine: EngineName,
+    pub(super) engine: Engine,
     /// Chooses the nodes' heartbeat phases and all that a generated workload leaves to chance
     #[arg(long, value_name = "N")]
     pub(super) seed: Option<u64>,
@@ -44,26 +44,10 @@ pub(super) struct RunArgs {
     verbose: bool,
 }
 
-#[derive(clap::ValueEnum, Clone, Copy, Debug, Default)]
-pub(super) enum EngineName {
-    #[default]
-    Indexed,
-    Naive,
-}
-
-impl From<EngineName> for Engine {
-    fn from(name: EngineName) -> Self {
-        match name {
-            EngineName::Indexed => Self::Indexed,
-            EngineName::Naive => Self::Naive,
-        }
-    }
-}
-
 impl RunArgs {
     /// Reads the files to be reloaded now, so that a bad one is found before the run.
     pub(super) fn options(&self, setup: &Setup) -> Result<Options, Failure> {
-        let mut options = Options { engine: self.engine.into(), seed: self.seed.unwrap_or(0), ..Options::default() };
+        let mut options = Options { engine: self.engine, seed: self.seed.unwrap_or(0), ..Options::default() };
         options.node_heartbeat = positive(&setup.site, &NODE_HEARTBEAT_KEYS)?.unwrap_or(options.node_heartbeat);
         options.master_latency = positive(&setup.site, &[MASTER_HEARTBEAT_KEY])?.unwrap_or(options.master_latency);
         options.changes.extend(self.fail_node.iter().map(|(name, time)| (*time, Change::FailNode(name.clone()))));

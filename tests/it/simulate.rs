@@ -44,10 +44,12 @@ fn read(folder: &TempDir, name: &str) -> String {
 #[test]
 fn the_demo_gives_the_same_bytes_under_both_engines() {
     let folder = folder("j");
-    let indexed = simulate(&folder, "--demo --json --out a");
+    // Fewer heartbeats and ticks keep the naive engine quick.
+    let demo = "--demo --set yarn.sls.nm.heartbeat.interval.ms=5000 --set yarn.scheduler.fair.update-interval-ms=5000";
+    let indexed = simulate(&folder, &format!("{demo} --json --out a"));
     assert_eq!((indexed.code, &indexed.json()["ending"]), (0, &json!("complete")));
     assert_eq!(indexed.out, read(&folder, "a/summary.json"));
-    let naive = simulate(&folder, "--demo --engine naive --out b");
+    let naive = simulate(&folder, &format!("{demo} --engine naive --out b"));
     assert!(naive.out.contains("wait p95"), "{}", naive.out);
     for file in ["jobs.csv", "queues.csv", "summary.json"] {
         assert_eq!(read(&folder, &format!("a/{file}")), read(&folder, &format!("b/{file}")));
