@@ -7,12 +7,14 @@ use yarn_fair::formats::allocations::{self, Strictness};
 use yarn_fair::formats::recording::Driver;
 use yarn_fair::scheduler::AppView;
 
+use crate::cycles;
+
 /// Why this operation is left out in the present state, if it is.
 pub fn reason(driver: &Driver, earlier: &[Value], line: &Value) -> Option<&'static str> {
     let yarn = driver.scheduler()?;
     let app = || yarn.apps().find(|app| line["app"] == app.number());
     match line["op"].as_str()? {
-        "reload" => drops_missing_queue(yarn, line["allocations"].as_str()?)
+        "reload" => drops_missing_queue(yarn, line["allocations"].as_str()?)?
             .then_some("a reload drops a declared queue that does not exist"),
         "move" => (!app()?.is_runnable() && has_user_limit(yarn, app()?))
             .then_some("a waiting application moves under a user limit"),
@@ -21,18 +23,23 @@ pub fn reason(driver: &Driver, earlier: &[Value], line: &Value) -> Option<&'stat
         .then_some("an offer goes to an application that waits or has a blacklist"),
         "release" => (app()?.containers().any(|held| held.is_master && line["container"] == held.number))
             .then_some("a master is released"),
+        "heartbeat" => cycles::arises_in_heartbeat(yarn, yarn.nodes().find(|node| line["node"] == node.name())?.id())
+            .then_some("drf compares sibling queues in a circle"),
+        "submit" if line["queue"].as_str()?.contains("..") => Some("a queue name has an empty part"),
         "submit" => is_empty(yarn, &line["am"]).then_some("a container holds nothing"),
         "ask" => is_empty(yarn, line).then_some("a container holds nothing"),
         _ => None,
     }
 }
 
-fn drops_missing_queue(yarn: &FairScheduler, text: &str) -> bool {
-    let new = allocations::read(&Source::new("reload", text.to_owned()), yarn.config().settings(), Strictness::Hadoop);
+/// It may be the reload itself that removes the queue, to turn its parent into a leaf.
+fn drops_missing_queue(yarn: &FairScheduler, text: &str) -> Option<bool> {
+    let source = Source::new("reload", text.to_owned());
+    let new = allocations::read(&source, yarn.config().settings(), Strictness::Hadoop).ok()?.config;
+    let mut after = yarn.clone();
+    after.reload(yarn.now(), new.allocations().clone()).ok()?;
     let mut declared = yarn.config().allocations().queues.keys();
-    new.is_ok_and(|new| {
-        declared.any(|name| !new.config.allocations().queues.contains_key(name) && yarn.queue(name).is_err())
-    })
+    Some(declared.any(|name| !new.allocations().queues.contains_key(name) && after.queue(name).is_err()))
 }
 
 fn has_user_limit(yarn: &FairScheduler, app: AppView<'_>) -> bool {

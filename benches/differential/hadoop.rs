@@ -3,8 +3,6 @@
 use std::io::{BufRead, BufReader, Lines, Write};
 use std::process::{Child, ChildStdout, Command, Stdio};
 
-use serde_json::Value;
-
 use crate::Result;
 
 const RUN: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/hadoop/run");
@@ -24,7 +22,7 @@ impl Hadoop {
     }
 
     /// Another thread writes, since neither pipe holds a whole script.
-    pub fn answer(&mut self, script: &[Value]) -> Result<Vec<Value>> {
+    pub fn answer(&mut self, script: &[String]) -> Result<Vec<String>> {
         let text: String = script.iter().map(|line| format!("{line}\n")).collect();
         let input = self.child.stdin.as_mut().ok_or(STOPPED)?;
         std::thread::scope(|scope| {
@@ -33,7 +31,7 @@ impl Hadoop {
             if lines.len() < script.len() {
                 Err(STOPPED.into())
             } else {
-                crate::parse(lines.iter().map(String::as_str))
+                Ok(lines)
             }
         })
     }

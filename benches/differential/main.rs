@@ -4,6 +4,7 @@
 //!     cargo run --example differential -- OPERATIONS [FIRST_SEED]
 //!     cargo run --example differential -- --record SCRIPT.jsonl
 
+mod cycles;
 mod exclusions;
 mod hadoop;
 mod shrink;
@@ -55,7 +56,10 @@ fn record(path: &str) -> Result<bool> {
     for reason in &trial.excluded {
         writeln!(stderr(), "left out: {reason}")?;
     }
-    Ok(trial.agrees)
+    if let Some(ours) = &trial.dissent {
+        writeln!(stderr(), "we answer {ours}")?;
+    }
+    Ok(trial.agrees())
 }
 
 fn search(operations: u64, first_seed: u64) -> Result<bool> {
@@ -66,7 +70,7 @@ fn search(operations: u64, first_seed: u64) -> Result<bool> {
         let script = parse(yarn_fair::verify::scenario(seed).iter().map(String::as_str))?;
         let trial = Trial::run(&mut hadoop, &script)?;
         trial.count_into(&mut counts);
-        if !trial.agrees {
+        if !trial.agrees() {
             report(seed, &shrink::shrink(&mut hadoop, trial)?)?;
         }
         seed = seed.wrapping_add(1);
@@ -82,5 +86,6 @@ fn report(seed: u64, trial: &Trial) -> Result<()> {
     let path = folder.join(format!("seed_{seed}.jsonl"));
     std::fs::create_dir_all(folder)?;
     std::fs::write(&path, trial.recording())?;
-    Ok(writeln!(stdout(), "seed {seed} differs. To see how: yarn-fair replay {}", path.display())?)
+    let ours = trial.dissent.clone().unwrap_or_default();
+    Ok(writeln!(stdout(), "seed {seed}: to the last line of {} we answer {ours}", path.display())?)
 }

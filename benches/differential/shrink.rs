@@ -33,7 +33,7 @@ impl Shrinker<'_> {
         let mut script = self.best.script.clone();
         edit(&mut script);
         let trial = Trial::run(self.hadoop, &script)?;
-        if !trial.agrees {
+        if !trial.agrees() {
             self.best = trial;
         }
         Ok(())
