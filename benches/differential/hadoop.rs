@@ -28,11 +28,7 @@ impl Hadoop {
         std::thread::scope(|scope| {
             scope.spawn(|| input.write_all(text.as_bytes()));
             let lines: Vec<String> = self.answers.by_ref().take(script.len()).collect::<std::io::Result<_>>()?;
-            if lines.len() < script.len() {
-                Err(STOPPED.into())
-            } else {
-                Ok(lines)
-            }
+            if lines.len() < script.len() { Err(STOPPED.into()) } else { Ok(lines) }
         })
     }
 }

@@ -31,17 +31,18 @@ impl Trial {
                 continue;
             }
             let text = line.to_string();
-let answer = driver.answer(&text);
+            let answer = driver.answer(&text);
             if answer.starts_with(r#"{"error""#) {
                 excluded.push("it names something that is not there");
             } else {
                 script.push(line.clone());
                 texts.push(text);
-ours.push(answer);
+                ours.push(answer);
             }
         }
         let mut answers = hadoop.answer(&texts)?;
-        let difference = ours.iter().zip(&answers).position(|(ours, theirs)| ours != theirs && json(ours) != json(theirs));
+        let difference =
+            ours.iter().zip(&answers).position(|(ours, theirs)| ours != theirs && json(ours) != json(theirs));
         if let Some(place) = difference {
             script.truncate(place + 1);
             answers.truncate(place + 1);
@@ -72,7 +73,9 @@ ours.push(answer);
         for (line, answer) in self.script.iter().zip(&self.answers).filter(|(line, _)| line["op"] != "update") {
             let answer = json(answer);
             for (name, key) in [("grants", "allocated"), ("marks", "marked"), ("preemptions", "killed")] {
-                if let Some(containers) = answer[key].as_array() { add(name, containers.len()); }
+                if let Some(containers) = answer[key].as_array() {
+                    add(name, containers.len());
+                }
             }
             if let Some(holder) = answer.get("reserved").map(Value::as_u64) {
                 let is_new = holders.insert(line["node"].as_str(), holder) != Some(holder);

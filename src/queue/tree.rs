@@ -60,6 +60,12 @@ impl QueueTree {
         &self.cluster
     }
 
+    /// For tests that damage the books on purpose.
+    #[cfg(test)]
+    pub(crate) fn queue_mut(&mut self, id: QueueId) -> &mut Queue {
+        &mut self.queues[id]
+    }
+
     pub(crate) fn depth(&self) -> usize {
         self.depth
     }

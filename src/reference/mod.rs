@@ -26,6 +26,8 @@ mod compare;
 mod invariants;
 mod naive;
 mod shares;
+#[cfg(test)]
+mod tests;
 
 pub use invariants::{Violation, check};
 

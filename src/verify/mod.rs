@@ -53,7 +53,13 @@ use crate::policy::Policy;
 /// [`Contender`](crate::policy::Contender) fails, and so does one that panics.
 pub fn check_policy(policy: impl Policy + 'static, count: u32) -> Result<Coverage, Failure> {
     let (policy, coverage): (Arc<dyn Policy>, RefCell<Coverage>) = (Arc::new(policy), RefCell::default());
-    let config = Config { cases: count, rng_seed: RngSeed::Fixed(0), failure_persistence: None, ..Config::default() };
+    let config = Config {
+        cases: count,
+        rng_seed: RngSeed::Fixed(0),
+        max_shrink_iters: 4_000,
+        failure_persistence: None,
+        ..Config::default()
+    };
     let result = TestRunner::new(config).run(&cases(), |case| {
         *coverage.borrow_mut() +=
             &twins::check(&case, Some(&policy)).map_err(|failure| TestCaseError::fail(failure.0))?;
