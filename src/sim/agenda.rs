@@ -19,17 +19,19 @@ pub(super) enum Happening {
     Sample,
     /// The watchdog looks for stuck jobs.
     Review,
+    /// The cause of this application's wait is looked up.
+    Look(AppId),
 }
 
 impl Happening {
     /// Whether it only watches the run, and can change nothing in it.
     fn is_observation(self) -> bool {
-        matches!(self, Self::Sample | Self::Review)
+        matches!(self, Self::Sample | Self::Review | Self::Look(_))
     }
 }
 
 impl EventKind for Happening {
-    const KINDS: &[&str] = &["submission", "master_turn", "task_end", "change", "sample", "review"];
+    const KINDS: &[&str] = &["submission", "master_turn", "task_end", "change", "sample", "review", "look"];
 
     #[inline]
     fn kind(&self) -> usize {
@@ -40,6 +42,7 @@ impl EventKind for Happening {
             Self::Change(_) => 3,
             Self::Sample => 4,
             Self::Review => 5,
+            Self::Look(_) => 6,
         }
     }
 }

@@ -3,12 +3,16 @@
 use std::sync::Arc;
 
 use super::agenda::{Agenda, Happening};
+use super::details::Recorder;
 use super::running::{Held, Running};
 use super::stage::StageBooks;
-use super::{JobResult, JobState, Options};
+use super::waits::WaitClock;
+use super::{Details, Fate, JobResult, JobState, Options};
 use crate::model::{AppId, AppSpec, Container, Error, Locality, Millis, NodeId};
 use crate::scheduler::FairScheduler;
 use crate::workload::Workload;
+
+mod watch;
 
 /// A job that was accepted and has not ended.
 #[derive(Clone, Debug)]
@@ -23,13 +27,7 @@ struct Master {
     running: Running,
     /// The latest turn planned for killed tasks, so that many kills at one time share it.
     retry_turn: Millis,
-}
-
-/// Why a container was killed.
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Kill {
-    Preempted,
-    Lost,
+    clock: WaitClock,
 }
 
 #[derive(Clone)]
@@ -38,6 +36,7 @@ pub(super) struct Jobs {
     node_heartbeat: Millis,
     master_latency: Millis,
     rows: Vec<JobResult>,
+    recorder: Option<Recorder>,
     /// By the index of the application.
     masters: Vec<Option<Master>>,
     /// Applications whose masters were killed just now.
@@ -51,9 +50,10 @@ pub(super) struct Jobs {
 }
 
 impl Jobs {
-    pub(super) fn new(workload: Arc<Workload>, options: &Options) -> Self {
+    pub(super) fn new(workload: Arc<Workload>, options: &Options, scheduler: &FairScheduler) -> Self {
         Self {
             rows: workload.jobs.iter().map(JobResult::new).collect(),
+            recorder: options.details.then(|| Recorder::new(workload.jobs.len(), scheduler)),
             workload,
             node_heartbeat: options.node_heartbeat,
             master_latency: options.master_latency,
@@ -77,6 +77,10 @@ impl Jobs {
 
     pub(super) fn workload(&self) -> &Workload {
         &self.workload
+    }
+
+    pub(super) fn details(&self) -> Option<&Details> {
+        self.recorder.as_ref().map(|recorder| &recorder.details)
     }
 
     pub(super) fn any_waits_for_hosts(&self) -> bool {
@@ -118,7 +122,9 @@ impl Jobs {
             is_stage_open: false,
             running: Running::default(),
             retry_turn: 0,
+            clock: WaitClock::new(now),
         });
+        self.look(app, scheduler, agenda);
         Ok(())
     }
 
@@ -161,6 +167,7 @@ impl Jobs {
                 }
             }
         }
+        self.look(app, scheduler, agenda);
         Ok(())
     }
 
@@ -176,11 +183,20 @@ impl Jobs {
         } else {
             let (group, hold) =
                 master.books.start_task(container.request.allocation_id).ok_or(Error::UnknownContainer)?;
-            row.first_task_started.get_or_insert(now);
+            if row.first_task_started.is_none() {
+                master.clock.book(row, now);
+                row.first_task_started = Some(now);
+            }
             row.node_local += u64::from(container.locality == Locality::Node);
             row.rack_local += u64::from(container.locality == Locality::Rack);
             master.running.insert(container, group, now);
             agenda.plan(now + hold, Happening::TaskEnd { app: master.app, container: container.number });
+        }
+        if master.books.outstanding() == 0 {
+            master.clock.end_spell(row, now);
+        }
+        if let Some(recorder) = &mut self.recorder {
+            recorder.start(master.job, container, now);
         }
         Ok(())
     }
@@ -191,7 +207,7 @@ impl Jobs {
         let master = find(&mut self.masters, app)?;
         let held = master.running.remove_task(container)?;
         let (now, row) = (agenda.now, &mut self.rows[master.job]);
-        row.used += held.tally(now);
+        close(row, &mut self.recorder, master.job, &held, now, Fate::Finished);
         self.milestones += 1;
         master.books.finish_task(held.group);
         if master.books.is_finished() {
@@ -201,7 +217,7 @@ impl Jobs {
     }
 
     /// Books a killed container. If it was a master's, [`Self::restart_orphans`] must follow.
-    pub(super) fn kill(&mut self, container: &Container, kill: Kill, agenda: &mut Agenda) -> Result<(), Error> {
+    pub(super) fn kill(&mut self, container: &Container, fate: Fate, agenda: &mut Agenda) -> Result<(), Error> {
         let (app, number) = (container.app, container.number);
         let master = find(&mut self.masters, app).ok_or(Error::UnknownApp)?;
         let held =
@@ -209,11 +225,7 @@ impl Jobs {
         let held = held.ok_or(Error::UnknownContainer)?;
         let (now, row) = (agenda.now, &mut self.rows[master.job]);
         self.kills += 1;
-        row.used += held.tally(now);
-        match kill {
-            Kill::Preempted => row.preempted += held.tally(now),
-            Kill::Lost => row.lost += held.tally(now),
-        }
+        close(row, &mut self.recorder, master.job, &held, now, fate);
         if container.is_master {
             self.orphans.push(app);
         } else {
@@ -227,9 +239,16 @@ impl Jobs {
     }
 
     /// Returns whether there were any.
-    pub(super) fn restart_orphans(&mut self, scheduler: &mut FairScheduler, now: Millis) -> Result<bool, Error> {
+    pub(super) fn restart_orphans(
+        &mut self,
+        scheduler: &mut FairScheduler,
+        agenda: &mut Agenda,
+    ) -> Result<bool, Error> {
         let orphans = std::mem::take(&mut self.orphans);
-        orphans.iter().try_for_each(|&app| self.restart(app, scheduler, now))?;
+        for &app in &orphans {
+            self.restart(app, scheduler, agenda.now)?;
+            self.look(app, scheduler, agenda);
+        }
         Ok(!orphans.is_empty())
     }
 
@@ -238,11 +257,11 @@ impl Jobs {
         let master = find(&mut self.masters, app).ok_or(Error::UnknownApp)?;
         let row = &mut self.rows[master.job];
         for held in std::mem::take(&mut master.running).iter() {
-            row.used += held.tally(now);
-            row.lost += held.tally(now);
+            close(row, &mut self.recorder, master.job, held, now, Fate::Lost);
             self.changed_nodes.push(held.node);
         }
         master.books.close();
+        master.clock.end_spell(row, now);
         master.is_stage_open = false;
         row.attempts = row.attempts.saturating_add(1);
         match scheduler.new_attempt(now, app) {
@@ -255,9 +274,11 @@ impl Jobs {
     }
 
     fn end(&mut self, app: AppId, scheduler: &mut FairScheduler, now: Millis) -> Result<(), Error> {
-        let master = self.masters[app.index()].take().ok_or(Error::UnknownApp)?;
+        let mut master = self.masters[app.index()].take().ok_or(Error::UnknownApp)?;
+        let row = &mut self.rows[master.job];
+        master.clock.end_spell(row, now);
         for held in master.running.iter() {
-            self.rows[master.job].used += held.tally(now);
+            close(row, &mut self.recorder, master.job, held, now, Fate::Finished);
             self.changed_nodes.push(held.node);
         }
         self.ended += 1;
@@ -270,6 +291,7 @@ impl Jobs {
         let mut rows = self.rows.clone();
         for master in self.masters.iter().flatten() {
             master.running.iter().for_each(|held| rows[master.job].used += held.tally(time));
+            master.clock.clone().book(&mut rows[master.job], time);
         }
         for master in self.masters.iter().flatten().filter(|_| are_stuck) {
             rows[master.job].state = JobState::Stuck;
@@ -283,6 +305,20 @@ impl Jobs {
             });
         }
         rows
+    }
+}
+
+/// Books a container that has ended.
+#[inline]
+fn close(row: &mut JobResult, recorder: &mut Option<Recorder>, job: usize, held: &Held, now: Millis, fate: Fate) {
+    row.used += held.tally(now);
+    match fate {
+        Fate::Finished => {}
+        Fate::Preempted => row.preempted += held.tally(now),
+        Fate::Lost => row.lost += held.tally(now),
+    }
+    if let Some(recorder) = recorder {
+        recorder.end(job, held, now, fate);
     }
 }
 

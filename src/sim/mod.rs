@@ -6,6 +6,7 @@
 mod agenda;
 mod bits;
 mod cluster;
+mod details;
 mod error;
 mod event_queue;
 mod jobs;
@@ -16,9 +17,11 @@ mod running;
 mod simulation;
 mod stage;
 mod timeline;
+mod waits;
 mod watchdog;
 
 pub use agenda::{Backlog, BacklogLog};
+pub use details::{ContainerRecord, Details, Fate, JobDetails};
 pub use error::SimError;
 pub use event_queue::{EventKind, EventQueue};
 pub use options::{Change, Options};
@@ -26,3 +29,4 @@ pub use queue_results::{QueueResult, Spread};
 pub use results::{Ending, JobResult, JobState, Results, Tally};
 pub use simulation::Simulation;
 pub use timeline::{ClusterSample, QueueSample, Series, Timeline};
+pub use waits::{Phase, Wait};

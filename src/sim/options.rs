@@ -36,6 +36,8 @@ pub struct Options {
     pub changes: Vec<(Millis, Change)>,
     /// Who is told of the event backlog.
     pub backlog_log: Option<BacklogLog>,
+    /// Whether to gather [`Details`](super::Details), which takes time. All other results are the same.
+    pub details: bool,
 }
 
 impl Default for Options {
@@ -48,6 +50,7 @@ impl Default for Options {
             sleep: true,
             changes: Vec::new(),
             backlog_log: None,
+            details: false,
         }
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use hdrhistogram::Histogram;
 
-use super::{JobResult, JobState, Tally};
+use super::{JobResult, JobState, Tally, Wait};
 use crate::config::names;
 use crate::model::Millis;
 
@@ -34,6 +34,8 @@ pub struct QueueResult {
     pub preempted: Tally,
     /// Those that ended with their node or with their master.
     pub lost: Tally,
+    /// Where the jobs' waiting time went, summed by cause.
+    pub waits: Vec<Wait>,
 }
 
 /// How some times are distributed. A percentile is by nearest rank, and at most 0.1% too high.
@@ -98,6 +100,7 @@ impl QueueResult {
             used: sum(|job| job.used),
             preempted: sum(|job| job.preempted),
             lost: sum(|job| job.lost),
+            waits: Wait::sum(jobs.iter().flat_map(|job| &job.waits)),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::AddAssign;
 
-use super::{QueueResult, Timeline};
+use super::{Details, QueueResult, Timeline, Wait};
 use crate::model::{Error, Millis};
 use crate::workload::Job;
 
@@ -26,6 +26,8 @@ pub struct Results {
     pub queues: Vec<QueueResult>,
     /// The cluster and its queues over time.
     pub timeline: Timeline,
+    /// Containers and explanations, if the options ask for them.
+    pub details: Option<Details>,
 }
 
 /// How a run ended.
@@ -143,6 +145,8 @@ pub struct JobResult {
     pub rack_local: u64,
     /// Whether a task got less than it asked for, because no container may be that large.
     pub was_cut_down: bool,
+    /// Where its waiting time went, in the order in which the causes were first seen.
+    pub waits: Vec<Wait>,
 }
 
 impl JobResult {
@@ -164,6 +168,7 @@ impl JobResult {
             node_local: 0,
             rack_local: 0,
             was_cut_down: false,
+            waits: Vec::new(),
         }
     }
 

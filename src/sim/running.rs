@@ -12,7 +12,7 @@ pub(super) struct Held {
     pub(super) node: NodeId,
     /// The place of its task's group in the stage. Of no meaning for a master.
     pub(super) group: u32,
-    since: Millis,
+    pub(super) since: Millis,
     memory: i64,
     vcores: i64,
 }

@@ -77,11 +77,11 @@ impl Simulation {
         agenda.plan(0, Happening::Sample);
         agenda.plan(0, Happening::Review);
         Ok(Self {
-            scheduler,
             agenda,
             cluster,
             ending: workload.jobs.is_empty().then_some(Ending::Complete),
-            jobs: Jobs::new(workload, &options),
+            jobs: Jobs::new(workload, &options, &scheduler),
+            scheduler,
             options,
             sampler: Sampler::new(),
             watchdog: Watchdog::default(),
@@ -194,6 +194,7 @@ impl Simulation {
             total,
             queues,
             timeline: self.sampler.timeline_until(simulated),
+            details: self.jobs.details().cloned(),
         }
     }
 

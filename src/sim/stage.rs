@@ -37,6 +37,7 @@ pub(super) struct StageBooks {
     /// Tasks that are to be asked for, and when.
     postponed: BinaryHeap<Reverse<(Millis, Batch)>>,
     unfinished: u32,
+    outstanding: u32,
 }
 
 impl StageBooks {
@@ -60,7 +61,7 @@ impl StageBooks {
 
     /// How many containers the scheduler has yet to grant.
     pub(super) fn outstanding(&self) -> u32 {
-        self.requests.iter().map(|request| request.count).sum()
+        self.outstanding
     }
 
     pub(super) fn waits_for_hosts(&self) -> bool {
@@ -84,6 +85,7 @@ impl StageBooks {
     /// Forgets all but which tasks have finished, as a new attempt does.
     pub(super) fn close(&mut self) {
         self.postponed.clear();
+        self.outstanding = 0;
         for request in &mut self.requests {
             request.batches.clear();
             request.count = 0;
@@ -103,6 +105,7 @@ impl StageBooks {
             let number = self.groups[batch.group as usize].request;
             self.requests[number].batches.push_back(batch);
             self.requests[number].count += batch.count;
+            self.outstanding += batch.count;
             changed.insert(number, &stage[batch.group as usize]);
         }
         let mut asks = Vec::new();
@@ -127,6 +130,7 @@ impl StageBooks {
         let batch = request.batches.front_mut()?;
         let group = batch.group;
         request.count -= 1;
+        self.outstanding -= 1;
         batch.count -= 1;
         if batch.count == 0 {
             request.batches.pop_front();

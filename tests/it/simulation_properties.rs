@@ -10,7 +10,7 @@ use proptest::sample::select;
 use proptest::test_runner::{RngSeed, TestRunner};
 use yarn_fair::config::{Allocations, Assignment, Limit, LocalityDelay, PolicyName, Preemption, QueueConfig, Settings};
 use yarn_fair::reference::{self, Engine};
-use yarn_fair::sim::{Change, Ending, JobState, Options, Results, Simulation};
+use yarn_fair::sim::{Change, Ending, JobState, Options, Phase, Results, Simulation};
 use yarn_fair::workload::{Host, Job, Tasks, Workload};
 use yarn_fair::{Config, NodeSpec, Resources};
 
@@ -105,6 +105,7 @@ fn case() -> impl Strategy<Value = (Config, Workload, Options)> {
         |(settings, allocations, jobs, nodes, reloads, (seed, heartbeat, latency))| {
             let (mut workload, mut options) = (Workload::new(jobs), Options::default());
             (options.seed, options.node_heartbeat, options.master_latency) = (seed, heartbeat, latency);
+            options.details = true;
             for (number, (units, vcores, failure)) in nodes.into_iter().enumerate() {
                 let node = NodeSpec::new(format!("n{number}"), Resources::new(units * 1_024, vcores));
                 options.changes.extend(failure.map(|time| (time, Change::FailNode(node.name.clone()))));
@@ -116,13 +117,22 @@ fn case() -> impl Strategy<Value = (Config, Workload, Options)> {
     )
 }
 
-/// Every task of a finished job ran to its end exactly once, and no more was used than offered.
+/// Every task of a finished job ran to its end exactly once, its wait is all accounted for,
+/// and no more was used than offered.
 fn check_books(workload: &Workload, results: &Results) -> Result<(), TestCaseError> {
     for (job, row) in workload.jobs.iter().zip(&results.jobs).filter(|(_, row)| row.state == JobState::Finished) {
         let tasks: u32 = job.stages.iter().flat_map(|stage| &stage.tasks).map(|tasks| tasks.count).sum();
         if job.master.is_some() || tasks > 0 {
             let survivors = row.used.containers - row.preempted.containers - row.lost.containers;
             prop_assert_eq!(survivors, u64::from(tasks) + u64::from(job.master.is_some()));
+        }
+    }
+    for (row, details) in results.jobs.iter().zip(&results.details.as_ref().unwrap().jobs) {
+        prop_assert_eq!(details.containers.len() as u64, row.used.containers.min(200));
+        if let (Some(wait), Some(run)) = (row.waiting_time(), row.execution_time()) {
+            prop_assert_eq!(Phase::Waiting.total(&row.waits), wait);
+            prop_assert!(Phase::Pending.total(&row.waits) <= run);
+            prop_assert!(details.containers.iter().all(|container| container.ended.is_some()));
         }
     }
     let total = &results.total;
@@ -152,6 +162,11 @@ fn results_depend_on_neither_sleep_nor_engine_nor_pauses() {
         prop_assert_eq!(&asleep.run()?, &results, "with sleep");
         prop_assert_eq!(&start(Engine::Naive, false).run()?, &results, "naive");
         prop_assert_eq!(&start(Engine::Naive, true).run()?, &results, "naive, with sleep");
+        let mut plain = options.clone();
+        plain.details = false;
+        let mut plain = Simulation::new(config.clone(), workload.clone(), plain)?.run()?;
+        prop_assert!(std::mem::replace(&mut plain.details, results.details.clone()).is_none());
+        prop_assert_eq!(&plain, &results, "without details");
         let has_slept = asleep.heartbeats() * 2 < awake.heartbeats();
 
         // Given far longer, with every heartbeat sent, stuck jobs stay as they are.

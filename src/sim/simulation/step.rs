@@ -6,9 +6,8 @@ use crate::model::{Error, Event, Millis};
 use crate::scheduler::Appetite;
 use crate::sim::agenda::Happening;
 use crate::sim::cluster::Beat;
-use crate::sim::jobs::Kill;
 use crate::sim::watchdog::Verdict;
-use crate::sim::{Change, Ending};
+use crate::sim::{Change, Ending, Fate};
 
 impl Simulation {
     /// Sends one heartbeat, or does all else that is due at one time. False if nothing is left up to `limit`.
@@ -84,7 +83,7 @@ impl Simulation {
             }
             Happening::MasterTurn { .. } => return Ok(()),
             Happening::Change(place) => self.change(place)?,
-            Happening::Sample | Happening::Review => {
+            Happening::Sample | Happening::Review | Happening::Look(_) => {
                 self.observe(happening);
                 return Ok(());
             }
@@ -117,12 +116,16 @@ impl Simulation {
     fn observe(&mut self, observation: Happening) {
         let next = match observation {
             _ if self.ending.is_some() => return,
+            Happening::Look(app) => return self.jobs.look(app, &self.scheduler, &mut self.agenda),
             Happening::Sample => self.sampler.sample(&self.scheduler, self.agenda.now),
             _ => {
                 let settled = self.last_activity.max(self.agenda.horizon());
                 match self.watchdog.review(settled, &self.jobs, &self.scheduler, &self.options) {
                     Verdict::ReviewAt(time) => time,
-                    Verdict::Over(ending) => return self.ending = Some(ending),
+                    Verdict::Over(ending) => {
+                        self.jobs.conclude(&self.scheduler, &self.agenda);
+                        return self.ending = Some(ending);
+                    }
                 }
             }
         };
@@ -154,8 +157,8 @@ impl Simulation {
                     continue;
                 }
                 Event::Marked { container, .. } => (container, None),
-                Event::Preempted(container) => (container, Some(Kill::Preempted)),
-                Event::Lost(container) => (container, Some(Kill::Lost)),
+                Event::Preempted(container) => (container, Some(Fate::Preempted)),
+                Event::Lost(container) => (container, Some(Fate::Lost)),
             };
             if let Some(kill) = kill {
                 self.jobs.kill(&container, kill, &mut self.agenda)?;
@@ -170,7 +173,7 @@ impl Simulation {
     /// Restarts the jobs whose masters were killed, and takes note of the nodes and jobs that changed.
     #[cold]
     fn settle_attempts(&mut self) -> Result<(), Error> {
-        if self.jobs.restart_orphans(&mut self.scheduler, self.agenda.now)? {
+        if self.jobs.restart_orphans(&mut self.scheduler, &mut self.agenda)? {
             self.absorb_events()?;
         }
         for node in self.jobs.changed_nodes.drain(..) {
