@@ -98,11 +98,16 @@ pub(super) struct SimulationArgs {
 impl SimulationArgs {
     /// Reads every input and prints the warnings. The simulation is at time 0.
     pub(super) fn start(&self) -> Result<Simulation, Failure> {
+        self.start_with_details(false)
+    }
+
+    /// The same, and says whether to gather what a report needs.
+    pub(super) fn start_with_details(&self, details: bool) -> Result<Simulation, Failure> {
         let inputs = self.workload.open()?;
         let setup = load_setup(&self.config, &inputs)?;
         let workload = inputs.build(&setup, self.run.seed)?;
         setup.warn_about_cluster(&workload.nodes);
-        let options = self.run.options(&setup)?;
+        let options = Options { details, ..self.run.options(&setup)? };
         let some_nodes: Vec<String> = workload.nodes.iter().take(3).map(|node| format!("{:?}", node.name)).collect();
         Simulation::new(setup.config, workload, options).map_err(|error| match error {
             SimError::UnknownNode(_) => format!("--fail-node: {error}, such as {}", some_nodes.join(", ")).into(),

@@ -8,14 +8,14 @@ use clap::Args;
 use super::outcome::{Answer, Failure, say};
 use super::run::{SimulationArgs, run_with_progress};
 use crate::report::output::OutputDir;
-use crate::report::{run_csv, run_json, run_table};
+use crate::report::{html, run_csv, run_json, run_table};
 
 #[derive(Args)]
 pub(super) struct SimulateArgs {
     /// Print the summary as JSON, in place of the table
     #[arg(long)]
     json: bool,
-    /// Write jobs.csv, queues.csv and summary.json in this folder
+    /// Write report.html, jobs.csv, queues.csv and summary.json in this folder
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     #[command(flatten)]
@@ -23,7 +23,7 @@ pub(super) struct SimulateArgs {
 }
 
 pub(super) fn run(arguments: &SimulateArgs) -> Result<Answer, Failure> {
-    let mut simulation = arguments.simulation.start()?;
+    let mut simulation = arguments.simulation.start_with_details(arguments.out.is_some())?;
     let output = arguments.out.as_deref().map(OutputDir::create).transpose()?;
     let results = run_with_progress(&mut simulation)?;
 
@@ -35,6 +35,8 @@ pub(super) fn run(arguments: &SimulateArgs) -> Result<Answer, Failure> {
         output.stage("jobs.csv", |out| run_csv::write_jobs(out, &results))?;
         output.stage("queues.csv", |out| run_csv::write_queues(out, &results))?;
         output.stage("summary.json", |out| run_json::write(out, &summary))?;
+        let settings = simulation.scheduler().config().settings();
+        output.stage("report.html", |out| html::run::write(out, &results, settings, &notes))?;
         output.commit()?;
     }
     let mut out = io::BufWriter::new(io::stdout().lock());

@@ -3,8 +3,9 @@
 use std::io::{self, Write};
 
 use super::text::printable;
+use super::waits;
 use crate::model::Millis;
-use crate::sim::{JobResult, QueueResult, Results, Spread, Tally};
+use crate::sim::{JobResult, Phase, QueueResult, Results, Spread, Tally, Wait};
 
 /// Users' text as a cell that no spreadsheet takes for a formula.
 pub(crate) fn text_cell(text: &str) -> String {
@@ -29,7 +30,9 @@ pub(crate) fn write_jobs(out: &mut dyn Write, results: &Results) -> io::Result<(
         "attempts",
     ];
     let last_titles = ["node_local", "rack_local", "reason"].map(String::from);
-    csv.write_record(titles.map(String::from).into_iter().chain(tally_titles()).chain(last_titles))?;
+    csv.write_record(
+        titles.map(String::from).into_iter().chain(tally_titles()).chain(last_titles).chain(cause_titles()),
+    )?;
     for job in &results.jobs {
         csv.write_record(job_cells(job))?;
     }
@@ -44,6 +47,7 @@ fn job_cells(job: &JobResult) -> Vec<String> {
     cells.extend(tally_cells([job.used, job.preempted, job.lost]));
     cells.extend([job.node_local, job.rack_local].map(|count| count.to_string()));
     cells.push(text_cell(job.reason.as_deref().unwrap_or_default()));
+    cells.extend(cause_cells(&job.waits));
     cells
 }
 
@@ -53,7 +57,8 @@ pub(crate) fn write_queues(out: &mut dyn Write, results: &Results) -> io::Result
     for time in ["waiting_time", "execution_time", "turnaround_time"] {
         titles.extend(["mean", "p50", "p95", "p99", "max"].map(|figure| format!("{time}_{figure}")));
     }
-    titles.extend(["memory_use", "vcore_use"].map(String::from).into_iter().chain(tally_titles()));
+    titles
+        .extend(["memory_use", "vcore_use"].map(String::from).into_iter().chain(tally_titles()).chain(cause_titles()));
     csv.write_record(titles)?;
     for queue in std::iter::once(&results.total).chain(&results.queues) {
         csv.write_record(queue_cells(queue, &results.offered))?;
@@ -72,7 +77,24 @@ fn queue_cells(queue: &QueueResult, offered: &Tally) -> Vec<String> {
         [queue.used.memory_part_of(offered), queue.used.vcore_part_of(offered)].map(|part| format!("{part:.6}")),
     );
     cells.extend(tally_cells([queue.used, queue.preempted, queue.lost]));
+    cells.extend(cause_cells(&queue.waits));
     cells
+}
+
+fn cause_titles() -> impl Iterator<Item = String> {
+    let titles = |phase| ["cause", "cause_queue", "cause_part"].map(|figure| format!("{phase}_{figure}"));
+    titles("waiting").into_iter().chain(["pending_time".to_owned()]).chain(titles("pending"))
+}
+
+fn cause_cells(waits: &[Wait]) -> impl Iterator<Item = String> {
+    let cells = |phase: Phase| {
+        let describe = |main: &Wait| {
+            let queue = text_cell(main.queue.as_deref().unwrap_or_default());
+            [main.code().to_owned(), queue, format!("{:.6}", waits::part(main, waits, phase))]
+        };
+        phase.main(waits).map(describe).unwrap_or_default()
+    };
+    cells(Phase::Waiting).into_iter().chain([Phase::Pending.total(waits).to_string()]).chain(cells(Phase::Pending))
 }
 
 fn time_cell(time: Option<Millis>) -> String {

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use serde_json::{Map, Value, json};
 
-use crate::sim::{Ending, JobState, QueueResult, Results, Tally};
+use crate::sim::{Ending, JobState, Phase, QueueResult, Results, Tally, Wait};
 
 pub(crate) fn summary(results: &Results, notes: &[String]) -> Value {
     let ending = results.ending.map(|ending| match ending {
@@ -52,8 +52,15 @@ fn figures(queue: &QueueResult, offered: &Tally) -> Value {
             "turnaround_time_ms": queue.turnaround_time,
             "preempted": tally(&queue.preempted),
             "lost": tally(&queue.lost),
+            "waiting_cause": Phase::Waiting.main(&queue.waits).map(Wait::code),
+            "pending_cause": Phase::Pending.main(&queue.waits).map(Wait::code),
+            "causes": Value::from_iter(queue.waits.iter().map(cause)),
         }),
     ])
+}
+
+fn cause(wait: &Wait) -> Value {
+    json!({"code": wait.code(), "queue": wait.queue, "waiting_ms": wait.waiting, "pending_ms": wait.pending})
 }
 
 fn tally(tally: &Tally) -> Value {

@@ -6,12 +6,14 @@ use comfy_table::{CellAlignment, Table, presets};
 
 use super::text::printable;
 use super::units::{count, counted, duration, percent};
-use crate::sim::{Ending, JobState, QueueResult, Results, Spread};
+use super::waits;
+use crate::sim::{Ending, JobState, Phase, QueueResult, Results, Spread, Tally, Wait};
 
 /// How many stuck or rejected jobs are named. The JSON and `jobs.csv` name all.
 const MOST_NAMED: usize = 20;
 
-pub(crate) fn write(out: &mut dyn Write, results: &Results) -> io::Result<()> {
+/// How the jobs ended, and what they used.
+pub(super) fn overview(results: &Results) -> [String; 2] {
     let Results { total, offered, .. } = results;
     let mut ends = format!("{} of {} finished", count(total.finished), counted(total.submitted, "job"));
     for (number, state) in [(total.rejected, JobState::Rejected), (total.stuck, JobState::Stuck)] {
@@ -19,19 +21,31 @@ pub(crate) fn write(out: &mut dyn Write, results: &Results) -> io::Result<()> {
             ends += &format!(", {} {state}", count(number));
         }
     }
-    writeln!(out, "{ends}, in {} on {}.", duration(results.simulated), counted(offered.containers, "node"))?;
-    writeln!(
-        out,
-        "{} used {} of the memory and {} of the vcores.",
-        counted(total.used.containers, "container"),
-        percent(total.used.memory_part_of(offered)),
-        percent(total.used.vcore_part_of(offered))
-    )?;
-    for (tally, fate) in [(total.preempted, "Preemption killed"), (total.lost, "Lost nodes and masters took")] {
-        if tally.containers > 0 {
-            let part = percent(tally.memory_part_of(&total.used));
-            writeln!(out, "{fate} {}, wasting {part} of the memory used.", counted(tally.containers, "container"))?;
-        }
+    [
+        format!("{ends}, in {} on {}.", duration(results.simulated), counted(offered.containers, "node")),
+        format!(
+            "{} used {} of the memory and {} of the vcores.",
+            counted(total.used.containers, "container"),
+            percent(total.used.memory_part_of(offered)),
+            percent(total.used.vcore_part_of(offered))
+        ),
+    ]
+}
+
+/// A sentence for each way in which containers were killed.
+pub(super) fn kills(results: &Results) -> Vec<String> {
+    let total = &results.total;
+    let fates = [(total.preempted, "Preemption killed"), (total.lost, "Lost nodes and masters took")];
+    let sentence = |(tally, fate): (Tally, &str)| {
+        let part = percent(tally.memory_part_of(&total.used));
+        format!("{fate} {}, wasting {part} of the memory used.", counted(tally.containers, "container"))
+    };
+    fates.into_iter().filter(|(tally, _)| tally.containers > 0).map(sentence).collect()
+}
+
+pub(crate) fn write(out: &mut dyn Write, results: &Results) -> io::Result<()> {
+    for line in overview(results).into_iter().chain(kills(results)).chain(waits::longest(results)) {
+        writeln!(out, "{}", printable(&line))?;
     }
     writeln!(out, "\n{}\n", queue_table(results).trim_fmt())?;
     writeln!(out, "A wait lasts from submission to the first task. Memory and vcores are mean parts of the cluster.")?;
@@ -49,13 +63,14 @@ fn queue_table(results: &Results) -> Table {
     let time = |spread: Option<Spread>, pick: fn(Spread) -> u64| spread.map(pick).map_or("-".to_owned(), duration);
     let total = &results.total;
     type Cell<'a> = &'a dyn Fn(&QueueResult) -> String;
-    let columns: [(&str, bool, Cell); 11] = [
+    let columns: [(&str, bool, Cell); 12] = [
         ("queue", true, &|queue| printable(&queue.name)),
         ("jobs", true, &|queue| count(queue.submitted)),
         ("stuck", total.stuck > 0, &|queue| count(queue.stuck)),
         ("wait p50", true, &|queue| time(queue.waiting_time, |wait| wait.p50)),
         ("wait p95", true, &|queue| time(queue.waiting_time, |wait| wait.p95)),
         ("wait max", true, &|queue| time(queue.waiting_time, |wait| wait.max)),
+        ("wait cause", true, &|queue| Phase::Waiting.main(&queue.waits).map_or("-", Wait::code).to_owned()),
         ("run p50", true, &|queue| time(queue.execution_time, |run| run.p50)),
         ("memory", true, &|queue| percent(queue.used.memory_part_of(&results.offered))),
         ("vcores", true, &|queue| percent(queue.used.vcore_part_of(&results.offered))),

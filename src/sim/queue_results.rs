@@ -16,6 +16,8 @@ pub struct QueueResult {
     pub name: String,
     /// How many jobs were submitted.
     pub submitted: usize,
+    /// How many of them had an attempt.
+    pub accepted: usize,
     /// How many of them finished.
     pub finished: usize,
     /// How many were rejected. One that was refused at submission counts only for the root.
@@ -91,6 +93,7 @@ impl QueueResult {
         Self {
             name: name.to_owned(),
             submitted: jobs.len(),
+            accepted: jobs.iter().filter(|job| job.attempts > 0).count(),
             finished: count(JobState::Finished),
             rejected: count(JobState::Rejected),
             stuck: count(JobState::Stuck),

@@ -164,8 +164,12 @@ pub(crate) fn bar_chart(
         let figure = sum(values).map_or("-".to_owned(), |sum| unit.label(sum));
         Bar { parts: (first..).zip(values).filter_map(part).collect(), figure }
     };
+    let is_drawn = |place: usize| {
+        layout == Bars::Grouped
+            || rows.iter().any(|(_, values)| values.get(place).is_some_and(|&value| value > Some(0.0)))
+    };
     let rows = rows.iter().map(|(label, values)| (&**label, values.chunks(per_bar).enumerate().map(bar).collect()));
     let key = |(place, name): (usize, &String)| Key { name: name.clone(), class: format!("c{}", place % COLOURS) };
-    let keys = series.iter().enumerate().map(key).collect();
+    let keys = series.iter().enumerate().filter(|&(place, _)| is_drawn(place)).map(key).collect();
     BarChart { title, keys, rows: rows.collect() }.render().map_err(io::Error::other)
 }

@@ -1,6 +1,10 @@
 //! Self-contained HTML reports. `docs/report.md` says what they show.
-#![allow(dead_code, reason = "the reports that use the frame follow")]
 
+mod answer;
+mod attempts;
 pub(crate) mod chart;
+mod figures;
+mod jobs;
 pub(crate) mod page;
+pub(crate) mod run;
 mod scale;

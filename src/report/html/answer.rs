@@ -1,0 +1,171 @@
+//! What a report opens with: which queues waited, how long, why, and what would lift it.
+
+use std::cmp::Reverse;
+
+use super::attempts::shown;
+use super::figures::colour;
+use crate::config::{Assignment, Settings};
+use crate::model::Millis;
+use crate::report::units::{count, counted, duration, percent};
+use crate::report::waits::{self, is_routine, mean, name, part};
+use crate::scheduler::explain::{Cause, Explanation, Reason};
+use crate::sim::{JobState, Phase, QueueResult, Results, Wait};
+
+const MOST_FINDINGS: usize = 6;
+/// A cause is named if it took this part of the time.
+const NOTABLE_PART: f64 = 0.1;
+/// Less than this for each job calls for no remedy.
+const NOTABLE_TIME: Millis = 5_000;
+
+pub(super) struct Answer {
+    pub(super) headline: String,
+    pub(super) findings: Vec<Finding>,
+    /// How many queues have no finding, for lack of room.
+    pub(super) left_out: usize,
+}
+
+/// What happened in one queue.
+pub(super) struct Finding {
+    pub(super) queue: String,
+    pub(super) colour: usize,
+    pub(super) points: Vec<Point>,
+}
+
+pub(super) struct Point {
+    pub(super) sentence: String,
+    pub(super) remedy: Option<String>,
+    pub(super) example: Option<Example>,
+}
+
+/// The job that a cause cost most.
+pub(super) struct Example {
+    pub(super) job: usize,
+    pub(super) name: String,
+    pub(super) text: String,
+}
+
+impl Answer {
+    pub(super) fn new(results: &Results, settings: &Settings) -> Self {
+        let (total, leaves) = (&results.total, waits::leaves_by_wait(results));
+        let headline = match (total.stuck, waits::longest(results)) {
+            (0, Some(sentence)) => shown(&sentence),
+            (0, None) if total.rejected > 0 => format!("No job ran: {} rejected.", counted(total.rejected, "job")),
+            (0, None) => "No job waited.".to_owned(),
+            (stuck, _) => format!("{} of {} will never finish.", count(stuck), counted(total.submitted, "job")),
+        };
+        let finding = |queue: &&QueueResult| Case { results, settings, queue }.finding();
+        let findings = leaves.iter().take(MOST_FINDINGS).map(finding).collect();
+        Self { headline, findings, left_out: leaves.len().saturating_sub(MOST_FINDINGS) }
+    }
+}
+
+struct Case<'a> {
+    results: &'a Results,
+    settings: &'a Settings,
+    queue: &'a QueueResult,
+}
+
+impl Case<'_> {
+    fn finding(&self) -> Finding {
+        let queue = self.queue;
+        let mut points = Vec::from_iter(self.stuck());
+        let [before, after] = [Phase::Waiting, Phase::Pending].map(|phase| self.to_remedy(phase));
+        if let Some(spread) = queue.waiting_time {
+            let opening = match (queue.accepted, queue.stuck) {
+                (1, _) => format!("Its one job waited {} to start", duration(spread.max)),
+                (jobs, stuck) => format!(
+                    "Its {} waited {} on average to start, and {} at worst",
+                    if stuck == 0 { counted(jobs, "job") } else { "other jobs".to_owned() },
+                    duration(spread.mean),
+                    duration(spread.max)
+                ),
+            };
+            points.push(self.point(opening, Phase::Waiting, before));
+        }
+        let pending = mean(Phase::Pending.total(&queue.waits), queue);
+        if pending >= NOTABLE_TIME {
+            let opening = format!("Once started, a job was short of containers for {} on average", duration(pending));
+            points.push(self.point(opening, Phase::Pending, after.filter(|_| after != before)));
+        }
+        let leading = before.or(after).or(Phase::Waiting.main(&queue.waits));
+        Finding { queue: shown(&queue.name), colour: colour(leading.and_then(|wait| wait.cause)), points }
+    }
+
+    /// The costliest cause of a phase, if it cost enough to act on.
+    fn to_remedy(&self, phase: Phase) -> Option<&Wait> {
+        let main = phase.main(&self.queue.waits);
+        main.filter(|main| main.cause.is_some() && mean(main.time(phase), self.queue) >= NOTABLE_TIME)
+    }
+
+    fn point(&self, opening: String, phase: Phase, to_remedy: Option<&Wait>) -> Point {
+        let waits = &self.queue.waits;
+        let mut notable: Vec<&Wait> = waits.iter().filter(|wait| part(wait, waits, phase) >= NOTABLE_PART).collect();
+        notable.sort_by_key(|wait| Reverse(wait.time(phase)));
+        let causes: Vec<String> =
+            notable.iter().map(|wait| format!("{} ({})", name(wait), percent(part(wait, waits, phase)))).collect();
+        let sentence = match causes.split_last() {
+            None => format!("{opening}."),
+            Some(_) if to_remedy.is_none() && notable.iter().all(|wait| is_routine(wait)) => {
+                format!("{opening}, mostly for heartbeats and the like, and not for a limit.")
+            }
+            Some((only, [])) => format!("{opening}, because of {only}."),
+            Some((last, others)) => format!("{opening}, because of {} and {last}.", others.join(", ")),
+        };
+        Point {
+            sentence: shown(&sentence),
+            remedy: to_remedy.and_then(|wait| self.remedy(wait)).map(|remedy| shown(&remedy)),
+            example: to_remedy.and_then(|wait| self.example(wait, phase)),
+        }
+    }
+
+    fn stuck(&self) -> Option<Point> {
+        let mut jobs = self.results.jobs.iter().enumerate();
+        let (job, row) = jobs.find(|(_, row)| row.state == JobState::Stuck && row.queue == self.queue.name)?;
+        let text = shown(row.reason.as_deref().unwrap_or_default());
+        Some(Point {
+            sentence: format!("{} will never finish.", counted(self.queue.stuck, "job")),
+            remedy: None,
+            example: Some(Example { job, name: shown(&row.name), text: format!(": {text}.") }),
+        })
+    }
+
+    fn remedy(&self, wait: &Wait) -> Option<String> {
+        Some(match wait.cause? {
+            Cause::QueueMaxApps | Cause::UserMaxApps | Cause::QueueMaxResources => format!("raise {}", name(wait)),
+            Cause::AmShare => format!("raise {}, or the queue's share, or use smaller masters", name(wait)),
+            Cause::ClusterFull | Cause::NodesFull => {
+                "add nodes or, at other queues' cost, raise this queue's weight or minResources".to_owned()
+            }
+            Cause::NoNodes | Cause::NodeTooSmall => "add nodes that can hold the containers".to_owned(),
+            Cause::NotAdmitted => "reload the allocation file".to_owned(),
+            Cause::DelayScheduling => "lower yarn.scheduler.fair.locality.threshold.node and .rack".to_owned(),
+            Cause::DemandNotSeen => "lower yarn.scheduler.fair.update-interval-ms".to_owned(),
+            Cause::AwaitingHeartbeat if self.settings.assignment == Assignment::Single => {
+                "set yarn.scheduler.fair.assignmultiple to true, so that a heartbeat can grant several containers"
+                    .into()
+            }
+            Cause::AwaitingHeartbeat => "add nodes, or shorten their heartbeat interval".to_owned(),
+            _ => return None,
+        })
+    }
+
+    fn example(&self, wait: &Wait, phase: Phase) -> Option<Example> {
+        let jobs = self.results.jobs.iter().zip(&self.results.details.as_ref()?.jobs).enumerate();
+        let candidates =
+            jobs.filter(|(_, (row, _))| row.queue == self.queue.name).filter_map(|(job, (row, details))| {
+                let own = row.waits.iter().find(|own| (own.cause, &own.queue) == (wait.cause, &wait.queue))?;
+                let explanation = details.explanation(phase)?;
+                Some((own.time(phase), job, explanation, reason_for(wait, explanation)?))
+            });
+        let (time, job, explanation, reason) = candidates.min_by_key(|&(time, ..)| Reverse(time))?;
+        let least = reason.remedy().map(|remedy| format!(" The least that would have let it on then: {remedy}."));
+        let (time, moment) = (duration(time), duration(explanation.time_ms));
+        let text = shown(&format!(" was held so for {time}. At {moment}, {reason}.{}", least.unwrap_or_default()));
+        Some(Example { job, name: shown(&explanation.name), text })
+    }
+}
+
+fn reason_for<'a>(wait: &Wait, explanation: &'a Explanation) -> Option<&'a Reason> {
+    let mut reasons = explanation.requests.iter().flat_map(|request| &request.reasons).chain(&explanation.admission);
+    reasons.find(|reason| (Some(reason.cause()), reason.queue()) == (wait.cause, wait.queue.as_deref()))
+}

@@ -1,0 +1,105 @@
+//! The charts of a simulation.
+
+use std::cmp::Reverse;
+use std::io;
+
+use super::attempts::shown;
+use super::chart::{Bars, Line, Look, Unit, bar_chart, line_chart};
+use crate::model::Resources;
+use crate::report::waits::mean;
+use crate::scheduler::explain::Cause;
+use crate::sim::{Phase, QueueResult, QueueSample, Results, Series, Tally};
+
+/// The causes that share each colour.
+const FAMILIES: [&str; 8] = [
+    "full cluster",
+    "maxAMShare",
+    "queue's maxRunningApps",
+    "maxResources",
+    "user's maxRunningApps",
+    "nearly full nodes",
+    "locality, node size and others",
+    "heartbeats, ticks and the master's start",
+];
+/// Demand is drawn up to this many times the cluster, or it would flatten the other lines.
+const MOST_DEMAND: f64 = 1.5;
+
+pub(super) fn colour(cause: Option<Cause>) -> usize {
+    match cause {
+        Some(Cause::ClusterFull) => 0,
+        Some(Cause::AmShare) => 1,
+        Some(Cause::QueueMaxApps) => 2,
+        Some(Cause::QueueMaxResources) => 3,
+        Some(Cause::UserMaxApps) => 4,
+        Some(Cause::NodesFull) => 5,
+        None | Some(Cause::DemandNotSeen | Cause::AwaitingHeartbeat) => 7,
+        Some(_) => 6,
+    }
+}
+
+pub(super) fn causes(title: &str, phase: Phase, queues: &[&QueueResult]) -> io::Result<String> {
+    let row = |queue: &&QueueResult| {
+        let mut means = vec![Some(0.0); FAMILIES.len()];
+        for wait in &queue.waits {
+            *means[colour(wait.cause)].get_or_insert_default() += mean(wait.time(phase), queue) as f64;
+        }
+        (shown(&queue.name), means)
+    };
+    bar_chart(title, Unit::Millis, Bars::Stacked, &FAMILIES.map(String::from), &Vec::from_iter(queues.iter().map(row)))
+}
+
+fn line<T: PartialEq>(name: &str, look: Look, series: &Series<T>, results: &Results, pick: impl Fn(&T) -> f64) -> Line {
+    let points = series.changes().iter().map(|(time, sample)| (*time as f64, pick(sample)));
+    Line::new(name, look, points).stepped(results.simulated as f64)
+}
+
+/// Memory, then vcores.
+pub(super) fn cluster(results: &Results) -> io::Result<Vec<String>> {
+    let series = &results.timeline.cluster;
+    let chart = |(title, kind, unit)| {
+        let used = line("in use", Look::Area, series, results, |sample| sample.usage.get(kind) as f64);
+        let offered = line("capacity", Look::Solid, series, results, |sample| sample.capacity.get(kind) as f64);
+        line_chart(title, (Unit::Millis, unit), &[used, offered])
+    };
+    let kinds = [("Memory", Resources::MEMORY, Unit::Megabytes), ("Vcores", Resources::VCORES, Unit::Count)];
+    kinds.into_iter().map(chart).collect()
+}
+
+/// A queue's usage, share and demand: in vcores if it was given a share of them and used more of them.
+pub(super) fn queue(queue: &QueueResult, results: &Results) -> io::Result<String> {
+    let none = Series::default();
+    let series = results.timeline.queues.get(&queue.name).unwrap_or(&none);
+    let is_by_vcores = series.changes().iter().any(|(_, sample)| sample.fair_share.vcores() > 0)
+        && queue.used.vcore_part_of(&results.offered) > queue.used.memory_part_of(&results.offered);
+    let (kind, unit, noun) = match is_by_vcores {
+        true => (Resources::VCORES, Unit::Count, "vcores"),
+        false => (Resources::MEMORY, Unit::Megabytes, "memory"),
+    };
+    let capacities = results.timeline.cluster.changes().iter().map(|(_, sample)| sample.capacity.get(kind));
+    let ceiling = MOST_DEMAND * capacities.max().unwrap_or(0) as f64;
+    let is_cut = series.changes().iter().any(|(_, sample)| sample.demand.get(kind) as f64 > ceiling);
+    let draw = |name, look, pick: fn(&QueueSample) -> &Resources| {
+        line(name, look, series, results, |sample| (pick(sample).get(kind) as f64).min(ceiling))
+    };
+    let demand = if is_cut { format!("demand, cut at {}", unit.label(ceiling)) } else { "demand".to_owned() };
+    let lines = [
+        draw("usage", Look::Area, |sample| &sample.usage),
+        draw(&demand, Look::Solid, |sample| &sample.demand),
+        draw("fair share", Look::Dashed, |sample| &sample.fair_share),
+    ];
+    line_chart(&format!("{}, {noun}", shown(&queue.name)), (Unit::Millis, unit), &lines)
+}
+
+/// Killed work as a part of each queue's own.
+pub(super) fn killed(queues: &[&QueueResult]) -> io::Result<String> {
+    let mut hit: Vec<&QueueResult> = queues.to_vec();
+    hit.retain(|queue| queue.preempted.containers > 0 || queue.lost.containers > 0);
+    hit.sort_by_key(|queue| Reverse(queue.preempted.memory_mb_ms.saturating_add(queue.lost.memory_mb_ms)));
+    let row = |queue: &QueueResult| {
+        let part = |tally: Tally| Some(tally.memory_part_of(&queue.used));
+        (shown(&queue.name), vec![part(queue.preempted), part(queue.lost)])
+    };
+    let series = ["preempted", "lost with a node or master"].map(String::from);
+    let rows: Vec<_> = hit.into_iter().take(12).map(row).collect();
+    bar_chart("Part of a queue's memory-time that was wasted", Unit::Part, Bars::Stacked, &series, &rows)
+}

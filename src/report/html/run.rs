@@ -1,0 +1,125 @@
+//! `report.html` of a simulation.
+
+use std::io::{self, Write};
+
+use askama::Template;
+
+use super::answer::Answer;
+use super::attempts::{SCRIPT, shown};
+use super::{figures, jobs, page};
+use crate::config::Settings;
+use crate::report::units::{count, counted, duration, percent};
+use crate::report::{run_table, waits};
+use crate::sim::{Details, Phase, QueueResult, Results, Spread};
+
+/// Of the queues that waited longest, so many are drawn and so many are in the table.
+const MOST_CHARTED: usize = 24;
+const MOST_LISTED: usize = 200;
+const MOST_NOTES: usize = 100;
+
+#[derive(Template)]
+#[template(path = "run.html")]
+struct Report {
+    overview: Vec<String>,
+    answer: Answer,
+    causes: Vec<String>,
+    cluster: Vec<String>,
+    queues: Vec<String>,
+    rows: Vec<Row>,
+    kills: Vec<String>,
+    killed: Option<String>,
+    notes: Vec<String>,
+    attempts: String,
+}
+
+struct Row {
+    queue: String,
+    figures: Vec<String>,
+    cause: String,
+}
+
+/// The results must be of a run with details.
+pub(crate) fn write(out: &mut dyn Write, results: &Results, settings: &Settings, notes: &[String]) -> io::Result<()> {
+    let details = results.details.as_ref().ok_or(io::ErrorKind::InvalidInput)?;
+    let (answer, leaves) = (Answer::new(results, settings), waits::leaves_by_wait(results));
+    let charted = &leaves[..leaves.len().min(MOST_CHARTED)];
+    let points = answer.findings.iter().flat_map(|finding| &finding.points);
+    let examples: Vec<usize> = points.filter_map(|point| Some(point.example.as_ref()?.job)).collect();
+    let attempts = jobs::attempts(results, details, &examples);
+
+    let mut kills = run_table::kills(results);
+    let killed = (!kills.is_empty()).then(|| figures::killed(&leaves)).transpose()?;
+    if results.total.preempted.containers == 0 {
+        let why =
+            if settings.preemption.is_some() { "Preemption is on, and killed nothing." } else { "Preemption is off." };
+        kills.insert(0, why.to_owned());
+    }
+    let notes = notes.iter().take(MOST_NOTES).map(|note| shown(note));
+    let report = Report {
+        overview: run_table::overview(results).into(),
+        answer,
+        causes: vec![
+            figures::causes("Mean wait, from submission to the first task", Phase::Waiting, charted)?,
+            figures::causes("Mean time after that with requests pending", Phase::Pending, charted)?,
+        ],
+        cluster: figures::cluster(results)?,
+        queues: charted.iter().map(|queue| figures::queue(queue, results)).collect::<io::Result<_>>()?,
+        rows: leaves.iter().copied().take(MOST_LISTED).chain([&results.total]).map(row).collect(),
+        kills,
+        killed,
+        notes: notes.chain(summarised(results, details, leaves.len(), attempts.len())).collect(),
+        attempts: attempts.render(&jobs::COLUMNS, &jobs::CONTAINER_COLUMNS, None)?,
+    };
+    page::write(out, "Simulation report", &report, SCRIPT)
+}
+
+fn row(queue: &QueueResult) -> Row {
+    let times = queue.waiting_time.map(|Spread { mean, p50, p95, p99, max }| [mean, p50, p95, p99, max].map(duration));
+    let cause = Phase::Waiting
+        .main(&queue.waits)
+        .map(|main| format!("{} ({})", waits::name(main), percent(waits::part(main, &queue.waits, Phase::Waiting))));
+    Row {
+        queue: shown(&queue.name),
+        figures: [count(queue.submitted)].into_iter().chain(times.unwrap_or(["-"; 5].map(String::from))).collect(),
+        cause: shown(cause.as_deref().unwrap_or("-")),
+    }
+}
+
+/// What the report leaves out, or shows in part.
+fn summarised(results: &Results, details: &Details, leaves: usize, listed: usize) -> Vec<String> {
+    let (jobs, most) = (results.jobs.len(), details.most_containers);
+    let is_cut = results.jobs.iter().any(|job| job.used.containers > most as u64);
+    let queues = |what, most| format!("{what} the {most} of {} queues that waited longest.", count(leaves));
+    let sentences = [
+        (
+            true,
+            format!(
+                "Charts over time take a sample every {}, and miss what is shorter.",
+                duration(results.timeline.step)
+            ),
+        ),
+        (
+            true,
+            "Waiting times are exact. Their causes are sampled, at intervals of an eighth of the wait so far.".into(),
+        ),
+        (leaves > MOST_CHARTED, queues("Charts show", MOST_CHARTED)),
+        (leaves > MOST_LISTED, queues("The table of waits shows", MOST_LISTED) + " queues.csv has all."),
+        (
+            listed < jobs,
+            format!(
+                "The job table has the {} of {} jobs that were held longest. jobs.csv has all.",
+                count(listed),
+                count(jobs)
+            ),
+        ),
+        (is_cut, format!("An attempt view lists a job's first {}, and counts the rest.", counted(most, "container"))),
+        (
+            details.least_explained > 0,
+            format!(
+                "Requests are explained where one cause held them for {} or more.",
+                duration(details.least_explained)
+            ),
+        ),
+    ];
+    sentences.into_iter().filter_map(|(applies, sentence)| applies.then_some(sentence)).collect()
+}

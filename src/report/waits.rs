@@ -1,0 +1,74 @@
+//! The causes of waiting, in words.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use super::units::{duration, percent};
+use crate::model::Millis;
+use crate::scheduler::explain::Cause;
+use crate::sim::{Phase, QueueResult, Results, Wait};
+
+/// Whether every job meets this, even on an empty cluster with no limit.
+pub(crate) fn is_routine(wait: &Wait) -> bool {
+    matches!(wait.cause, None | Some(Cause::DemandNotSeen | Cause::AwaitingHeartbeat))
+}
+
+/// A noun for the cause, such as `maxAMShare`.
+pub(crate) fn short_name(wait: &Wait) -> &'static str {
+    match wait.cause {
+        None => "the master's start",
+        Some(Cause::QueueMaxApps) => "maxRunningApps",
+        Some(Cause::UserMaxApps) => "the user's maxRunningApps",
+        Some(Cause::NotAdmitted) => "a missed admission",
+        Some(Cause::NoNodes) => "a cluster with no nodes",
+        Some(Cause::NodeTooSmall) => "nodes that are too small",
+        Some(Cause::QueueMaxResources) => "maxResources",
+        Some(Cause::AmShare) => "maxAMShare",
+        Some(Cause::ClusterFull) => "a full cluster",
+        Some(Cause::NodesFull) => "nearly full nodes",
+        Some(Cause::StrictLocality) => "strict locality",
+        Some(Cause::DelayScheduling) => "delay scheduling",
+        Some(Cause::DemandNotSeen) => "the time to the next tick",
+        Some(Cause::AwaitingHeartbeat) => "the turn at a heartbeat",
+        Some(other) => other.code(),
+    }
+}
+
+/// The same with the queue that sets it, such as `maxAMShare of root.adhoc`.
+pub(crate) fn name(wait: &Wait) -> String {
+    let noun = short_name(wait);
+    wait.queue.as_ref().map_or(noun.to_owned(), |queue| format!("{noun} of {queue}"))
+}
+
+/// The part of a phase's time that one of these causes took.
+pub(crate) fn part(wait: &Wait, waits: &[Wait], phase: Phase) -> f64 {
+    wait.time(phase) as f64 / phase.total(waits).max(1) as f64
+}
+
+/// The mean over the jobs that were accepted. A stuck one counts until it was found so.
+pub(crate) fn mean(time: Millis, queue: &QueueResult) -> Millis {
+    time / queue.accepted.max(1) as u64
+}
+
+/// The queues that were given jobs themselves: those with stuck jobs first, then by mean wait.
+pub(crate) fn leaves_by_wait(results: &Results) -> Vec<&QueueResult> {
+    let mut leaves: BTreeMap<&str, &QueueResult> = results.queues.iter().map(|queue| (&*queue.name, queue)).collect();
+    for (parent, _) in results.queues.iter().filter_map(|queue| queue.name.rsplit_once('.')) {
+        leaves.remove(parent);
+    }
+    let mut leaves: Vec<&QueueResult> = leaves.into_values().collect();
+    leaves.sort_by_cached_key(|queue| Reverse((queue.stuck > 0, mean(Phase::Waiting.total(&queue.waits), queue))));
+    leaves
+}
+
+/// Which queue waits longest and why, in one sentence. Stuck jobs make the question moot.
+pub(crate) fn longest(results: &Results) -> Option<String> {
+    let queue = *leaves_by_wait(results).first().filter(|queue| queue.stuck == 0)?;
+    let (main, time) = (Phase::Waiting.main(&queue.waits)?, duration(queue.waiting_time?.mean));
+    let cause = if is_routine(main) {
+        format!("mostly for {} and not for a limit", short_name(main))
+    } else {
+        format!("{} of it because of {}", percent(part(main, &queue.waits, Phase::Waiting)), name(main))
+    };
+    Some(format!("Jobs in {} wait longest: {time} on average, {cause}.", queue.name))
+}
