@@ -1,5 +1,6 @@
 //! Results for people: tables, CSV and HTML.
 
+pub(crate) mod causes;
 pub(crate) mod check;
 pub(crate) mod html;
 pub(crate) mod output;
@@ -8,4 +9,3 @@ pub(crate) mod run_json;
 pub(crate) mod run_table;
 pub(crate) mod text;
 pub(crate) mod units;
-pub(crate) mod waits;

@@ -2,8 +2,8 @@
 
 use std::io::{self, Write};
 
+use super::causes;
 use super::text::printable;
-use super::waits;
 use crate::model::Millis;
 use crate::sim::{JobResult, Phase, QueueResult, Results, Spread, Tally, Wait};
 
@@ -90,7 +90,7 @@ fn cause_cells(waits: &[Wait]) -> impl Iterator<Item = String> {
     let cells = |phase: Phase| {
         let describe = |main: &Wait| {
             let queue = text_cell(main.queue.as_deref().unwrap_or_default());
-            [main.code().to_owned(), queue, format!("{:.6}", waits::part(main, waits, phase))]
+            [main.code().to_owned(), queue, format!("{:.6}", causes::part(main, waits, phase))]
         };
         phase.main(waits).map(describe).unwrap_or_default()
     };

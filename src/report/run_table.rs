@@ -4,9 +4,9 @@ use std::io::{self, Write};
 
 use comfy_table::{CellAlignment, Table, presets};
 
+use super::causes;
 use super::text::printable;
 use super::units::{count, counted, duration, percent};
-use super::waits;
 use crate::sim::{Ending, JobState, Phase, QueueResult, Results, Spread, Tally, Wait};
 
 /// How many stuck or rejected jobs are named. The JSON and `jobs.csv` name all.
@@ -44,7 +44,7 @@ pub(super) fn kills(results: &Results) -> Vec<String> {
 }
 
 pub(crate) fn write(out: &mut dyn Write, results: &Results) -> io::Result<()> {
-    for line in overview(results).into_iter().chain(kills(results)).chain(waits::longest(results)) {
+    for line in overview(results).into_iter().chain(kills(results)).chain(causes::longest(results)) {
         writeln!(out, "{}", printable(&line))?;
     }
     writeln!(out, "\n{}\n", queue_table(results).trim_fmt())?;

@@ -6,8 +6,8 @@ use super::attempts::shown;
 use super::figures::colour;
 use crate::config::{Assignment, Settings};
 use crate::model::Millis;
+use crate::report::causes::{self, is_routine, mean, name, part};
 use crate::report::units::{count, counted, duration, percent};
-use crate::report::waits::{self, is_routine, mean, name, part};
 use crate::scheduler::explain::{Cause, Explanation, Reason};
 use crate::sim::{JobState, Phase, QueueResult, Results, Wait};
 
@@ -46,8 +46,8 @@ pub(super) struct Example {
 
 impl Answer {
     pub(super) fn new(results: &Results, settings: &Settings) -> Self {
-        let (total, leaves) = (&results.total, waits::leaves_by_wait(results));
-        let headline = match (total.stuck, waits::longest(results)) {
+        let (total, leaves) = (&results.total, causes::leaves_by_wait(results));
+        let headline = match (total.stuck, causes::longest(results)) {
             (0, Some(sentence)) => shown(&sentence),
             (0, None) if total.rejected > 0 => format!("No job ran: {} rejected.", counted(total.rejected, "job")),
             (0, None) => "No job waited.".to_owned(),

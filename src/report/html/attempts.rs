@@ -10,9 +10,9 @@ use serde_json::{Value, json};
 
 use super::figures::colour;
 use crate::model::Millis;
+use crate::report::causes;
 use crate::report::text::printable;
 use crate::report::units::{count, counted};
-use crate::report::waits;
 use crate::scheduler::explain::{Explanation, Reason, RequestExplanation};
 use crate::sim::{Phase, Wait};
 
@@ -79,7 +79,7 @@ impl Attempts {
 
     pub(super) fn push(&mut self, attempt: &Attempt) {
         let wait = |wait: &Wait| {
-            let name = self.text(&waits::name(wait));
+            let name = self.text(&causes::name(wait));
             json!([name, colour(wait.cause), wait.time(Phase::Waiting), wait.time(Phase::Pending)])
         };
         let waits: Value = attempt.waits.iter().filter(|wait| wait.waiting > 0 || wait.pending > 0).map(wait).collect();

@@ -6,7 +6,7 @@ use std::io;
 use super::attempts::shown;
 use super::chart::{Bars, Line, Look, Unit, bar_chart, line_chart};
 use crate::model::Resources;
-use crate::report::waits::mean;
+use crate::report::causes::mean;
 use crate::scheduler::explain::Cause;
 use crate::sim::{Phase, QueueResult, QueueSample, Results, Series, Tally};
 

@@ -3,8 +3,8 @@
 use std::cmp::Reverse;
 
 use super::attempts::{Attempt, Attempts, Cell, Column};
+use crate::report::causes;
 use crate::report::units::duration;
-use crate::report::waits;
 use crate::sim::{Details, Fate, JobResult, JobState, Phase, Results};
 
 pub(super) const COLUMNS: [Column; 11] = [
@@ -90,7 +90,7 @@ fn cells<'a>(row: &'a JobResult, state: &'a str) -> Vec<Cell<'a>> {
         Cell::Text(state),
         Cell::Number(Some(row.submitted)),
         Cell::Number(row.waiting_time()),
-        Cell::Text(Phase::Waiting.main(&row.waits).map_or("-", waits::short_name)),
+        Cell::Text(Phase::Waiting.main(&row.waits).map_or("-", causes::short_name)),
         Cell::Number(row.execution_time()),
         Cell::Number(row.first_task_started.map(|_| Phase::Pending.total(&row.waits))),
         Cell::Number(Some(row.used.containers)),

@@ -9,7 +9,7 @@ use super::attempts::{SCRIPT, shown};
 use super::{figures, jobs, page};
 use crate::config::Settings;
 use crate::report::units::{count, counted, duration, percent};
-use crate::report::{run_table, waits};
+use crate::report::{causes, run_table};
 use crate::sim::{Details, Phase, QueueResult, Results, Spread};
 
 /// Of the queues that waited longest, so many are drawn and so many are in the table.
@@ -41,7 +41,7 @@ struct Row {
 /// The results must be of a run with details.
 pub(crate) fn write(out: &mut dyn Write, results: &Results, settings: &Settings, notes: &[String]) -> io::Result<()> {
     let details = results.details.as_ref().ok_or(io::ErrorKind::InvalidInput)?;
-    let (answer, leaves) = (Answer::new(results, settings), waits::leaves_by_wait(results));
+    let (answer, leaves) = (Answer::new(results, settings), causes::leaves_by_wait(results));
     let charted = &leaves[..leaves.len().min(MOST_CHARTED)];
     let points = answer.findings.iter().flat_map(|finding| &finding.points);
     let examples: Vec<usize> = points.filter_map(|point| Some(point.example.as_ref()?.job)).collect();
@@ -77,7 +77,7 @@ fn row(queue: &QueueResult) -> Row {
     let times = queue.waiting_time.map(|Spread { mean, p50, p95, p99, max }| [mean, p50, p95, p99, max].map(duration));
     let cause = Phase::Waiting
         .main(&queue.waits)
-        .map(|main| format!("{} ({})", waits::name(main), percent(waits::part(main, &queue.waits, Phase::Waiting))));
+        .map(|main| format!("{} ({})", causes::name(main), percent(causes::part(main, &queue.waits, Phase::Waiting))));
     Row {
         queue: shown(&queue.name),
         figures: [count(queue.submitted)].into_iter().chain(times.unwrap_or(["-"; 5].map(String::from))).collect(),
