@@ -1,6 +1,7 @@
 //! Seeded properties. `PROPTEST_CASES` runs more cases, and `PROPTEST_RNG_SEED` other ones.
 
 mod engines;
+mod explain;
 mod extremes;
 mod leaf;
 mod policies;

@@ -40,7 +40,7 @@ pub(super) struct WorkloadArgs {
     container_size: Option<String>,
     /// The size of a master for which the trace gives none [default: from sls-runner.xml, else 1024 mb, 1 vcores]
     #[arg(long, value_name = "SIZE", conflicts_with = "demo")]
-    master_size: Option<String>,
+    pub(super) master_size: Option<String>,
     #[command(flatten)]
     swim: SwimArgs,
 }

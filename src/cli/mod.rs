@@ -2,6 +2,7 @@
 
 mod check;
 mod drive;
+mod explain;
 mod inputs;
 mod outcome;
 mod replay;
@@ -27,6 +28,8 @@ struct Arguments {
 enum Command {
     /// Run a workload in virtual time, and show how long each queue waited
     Simulate(Box<simulate::SimulateArgs>),
+    /// Say why an application waits, in a simulation or on a real cluster
+    Explain(Box<explain::ExplainArgs>),
     Drive(drive::DriveArgs),
     Replay(replay::ReplayArgs),
     /// Show the queues of an allocation file, their shares, and what is wrong with it
@@ -41,6 +44,7 @@ pub fn main() -> ExitCode {
 fn run(command: Command) -> Result<Answer, Failure> {
     match command {
         Command::Simulate(arguments) => simulate::run(&arguments),
+        Command::Explain(arguments) => explain::run(&arguments),
         Command::Drive(args) => drive::run(&args),
         Command::Replay(args) => replay::run(&args),
         Command::Check(arguments) => check::run(&arguments),

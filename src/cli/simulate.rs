@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
+use super::explain::explain_stuck_jobs;
 use super::outcome::{Answer, Failure, say};
 use super::run::{SimulationArgs, run_with_progress};
 use crate::report::output::OutputDir;
@@ -25,7 +26,8 @@ pub(super) struct SimulateArgs {
 pub(super) fn run(arguments: &SimulateArgs) -> Result<Answer, Failure> {
     let mut simulation = arguments.simulation.start_with_details(arguments.out.is_some())?;
     let output = arguments.out.as_deref().map(OutputDir::create).transpose()?;
-    let results = run_with_progress(&mut simulation)?;
+    let mut results = run_with_progress(&mut simulation)?;
+    explain_stuck_jobs(&simulation, &mut results)?;
 
     let mut notes = simulation.workload().notes.clone();
     notes.extend(arguments.simulation.run.notes(&results));

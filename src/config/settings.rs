@@ -131,6 +131,10 @@ pub struct Settings {
     pub acl_enabled: bool,
     /// Each user's groups, primary first.
     pub user_groups: BTreeMap<String, Vec<String>>,
+    /// How many activities are cached for one application, unless 1.2 times the nodes is more.
+    pub activities_max_length: u32,
+    /// How long an activity is cached.
+    pub activities_max_age: Millis,
 }
 
 impl Default for Settings {
@@ -155,6 +159,8 @@ impl Default for Settings {
             user_as_default_queue: true,
             acl_enabled: false,
             user_groups: BTreeMap::new(),
+            activities_max_length: 100,
+            activities_max_age: 600_000,
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Readers and writers, one per format.
 
+pub mod activities;
 pub mod allocations;
 mod cluster;
 mod error;
@@ -14,6 +15,8 @@ pub mod profiles;
 pub mod recording;
 pub(crate) mod rest;
 pub mod site;
+#[cfg(feature = "cli")]
+pub(crate) mod snapshot;
 mod source;
 mod table;
 mod trace;

@@ -154,6 +154,12 @@ impl QueueTree {
         self.carry_up(leaf, &Resources::ZERO);
     }
 
+    /// Counts usage that belongs to no known application, for the root alone.
+    #[cfg(feature = "cli")]
+    pub(crate) fn add_unowned_usage(&mut self, gain: &Resources) {
+        self.carry_up(self.root, gain);
+    }
+
     /// Accepts the present usage of a leaf and its ancestors, even if it is over their maxima.
     pub(crate) fn excuse_usage(&mut self, leaf: QueueId) {
         let mut next = Some(leaf);

@@ -9,3 +9,4 @@ pub(crate) mod run_json;
 pub(crate) mod run_table;
 pub(crate) mod text;
 pub(crate) mod units;
+pub(crate) mod waits;

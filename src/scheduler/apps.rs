@@ -26,15 +26,7 @@ impl FairScheduler {
         let (queue, master_ask) = state.accept(now, &spec)?;
         state.live_numbers.insert(number);
         (state.now, state.highest_number) = (now, state.highest_number.max(number));
-        let app = state.apps.insert(Application {
-            seat: Seat::default(),
-            name: spec.name.into(),
-            user: state.users.id(&spec.user),
-            master_ask,
-            master_held: Resources::ZERO,
-            attempt: 0,
-            is_master_preemptable: true,
-        });
+        let app = state.apps.insert(Application::new(spec.name, state.users.id(&spec.user), master_ask));
         state.begin_attempt(app, queue, number, 0);
         Ok(app)
     }
@@ -49,6 +41,7 @@ impl FairScheduler {
         let ended = self.end_attempt(seat);
         self.state.live_numbers.remove(&ended.number());
         self.state.apps.remove(app);
+        self.state.recorder.forget(app);
         Ok(())
     }
 
@@ -141,7 +134,7 @@ impl State {
         Some(self.rounded(size, queue)).filter(|size| !size.is_zero()).ok_or(Rejection::EmptyContainer)
     }
 
-    fn begin_attempt(&mut self, app: AppId, queue: QueueId, number: u32, granted: u32) {
+    pub(super) fn begin_attempt(&mut self, app: AppId, queue: QueueId, number: u32, granted: u32) {
         let size = self.apps[app].master_ask.as_ref().map(|size| self.rounded(size, Some(queue)));
         let mut attempt =
             FSAppAttempt::new(app, number, self.now, size.as_ref().map_or(Master::Unmanaged, |_| Master::Awaited));

@@ -16,7 +16,7 @@ pub enum Appetite {
     Nothing,
     /// Only those with at least this much memory and vcores free.
     Room(Resources),
-    /// Any, even a full one: it might be reserved, or count for delay scheduling.
+    /// Any, even a full one: it might be reserved, count for delay scheduling, or be recorded.
     AnyNode,
 }
 
@@ -26,6 +26,9 @@ impl FairScheduler {
     /// # Errors
     /// [`Error::UnknownNode`], [`Error::InvalidTime`].
     pub fn heartbeat(&mut self, now: Millis, node: NodeId) -> Result<(), Error> {
+        if self.state.recorder.is_on() {
+            return self.recorded(now, node, None);
+        }
         let available = self.begin_offers(now, node)?;
         if !self.state.nodes.all[node].earmarks.is_empty() {
             self.serve_earmarks(node, &available);
@@ -44,6 +47,9 @@ impl FairScheduler {
     /// [`Error::UnknownNode`], [`Error::UnknownApp`], [`Error::InvalidTime`].
     pub fn offer(&mut self, now: Millis, node: NodeId, app: AppId) -> Result<(), Error> {
         let seat = self.state.seat(app)?;
+        if self.state.recorder.is_on() {
+            return self.recorded(now, node, Some(app));
+        }
         let available = self.begin_offers(now, node)?;
         if self.state.nodes.all[node].reservation.is_none()
             && self.state.tree.app(seat).standing() == Standing::Runnable
@@ -59,7 +65,7 @@ impl FairScheduler {
     #[inline]
     pub fn appetite(&mut self) -> Appetite {
         self.state.tree.settle();
-        self.engine.appetite(&self.state)
+        if self.state.recorder.is_on() { Appetite::AnyNode } else { self.engine.appetite(&self.state) }
     }
 
     /// Returns what the cluster has free. Hadoop does not refresh that during a heartbeat.

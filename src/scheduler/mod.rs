@@ -1,5 +1,6 @@
 //! The scheduler: heartbeats, ticks, admission, placement, reservation and preemption.
 
+pub mod activities;
 mod admission;
 mod apps;
 mod asks;
@@ -15,6 +16,8 @@ pub(crate) mod nodes;
 mod placement;
 mod preemption;
 mod queues;
+#[cfg(feature = "cli")]
+pub(crate) mod restore;
 pub(crate) mod starvation;
 pub(crate) mod state;
 mod victims;
@@ -42,7 +45,7 @@ use crate::model::{Event, Millis};
 /// | Queues | [`reload`](Self::reload), [`set_policy`](Self::set_policy) |
 /// | Time | [`advance_to`](Self::advance_to), or each of [`update`](Self::update), [`preempt`](Self::preempt), [`kill_due`](Self::kill_due) and [`remove_empty_queues`](Self::remove_empty_queues) by hand |
 /// | Output | [`drain_events`](Self::drain_events), [`next_deadline`](Self::next_deadline), [`appetite`](Self::appetite) |
-/// | Why it waits | [`explain`](Self::explain), [`explainer`](Self::explainer), [`wait_cause`](Self::wait_cause) |
+/// | Why it waits | [`explain`](Self::explain), [`explainer`](Self::explainer), [`wait_cause`](Self::wait_cause), [`record_activities`](Self::record_activities), [`activities`](Self::activities) |
 /// | Getters | [`app`](Self::app), [`node`](Self::node), [`queue`](Self::queue) and the like |
 ///
 /// At each new time, call `advance_to` first, then the inputs, then `drain_events`. As in Hadoop,

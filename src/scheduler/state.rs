@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use ahash::AHashSet;
 use slotmap::SlotMap;
 
+use super::activities::Recorder;
 use super::admission::{UserId, Users};
 use super::clock::Deadlines;
 use super::containers::Containers;
@@ -32,6 +33,14 @@ pub(crate) struct Application {
     pub(crate) is_master_preemptable: bool,
 }
 
+impl Application {
+    /// Before its first attempt.
+    pub(super) fn new(name: impl Into<Box<str>>, user: UserId, master_ask: Option<Resources>) -> Self {
+        let (seat, name) = (Seat::default(), name.into());
+        Self { seat, name, user, master_ask, master_held: Resources::ZERO, attempt: 0, is_master_preemptable: true }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct State {
     pub(crate) config: Config,
@@ -53,6 +62,7 @@ pub(crate) struct State {
     pub(super) heartbeats: u64,
     pub(super) proceedings: Proceedings,
     pub(super) deadlines: Deadlines,
+    pub(super) recorder: Recorder,
     /// Reusable space for one offer's visits.
     pub(super) counted: Vec<Counted>,
 }
@@ -78,6 +88,7 @@ impl State {
             heartbeats: 0,
             proceedings: Proceedings::default(),
             deadlines: Deadlines::default(),
+            recorder: Recorder::default(),
             counted: Vec::new(),
             config,
         }

@@ -6,10 +6,13 @@ use proptest::prelude::any;
 use proptest::strategy::{NewTree, Strategy, ValueTree};
 use proptest::test_runner::TestRunner;
 
-use super::call::Step;
+use super::call::{Caller, Step};
 use super::dice::Dice;
 use super::{Coverage, Failure, script, twins};
 use crate::config::Config;
+use crate::model::Event;
+use crate::reference::Engine;
+use crate::scheduler::FairScheduler;
 
 /// A configuration and some hundreds of calls.
 #[derive(Clone)]
@@ -36,6 +39,15 @@ impl Case {
     /// The first difference or broken promise.
     pub fn check(&self) -> Result<Coverage, Failure> {
         twins::check(self, None)
+    }
+
+    /// Makes the calls on one engine, and after each passes `observe` the scheduler and its events.
+    pub fn play(&self, engine: Engine, mut observe: impl FnMut(&mut FairScheduler, &[Event])) {
+        let (mut yarn, mut caller) = (engine.scheduler(self.config.clone()), Caller::default());
+        for step in &self.steps {
+            let events = caller.play(&mut yarn, step).events;
+            observe(&mut yarn, &events);
+        }
     }
 }
 

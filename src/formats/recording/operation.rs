@@ -1,10 +1,12 @@
 //! One line of a recording.
 
 use std::collections::BTreeMap;
+use std::num::NonZeroUsize;
 
 use serde::Deserialize;
 
 use crate::model::Millis;
+use crate::scheduler::activities::Query;
 
 /// The version of the format. A first line that names none is version 1.
 pub(super) const VERSION: u32 = 1;
@@ -70,6 +72,14 @@ pub(super) enum Operation {
         app: u32,
         node: String,
     },
+    Explain {
+        app: u32,
+    },
+    RecordActivities {
+        app: u32,
+        max_time_ms: Option<Millis>,
+    },
+    Activities(ActivitiesLine),
     Update,
     Preempt,
     KillDue,
@@ -104,6 +114,41 @@ pub(super) struct AskLine {
     #[serde(default)]
     pub(super) racks: Vec<String>,
     pub(super) relax_locality: Option<bool>,
+}
+
+/// Hadoop's default `maxTime`, both for a recording and for a summary.
+pub(super) const ACTIVITIES_WINDOW: Millis = 3_000;
+
+#[derive(Debug, Deserialize)]
+pub(super) struct ActivitiesLine {
+    pub(super) app: u32,
+    #[serde(default)]
+    priorities: Vec<i32>,
+    #[serde(default)]
+    allocation_ids: Vec<i64>,
+    group_by: Option<GroupBy>,
+    limit: Option<NonZeroUsize>,
+    #[serde(default)]
+    summarize: bool,
+    max_time_ms: Option<Millis>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum GroupBy {
+    Diagnostic,
+}
+
+impl From<ActivitiesLine> for Query {
+    fn from(line: ActivitiesLine) -> Self {
+        Self {
+            priorities: line.priorities,
+            allocation_ids: line.allocation_ids,
+            summarize: line.summarize.then_some(line.max_time_ms.unwrap_or(ACTIVITIES_WINDOW)),
+            group_by_diagnostic: line.group_by.is_some(),
+            limit: line.limit.map(NonZeroUsize::get),
+        }
+    }
 }
 
 /// `memory` and `vcores` may be left out only where a profile gives them.

@@ -4,11 +4,11 @@ use ahash::AHashMap;
 use serde_json::{Value, json};
 
 use super::answers;
-use super::operation::{AskLine, Configure, Line, Operation, Size};
+use super::operation::{ACTIVITIES_WINDOW, AskLine, Configure, Line, Operation, Size};
 use crate::config::{Config, Profiles, Settings};
 use crate::formats::allocations::{self, Strictness};
 use crate::formats::site::Site;
-use crate::formats::{Source, profiles};
+use crate::formats::{Source, activities, profiles};
 use crate::model::{AppId, AppSpec, Ask, ContainerId, Error, Event, Millis, NodeId, NodeSpec, Resources};
 use crate::reference::Engine;
 use crate::scheduler::FairScheduler;
@@ -101,6 +101,14 @@ impl Session {
             }
             Operation::Heartbeat { node } => return self.offer(now, &node, None),
             Operation::Offer { app, node } => return self.offer(now, &node, Some(self.app(app)?)),
+            Operation::Explain { app } => return Ok(serde_json::to_value(self.yarn.explain(self.app(app)?)?)?),
+            Operation::RecordActivities { app, max_time_ms } => {
+                self.yarn.record_activities(now, self.app(app)?, max_time_ms.unwrap_or(ACTIVITIES_WINDOW))?;
+            }
+            Operation::Activities(line) => {
+                let (app, id) = (self.app(line.app).unwrap_or_default(), format!("application_0_{:04}", line.app));
+                return Ok(activities::reply(&self.yarn, now, app, &id, &line.into())?);
+            }
             Operation::Update => return Ok(self.yarn.update(now).map(|()| answers::update(&self.yarn))?),
             Operation::Preempt => return self.preemption(|yarn| yarn.preempt(now), &["marked"]),
             Operation::KillDue => return self.preemption(|yarn| yarn.kill_due(now), &["killed"]),

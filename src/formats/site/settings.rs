@@ -8,6 +8,7 @@ use crate::formats::{InputError, java};
 use crate::model::{MAX_TIME, Millis};
 
 pub(super) const FAIR: &str = "yarn.scheduler.fair.";
+const ACTIVITIES: &str = "yarn.resourcemanager.activities-manager.app-activities.";
 const GROUPS: &str = "hadoop.user.group.static.mapping.overrides";
 
 pub(super) fn fair(name: &str) -> String {
@@ -55,6 +56,12 @@ impl Site {
             user_as_default_queue: flag("user-as-default-queue", default.user_as_default_queue),
             acl_enabled: self.boolean("yarn.acl.enable").unwrap_or(false),
             user_groups: self.user_groups()?,
+            activities_max_length: self
+                .int(&format!("{ACTIVITIES}max-queue-length"))?
+                .map_or(default.activities_max_length, |length| length.max(0).unsigned_abs()),
+            activities_max_age: self
+                .long(&format!("{ACTIVITIES}ttl-ms"))?
+                .map_or(default.activities_max_age, |age| age.max(0).unsigned_abs()),
         };
         Config::new(settings.clone(), Allocations::default())
             .map_err(|cause| InputError::new("site", cause, "mend that setting"))?;

@@ -45,6 +45,7 @@ causes! {
     NoUsableNode, "no_usable_node", "every node is ruled out";
     ClusterFull, "cluster_full", "the cluster is full";
     NodesFull, "nodes_full", "the free room is in pieces too small";
+    MastersFill, "masters_fill", "masters leave no room for tasks";
     StrictLocality, "strict_locality", "it accepts only the places that it names";
     Blacklist, "blacklist", "it has blacklisted nodes";
     DelayScheduling, "delay_scheduling", "it holds out for a nearer node";
@@ -54,7 +55,7 @@ causes! {
     CannotReserve, "cannot_reserve", "it may not reserve a node";
     DemandNotSeen, "demand_not_seen", "no tick has seen the request yet";
     OthersAhead, "others_ahead", "others are ahead in line";
-    AwaitingHeartbeat, "awaiting_heartbeat", "it awaits its turn at a node's heartbeat";
+    AwaitingHeartbeat, "awaiting_heartbeat", "no heartbeat has come its way yet";
     PreemptionOff, "preemption_off", "preemption is off";
     PreemptionNoTimeout, "preemption_no_timeout", "the queue has no preemption timeout";
     PreemptionUtilization, "preemption_utilization", "the cluster is not full enough for preemption";
@@ -116,15 +117,35 @@ impl FairScheduler {
     }
 }
 
-pub(super) fn main_cause(state: &State, seat: Seat) -> Option<WaitCause> {
+/// The limit of a queue or user that bars one request.
+pub(in crate::scheduler) fn limit_on(state: &State, seat: Seat, request: &Request) -> Option<WaitCause> {
+    let master_share = || WaitCause::hard(Cause::AmShare, Some(seat.queue));
+    admission_limit(state, seat)
+        .or_else(|| maximum(state, seat.queue, &request.anywhere.size))
+        .or_else(|| limits::master_share_binds(state, seat, &state.available()).then(master_share))
+}
+
+fn admission_limit(state: &State, seat: Seat) -> Option<WaitCause> {
     let app = state.tree.app(seat);
-    if app.standing() == Standing::Waiting {
-        return Some(match state.tree.lineage(seat.queue).find(|(_, queue)| queue.is_full()) {
+    (app.standing() == Standing::Waiting).then(|| {
+        match state.tree.lineage(seat.queue).find(|(_, queue)| queue.is_full()) {
             Some((queue, _)) => WaitCause::hard(Cause::QueueMaxApps, Some(queue)),
             None if state.is_user_full(state.apps[app.id].user) => WaitCause::hard(Cause::UserMaxApps, None),
             None => WaitCause::hard(Cause::NotAdmitted, None),
-        });
+        }
+    })
+}
+
+fn maximum(state: &State, leaf: QueueId, size: &Resources) -> Option<WaitCause> {
+    let (queue, _) = limits::queues_at_maximum(state, leaf, size).next()?;
+    Some(WaitCause::hard(Cause::QueueMaxResources, Some(queue)))
+}
+
+pub(super) fn main_cause(state: &State, seat: Seat) -> Option<WaitCause> {
+    if let Some(limit) = admission_limit(state, seat) {
+        return Some(limit);
     }
+    let app = state.tree.app(seat);
     let first = app.requests.live().next()?;
     let size_limit = |request: &Request| size_limit(state, seat.queue, &request.anywhere.size);
     let is_over_master_share = limits::master_share_binds_with_room(state, seat);
@@ -139,10 +160,7 @@ fn size_limit(state: &State, leaf: QueueId, size: &Resources) -> Option<WaitCaus
     match state.nodes.largest() {
         None => Some(WaitCause::hard(Cause::NoNodes, None)),
         Some(largest) if !size.fits_in(largest) => Some(WaitCause::hard(Cause::NodeTooSmall, None)),
-        Some(_) => {
-            let at_maximum = limits::queues_at_maximum(state, leaf, size).next();
-            at_maximum.map(|(queue, _)| WaitCause::hard(Cause::QueueMaxResources, Some(queue)))
-        }
+        Some(_) => maximum(state, leaf, size),
     }
 }
 

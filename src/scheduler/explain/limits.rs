@@ -59,14 +59,16 @@ fn master_size(state: &State, seat: Seat) -> Option<&Resources> {
     app.requests.live().next().filter(|_| app.master == Master::Awaited).map(|first| &first.anywhere.size)
 }
 
+pub(super) fn master_share_binds(state: &State, seat: Seat, available: &Resources) -> bool {
+    let room = || state.tree[seat.queue].master_room(available);
+    master_size(state, seat).is_some_and(|size| room().is_some_and(|room| !size.fits_in(&room)))
+}
+
 /// Whether the master share would bar the master even once the cluster had just the room for it.
 /// Where the limit is a part of what is free, a full cluster alone can put it at zero.
 pub(super) fn master_share_binds_with_room(state: &State, seat: Seat) -> bool {
-    let binds = |size: &Resources, available: &Resources| {
-        state.tree[seat.queue].master_room(available).is_some_and(|room| !size.fits_in(&room))
-    };
-    let available = state.available();
-    master_size(state, seat).is_some_and(|size| binds(size, &available) && binds(size, &available.max(size)))
+    let (available, binds) = (state.available(), |available: &Resources| master_share_binds(state, seat, available));
+    master_size(state, seat).is_some_and(|size| binds(&available) && binds(&available.max(size)))
 }
 
 pub(super) fn master_share(state: &State, seat: Seat) -> Option<Reason> {

@@ -13,11 +13,12 @@ mod cause;
 mod change;
 mod limits;
 mod line;
+mod masters;
 mod obstacle;
 mod preemption;
 mod reasons;
 mod result;
-pub(super) mod survey;
+mod survey;
 mod text;
 
 use std::borrow::Cow;
@@ -27,6 +28,7 @@ pub use change::{Change, Setting};
 pub use obstacle::{Obstacle, Shortfall};
 pub use result::{Explanation, NodeGroup, Place, Reason, RequestExplanation};
 pub use survey::NodeVerdict;
+pub(super) use {cause::limit_on, limits::room, survey::verdicts};
 
 use super::FairScheduler;
 use crate::model::{AppId, Error};
@@ -88,6 +90,7 @@ pub struct Explainer<'a> {
 struct Shared {
     admission: Option<admission::WaitingRoom>,
     lines: line::Lines,
+    masters: masters::Masters,
     surveys: survey::Surveys,
     earmarks: preemption::Earmarks,
 }

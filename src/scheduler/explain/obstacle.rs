@@ -71,6 +71,10 @@ pub enum Obstacle {
     /// The cluster has the room, but none of the nodes that it could use. The nearest has `most_free`.
     #[non_exhaustive]
     NodesFull { nodes: usize, most_free: Resources, needed: Resources },
+    /// Masters have `held` so much of the `most` that the queue can have that the container would
+    /// not fit if every task ended.
+    #[non_exhaustive]
+    MastersFill { queue: String, held: Resources, most: Resources },
     /// It accepts only these `places`, which rules these nodes out.
     #[non_exhaustive]
     StrictLocality { nodes: usize, places: Vec<String> },
@@ -145,6 +149,7 @@ impl Obstacle {
             Self::NoUsableNode => Cause::NoUsableNode,
             Self::ClusterFull { .. } => Cause::ClusterFull,
             Self::NodesFull { .. } => Cause::NodesFull,
+            Self::MastersFill { .. } => Cause::MastersFill,
             Self::StrictLocality { .. } => Cause::StrictLocality,
             Self::Blacklist { .. } => Cause::Blacklist,
             Self::DelayScheduling { .. } => Cause::DelayScheduling,

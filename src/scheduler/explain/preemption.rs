@@ -42,9 +42,9 @@ pub(super) fn reasons(yarn: &FairScheduler, seat: Seat, size: &Resources, earmar
     let target_at = |threshold: f32| share.map(|share| (share as f64 * f64::from(threshold)) as i64);
     let earns_one = |threshold: f32| {
         let target = target_at(threshold);
-        queue.order().is_below(&app.usage, &target) && target.memory() - app.usage.memory() >= size.memory()
+        queue.order().is_below(&app.usage, &target) && (&target - &app.usage).memory() >= size.memory()
     };
-    let is_under_minimum = limits.minimum.min(&queue.demand).memory() - queue.usage.memory() >= size.memory().max(1);
+    let is_under_minimum = (&limits.minimum.min(&queue.demand) - &queue.usage).memory() >= size.memory().max(1);
     let threshold = limits.fair_share_threshold;
     let (enough, is_under_target) = (least_part(earns_one), earns_one(threshold));
     let min_share_timeout = limits.min_share_timeout.filter(|_| is_under_minimum);

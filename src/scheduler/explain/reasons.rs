@@ -32,6 +32,7 @@ pub(super) fn of_requests(
     let room = limits::room(state, seat.queue);
     let (survey, earmarked) = (shared.surveys.of(yarn, seat, &room), shared.earmarks.of(state, seat));
     let master_share = limits::master_share(state, seat);
+    // A master share that binds only for want of room comes last: the want of room is the cause.
     let (early, late) =
         if limits::master_share_binds_with_room(state, seat) { (master_share, None) } else { (None, master_share) };
     let explain = |(index, (request, nodes)): (usize, (&Request, &Vec<NodeGroup>))| {
@@ -47,15 +48,18 @@ pub(super) fn of_requests(
             busy,
         ]
         .concat();
-        reasons.extend(late.clone());
-        if !reasons.iter().any(|reason| reason.is_hard) {
-            let lacks_room =
-                reasons.iter().any(|reason| matches!(reason.cause(), Cause::ClusterFull | Cause::NodesFull));
-            reasons.extend(case.of_turn(line).map(Reason::soft));
-            if lacks_room {
-                reasons.extend(preemption::reasons(yarn, seat, size, &earmarked));
-            }
+        let has = |cause: Cause| reasons.iter().any(|reason| reason.cause() == cause);
+        let (lacks_room, is_at_maximum) =
+            (has(Cause::ClusterFull) || has(Cause::NodesFull), has(Cause::QueueMaxResources));
+        let is_blocked = reasons.iter().any(|reason| reason.is_hard);
+        if lacks_room || is_at_maximum {
+            reasons.extend(shared.masters.crowding_out(state, seat.queue, size));
         }
+        if !is_blocked {
+            reasons.extend(case.of_turn(line).map(Reason::soft));
+            reasons.extend(lacks_room.then(|| preemption::reasons(yarn, seat, size, &earmarked)).unwrap_or_default());
+        }
+        reasons.extend(late.clone());
         RequestExplanation {
             priority: request.key.priority,
             allocation_id: request.key.allocation_id,

@@ -41,11 +41,15 @@ pub struct Explanation {
 }
 
 impl Explanation {
-    /// The first reason of the first request that could be served, else of the first of all.
-    /// `None` if it waits for nothing.
-    pub fn main_reason(&self) -> Option<&Reason> {
+    /// The reasons of the first request that no hard limit blocks, else of the first of all.
+    pub fn main_reasons(&self) -> &[Reason] {
         let request = self.requests.iter().find(|request| !request.is_blocked()).or(self.requests.first());
-        request.map_or(&self.admission, |request| &request.reasons).first()
+        request.map_or(&self.admission, |request| &request.reasons)
+    }
+
+    /// The first of the [`main_reasons`](Self::main_reasons). `None` if it waits for nothing.
+    pub fn main_reason(&self) -> Option<&Reason> {
+        self.main_reasons().first()
     }
 }
 
@@ -151,6 +155,7 @@ impl Reason {
             Obstacle::QueueMaxApps { queue, .. }
             | Obstacle::QueueMaxResources { queue, .. }
             | Obstacle::AmShare { queue, .. }
+            | Obstacle::MastersFill { queue, .. }
             | Obstacle::OthersAhead { queue, .. }
             | Obstacle::PreemptionNoTimeout { queue }
             | Obstacle::PreemptionTarget { queue, .. }

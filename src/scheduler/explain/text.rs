@@ -89,6 +89,9 @@ impl Display for Obstacle {
             Self::NodesFull { nodes, most_free, needed } => {
                 write!(out, "no room for {needed} on {} that it could use: the best has {most_free} free", some(nodes))
             }
+            Self::MastersFill { queue, held, most } => {
+                write!(out, "masters hold {held} of the {most} that {queue} can have, so no task's end would make room")
+            }
             Self::StrictLocality { nodes, places } if places.is_empty() => {
                 write!(out, "it is strict and names no place, which rules out {}", some(nodes))
             }
@@ -145,6 +148,10 @@ impl Display for Obstacle {
             Self::PreemptionUtilization { utilization, threshold } => {
                 write!(out, "preemption starts only above a utilization of {threshold}, and it is {utilization:.3}")
             }
+            Self::PreemptionTarget { fair_share, usage, .. } if usage.memory() >= fair_share.memory() => {
+                let [share, usage] = [fair_share, usage].map(Resources::memory);
+                write!(out, "preemption takes nothing for it: it holds {usage} MB, and its fair share is {share} MB")
+            }
             Self::PreemptionTarget { threshold, target, fair_share, usage, .. } => {
                 let [target, share, usage] = [target, fair_share, usage].map(Resources::memory);
                 write!(
@@ -173,6 +180,9 @@ impl Obstacle {
     pub(super) fn other_remedy(&self) -> Option<String> {
         Some(match self {
             Self::NotAdmitted => "reload the allocation file, which looks at every waiting application".to_owned(),
+            Self::MastersFill { .. } => {
+                "end an application, and lower maxAMShare so that fewer start at once".to_owned()
+            }
             Self::NoNodes => "add a node".to_owned(),
             Self::NodeTooSmall { needed, .. } => format!("add a node of at least {needed}, or ask for less"),
             Self::StrictLocality { .. } => "relax the request's locality, or name more places".to_owned(),

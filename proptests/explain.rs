@@ -1,0 +1,206 @@
+//! Explanations and activities are true of random states.
+
+use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
+use proptest::test_runner::RngSeed;
+use yarn_fair::model::RequestKey;
+use yarn_fair::reference::Engine;
+use yarn_fair::scheduler::activities::{ActivityState, Query};
+use yarn_fair::scheduler::explain::{Cause, Change, NodeVerdict, Reason, RequestExplanation, Setting};
+use yarn_fair::verify::Case;
+use yarn_fair::{AppId, Event, Explanation, FairScheduler};
+
+static CASES: LazyLock<Vec<Case>> = LazyLock::new(|| {
+    let config = super::config(40);
+    let first = if let RngSeed::Fixed(seed) = config.rng_seed { seed.wrapping_sub(1) << 32 } else { 0 };
+    (first..).take(config.cases as usize).map(Case::from_seed).collect()
+});
+
+/// Visits some applications of some states of each case. The text names the place of a failure.
+fn for_some_apps(mut check: impl FnMut(&FairScheduler, AppId, &Explanation, &str)) {
+    for (number, case) in CASES.iter().enumerate() {
+        let mut step = 0;
+        case.play(Engine::Indexed, |yarn, _| {
+            step += 1;
+            if step % 16 == 0 {
+                let mut explainer = yarn.explainer();
+                for app in yarn.apps().skip(step % 3).step_by(3).take(4) {
+                    let explanation = explainer.explain(app.id()).unwrap();
+                    check(yarn, app.id(), &explanation, &format!("case {number}, step {step}:\n{explanation}"));
+                }
+            }
+        });
+    }
+}
+
+/// What the call grants on a fork, in order.
+fn grants(yarn: &FairScheduler, call: impl FnOnce(&mut FairScheduler)) -> Vec<(AppId, RequestKey)> {
+    let mut fork = yarn.clone();
+    call(&mut fork);
+    let granted = |event| if let Event::Allocated(it) = event { Some((it.app, it.request)) } else { None };
+    fork.drain_events().filter_map(granted).collect()
+}
+
+fn is_for(app: AppId, request: &RequestExplanation, (to, key): &(AppId, RequestKey)) -> bool {
+    (*to, key.priority, key.allocation_id) == (app, request.priority, request.allocation_id)
+}
+
+#[test]
+fn an_offer_grants_exactly_where_nothing_is_in_the_way() {
+    let mut seen = BTreeSet::new();
+    for_some_apps(|yarn, app, explanation, place| {
+        for request in explanation.requests.iter().filter(|request| !request.is_blocked()) {
+            assert_eq!(request.nodes.iter().map(|group| group.count).sum::<usize>(), yarn.nodes().count());
+            for (group, &node) in
+                request.nodes.iter().flat_map(|group| group.nodes.iter().take(2).map(move |node| (group, node)))
+            {
+                let granted = grants(yarn, |fork| fork.offer(yarn.now(), node, app).unwrap());
+                let is_served = granted.iter().any(|grant| is_for(app, request, grant));
+                assert_eq!(is_served, group.verdict == NodeVerdict::Open, "{:?} at {place}", group.verdict);
+                seen.insert(group.verdict);
+            }
+        }
+    });
+    assert_eq!(seen.len(), 9, "only {seen:?} came up");
+}
+
+#[test]
+fn nothing_is_granted_past_a_hard_limit() {
+    let mut seen = BTreeSet::new();
+    for_some_apps(|yarn, app, explanation, place| {
+        if !explanation.requests.iter().any(RequestExplanation::is_blocked) {
+            return;
+        }
+        for node in yarn.nodes().map(|node| node.id()).take(5) {
+            let mut granted = grants(yarn, |fork| fork.offer(yarn.now(), node, app).unwrap());
+            granted.extend(grants(yarn, |fork| fork.heartbeat(yarn.now(), node).unwrap()));
+            for request in explanation.requests.iter().filter(|request| request.is_blocked()) {
+                assert!(!granted.iter().any(|grant| is_for(app, request, grant)), "{place}");
+                seen.extend(request.reasons.iter().filter(|reason| reason.is_hard).map(Reason::cause));
+            }
+        }
+    });
+    use Cause::*;
+    let wanted = [QueueMaxApps, UserMaxApps, NodeTooSmall, QueueMaxResources, AmShare, StrictLocality];
+    assert!(wanted.iter().all(|cause| seen.contains(cause)), "only {seen:?} came up");
+}
+
+#[test]
+fn the_first_in_line_gets_the_next_heartbeat() {
+    let mut checked = 0;
+    for_some_apps(|yarn, app, explanation, place| {
+        for request in explanation.requests.iter().filter(|it| it.reasons[0].cause() == Cause::AwaitingHeartbeat) {
+            for &node in request.nodes[0].nodes.iter().filter(|&&node| !yarn.node(node).unwrap().has_claims()).take(2) {
+                let granted = grants(yarn, |fork| fork.heartbeat(yarn.now(), node).unwrap());
+                assert!(granted.first().is_some_and(|grant| is_for(app, request, grant)), "{place}");
+                checked += 1;
+            }
+        }
+    });
+    assert!(checked > 20, "only {checked} came up");
+}
+
+fn one_step_less(change: &Change) -> Option<Change> {
+    let mut less = change.clone();
+    less.setting = match change.setting {
+        Setting::MaxRunningApps(count) => Setting::MaxRunningApps(count - 1),
+        Setting::UserMaxRunningApps(count) => Setting::UserMaxRunningApps(count - 1),
+        Setting::MaxAmShare(..0.0) => Setting::MaxAmShare(1.0),
+        Setting::MaxAmShare(part @ 0.01..) => Setting::MaxAmShare(((part * 100.0).round() - 1.0) / 100.0),
+        _ => return None,
+    };
+    Some(less)
+}
+
+#[test]
+fn the_change_lifts_the_reason_and_a_smaller_one_does_not() {
+    let mut seen = BTreeSet::new();
+    for_some_apps(|yarn, app, explanation, place| {
+        for (index, request) in explanation.requests.iter().enumerate() {
+            for (reason, change) in request.reasons.iter().filter_map(|it| Some((it, it.change.as_ref()?))) {
+                let still_binds = |change: &Change| {
+                    let (mut fork, mut allocations) = (yarn.clone(), yarn.config().allocations().clone());
+                    change.apply(&mut allocations);
+                    fork.reload(yarn.now(), allocations).unwrap();
+                    let after = fork.explain(app).unwrap();
+                    after.requests[index]
+                        .reasons
+                        .iter()
+                        .any(|it| (it.cause(), it.queue()) == (reason.cause(), reason.queue()))
+                };
+                assert!(!still_binds(change), "{change} is too little at {place}");
+                assert!(one_step_less(change).is_none_or(|less| still_binds(&less)), "{change} is too much at {place}");
+                seen.insert(reason.cause());
+            }
+        }
+    });
+    assert_eq!(seen.len(), 6, "only {seen:?} came up");
+}
+
+#[test]
+fn the_quick_cause_and_the_shared_work_agree_with_a_lone_explanation() {
+    for_some_apps(|yarn, app, explanation, place| {
+        assert_eq!(&yarn.explain(app).unwrap(), explanation, "{place}");
+        assert!(explanation.requests.iter().all(|request| !request.reasons.is_empty()), "{place}");
+        let quick = yarn.wait_cause(app).unwrap();
+        assert_eq!(quick.is_some(), explanation.main_reason().is_some(), "{place}");
+        if let Some(quick) = quick.filter(|quick| quick.is_hard) {
+            let queue = quick.queue.map(|queue| yarn.queue_by_id(queue).unwrap().name());
+            let is_listed =
+                |reason: &Reason| (reason.cause(), reason.queue(), reason.is_hard) == (quick.cause, queue, true);
+            assert!(explanation.main_reasons().iter().any(is_listed), "{quick:?} at {place}");
+        }
+    });
+}
+
+#[test]
+fn both_engines_explain_alike() {
+    for case in CASES.iter().step_by(4) {
+        let [indexed, naive] = [Engine::Indexed, Engine::Naive].map(|engine| {
+            let (mut step, mut answers) = (0, Vec::new());
+            case.play(engine, |yarn, _| {
+                step += 1;
+                if step % 16 == 0 {
+                    let mut explainer = yarn.explainer();
+                    answers
+                        .extend(yarn.apps().map(|app| (step, yarn.wait_cause(app.id()), explainer.explain(app.id()))));
+                }
+            });
+            answers
+        });
+        indexed.iter().zip(&naive).for_each(|(indexed, naive)| assert_eq!(indexed, naive, "{case:?}"));
+    }
+}
+
+#[test]
+fn recording_changes_no_decision_and_misses_no_grant() {
+    let mut seen = BTreeSet::new();
+    for case in CASES.iter().step_by(2) {
+        let (mut off, mut on) = (Vec::new(), Vec::new());
+        case.play(Engine::Indexed, |_, events| off.push(events.to_vec()));
+        case.play(Engine::Indexed, |yarn, events| {
+            on.push(events.to_vec());
+            let mut newest = Query::default();
+            newest.limit = Some(1);
+            let now = yarn.now();
+            for app in yarn.apps().map(|app| app.id()).collect::<Vec<AppId>>() {
+                let requests =
+                    yarn.activities(now, app, &newest).unwrap().into_iter().flatten().flat_map(|it| it.requests);
+                let states: Vec<_> = requests.map(|request| (request.key, request.outcome.state)).collect();
+                for event in events {
+                    match event {
+                        Event::Allocated(it) if it.app == app => {
+                            assert!(states.contains(&(it.request, ActivityState::Allocated)), "{case:?}")
+                        }
+                        _ => {}
+                    }
+                }
+                seen.extend(states.iter().map(|&(_, state)| state));
+                yarn.record_activities(now, app, u64::MAX).unwrap();
+            }
+        });
+        assert!(off == on, "{case:?}");
+    }
+    assert_eq!(seen.len(), 5, "only {seen:?} came up");
+}

@@ -1,0 +1,109 @@
+//! `yarn-fair explain`: says why applications wait, in a simulation or on a real cluster.
+
+mod moment;
+mod saved;
+mod simulated;
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use clap::Args;
+use moment::{Moment, Subject};
+use serde_json::{Value, json};
+pub(super) use simulated::explain_stuck_jobs;
+
+use super::outcome::{Answer, Failure, say};
+use super::run::{SimulationArgs, parse_time};
+use crate::model::Millis;
+use crate::report::text::printable;
+use crate::report::{run_json, waits};
+use crate::scheduler::explain::Explanation;
+
+#[derive(Args)]
+pub(super) struct ExplainArgs {
+    /// A job's name, or an application's id or number [default: list all that wait, by cause]
+    #[arg(long, value_name = "ID")]
+    app: Option<String>,
+    /// The moment of the simulation, such as 15m [default: in the job's longest wait, or when most jobs wait]
+    #[arg(long, value_name = "TIME", value_parser = parse_time)]
+    at: Option<Millis>,
+    /// A saved /ws/v1/cluster/apps of a real cluster, in place of a simulation; give its /nodes with --nodes
+    #[arg(long, value_name = "FILE", requires = "nodes")]
+    #[arg(conflicts_with_all = ["at", "trace", "demo", "engine", "seed", "fail_node", "reload", "container_size"])]
+    apps: Option<PathBuf>,
+    /// Print JSON in place of text
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    simulation: SimulationArgs,
+}
+
+impl ExplainArgs {
+    /// The scheduler at the moment that the flags describe.
+    fn moment(&self) -> Result<Moment, Failure> {
+        let workload = &self.simulation.workload;
+        match &self.apps {
+            Some(apps) => saved::moment(apps, &self.simulation, self.app.as_deref()),
+            None if workload.trace.is_none() && !workload.demo => {
+                Err("there is nothing to explain; give --trace FILE, --demo, or --apps FILE with --nodes FILE".into())
+            }
+            None => simulated::moment(self.simulation.start()?, self.at, self.app.as_deref()),
+        }
+    }
+}
+
+pub(super) fn run(arguments: &ExplainArgs) -> Result<Answer, Failure> {
+    let moment = arguments.moment()?;
+    moment.notes.iter().for_each(|note| say("note", note));
+    let mut out = io::BufWriter::new(io::stdout().lock());
+    let mut document = json!({"version": 1, "time_ms": moment.scheduler.now(), "moment": moment.description});
+    if !arguments.json {
+        writeln!(out, "{}\n", printable(&moment.description))?;
+    }
+    let answer = match (&moment.subject, arguments.json) {
+        (Some(subject), true) => Some(subject_json(subject, &moment)?),
+        (None, true) => Some(waits::json(&waiting(&moment)?)),
+        (Some(subject), false) => write_subject(&mut out, subject, &moment).map(|()| None)?,
+        (None, false) => waits::write(&mut out, &waiting(&moment)?).map(|()| None)?,
+    };
+    if let (Some(Value::Object(answer)), Value::Object(members)) = (answer, &mut document) {
+        members.extend(answer.into_iter().chain([("notes".to_owned(), json!(moment.notes))]));
+        run_json::write(&mut out, &document)?;
+    }
+    out.flush()?;
+    Ok(Answer::Yes)
+}
+
+/// The applications that wait for something, oldest first.
+fn waiting(moment: &Moment) -> Result<Vec<Explanation>, Failure> {
+    let mut apps: Vec<_> = moment.scheduler.apps().collect();
+    apps.sort_by_key(|app| (app.start_time(), app.number()));
+    let mut explainer = moment.scheduler.explainer();
+    let mut explanations = apps.iter().map(|app| explainer.explain(app.id())).collect::<Result<Vec<_>, _>>()?;
+    explanations.retain(|explanation| explanation.main_reason().is_some());
+    Ok(explanations)
+}
+
+fn write_subject(out: &mut dyn Write, subject: &Subject, moment: &Moment) -> Result<(), Failure> {
+    match &subject.app {
+        Ok(app) => {
+            let text = moment.scheduler.explain(*app)?.to_string();
+            text.lines().try_for_each(|line| writeln!(out, "{}", printable(line)))?;
+        }
+        Err(absence) => writeln!(out, "{}", printable(&format!("{} does not wait: {absence}.", subject.name)))?,
+    }
+    if let Some(diagnostics) = &subject.diagnostics {
+        writeln!(out, "\nHadoop's own diagnostics: {}", printable(diagnostics))?;
+    }
+    Ok(())
+}
+
+fn subject_json(subject: &Subject, moment: &Moment) -> Result<Value, Failure> {
+    let mut answer = match &subject.app {
+        Ok(app) => serde_json::to_value(moment.scheduler.explain(*app)?)?,
+        Err(absence) => json!({"name": subject.name, "absent": absence, "requests": []}),
+    };
+    answer["state"] = json!(subject.state);
+    answer["diagnostics"] = json!(subject.diagnostics);
+    Ok(answer)
+}

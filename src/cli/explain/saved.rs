@@ -1,0 +1,65 @@
+//! The moment at which a real cluster's replies were saved.
+
+use std::path::Path;
+
+use super::moment::{Moment, Subject, unknown_app};
+use crate::cli::inputs::load_nodes;
+use crate::cli::outcome::Failure;
+use crate::cli::run::SimulationArgs;
+use crate::formats::allocations::amounts;
+use crate::formats::snapshot::{self, Absence, Cluster, Snapshot, number_of};
+use crate::formats::{Source, read_cluster};
+use crate::report::units::counted;
+
+pub(super) fn moment(apps: &Path, flags: &SimulationArgs, wanted: Option<&str>) -> Result<Moment, Failure> {
+    let nodes = flags.workload.nodes.as_deref().unwrap_or_default();
+    if apps == Path::new("-") && nodes == "-" {
+        return Err("--apps and --nodes cannot both be standard input; save one as a file".into());
+    }
+    let setup = flags.config.load()?;
+    let settings = setup.config.settings();
+    let reply = nodes.trim().parse::<f64>().is_err().then(|| Source::read(nodes)).transpose()?;
+    let (nodes, mut notes) = match &reply {
+        Some(source) => read_cluster(source, settings, &setup.node_size).map(|read| (read.nodes, read.notes))?,
+        None => (load_nodes(nodes, &setup)?, Vec::new()),
+    };
+    setup.warn_about_cluster(&nodes);
+    if flags.config.allocation_file(&setup.site)?.is_none() {
+        notes.push("no allocation file was given, so every queue has the default limits; see --allocations".to_owned());
+    }
+    let master = flags.workload.master_size.as_ref().map(|text| amounts::size("--master-size", text, settings));
+    let cluster = Cluster { nodes, reply: reply.as_ref() };
+    let snapshot = snapshot::rebuild(setup.config.clone(), &Source::read(apps)?, cluster, master.transpose()?)?;
+    let subject = wanted.map(|wanted| subject(&snapshot, wanted)).transpose()?;
+    let Snapshot { scheduler, notes: assumptions, .. } = snapshot;
+    notes.extend(assumptions);
+    let description = format!(
+        "As saved: {} on {}, using {} of {}.",
+        counted(scheduler.apps().count(), "live application"),
+        counted(scheduler.nodes().count(), "node"),
+        scheduler.usage(),
+        scheduler.capacity()
+    );
+    Ok(Moment { scheduler, description, subject, notes })
+}
+
+/// An id goes before a number, and that before a name. Of several, a live one goes first, then the newest.
+fn subject(snapshot: &Snapshot, wanted: &str) -> Result<Subject, Failure> {
+    let number = wanted.parse::<u32>().ok();
+    let matches = snapshot.apps.iter().filter_map(|entry @ (app, handle)| {
+        let closeness = [app.id == wanted, number.is_some() && number_of(&app.id) == number, app.name == wanted];
+        closeness.contains(&true).then_some(((closeness, handle.is_ok()), entry))
+    });
+    let ids = || snapshot.apps.iter().rev().map(|(app, _)| &*app.id);
+    let (_, (app, handle)) =
+        matches.max_by_key(|&(rank, _)| rank).ok_or_else(|| unknown_app(wanted, "the reply", ids()))?;
+    let handle = match handle {
+        Ok(app) => Ok(*app),
+        Err(Absence::NotLive) => Err(format!("its state is {}, so the scheduler does not have it", app.state)),
+        Err(Absence::NoQueue(cause)) => {
+            return Err(format!("--app: the queue of {}, {cause}; give the allocation file in force", app.id).into());
+        }
+    };
+    let diagnostics = Some(app.diagnostics.trim().to_owned()).filter(|text| !text.is_empty());
+    Ok(Subject { name: app.id.clone(), state: app.state.clone(), app: handle, diagnostics })
+}

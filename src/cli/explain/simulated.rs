@@ -1,0 +1,137 @@
+//! A moment of a simulation: the one asked for, or one worth looking at.
+
+use super::moment::{Moment, Subject, unknown_app};
+use crate::cli::outcome::Failure;
+use crate::cli::run::run_with_progress;
+use crate::formats::snapshot::number_of;
+use crate::model::{AppId, Millis};
+use crate::report::units::duration;
+use crate::scheduler::explain::{Cause, Explanation, Reason};
+use crate::sim::{JobResult, JobState, Results, Simulation};
+
+/// How many times in its life a job is looked at to find its longest wait, and how often at most.
+const SAMPLES: Millis = 2_000;
+const LEAST_INTERVAL: Millis = 100;
+
+pub(super) fn moment(mut simulation: Simulation, at: Option<Millis>, wanted: Option<&str>) -> Result<Moment, Failure> {
+    let (mut job, mut why) = (None, "");
+    let time = match at {
+        Some(time) => time,
+        None => {
+            let mut whole = simulation.clone();
+            let results = run_with_progress(&mut whole)?;
+            let stuck = (whole.now(), ", when it is found stuck");
+            job = wanted.map(|wanted| find_job(&results.jobs, wanted)).transpose()?;
+            let time;
+            (time, why) = match job {
+                Some(job) if results.jobs[job].state == JobState::Stuck => stuck,
+                Some(job) => moment_of_job(&mut simulation, &results, job)?,
+                None if results.total.stuck > 0 => stuck,
+                None => busiest_moment(&results),
+            };
+            time
+        }
+    };
+    simulation.run_until(time)?;
+    let jobs = simulation.results().jobs;
+    let job = job.map(Ok).or_else(|| wanted.map(|wanted| find_job(&jobs, wanted))).transpose()?;
+    let exact = if time.is_multiple_of(1_000) { format!("{}s", time / 1_000) } else { format!("{time}ms") };
+    let hint = if at.is_none() { format!(" (--at {exact})") } else { String::new() };
+    Ok(Moment {
+        description: format!("At {} of the simulation{why}{hint}.", duration(time)),
+        subject: job.map(|job| subject(&jobs[job], app_of(&simulation, job))),
+        notes: simulation.workload().notes.clone(),
+        scheduler: simulation.scheduler().clone(),
+    })
+}
+
+fn app_of(simulation: &Simulation, job: usize) -> Option<AppId> {
+    simulation.live_jobs().find(|&(place, _)| place == job).map(|(_, app)| app)
+}
+
+/// By name, else by number: applications are numbered from 1 as they are accepted.
+fn find_job(jobs: &[JobResult], wanted: &str) -> Result<usize, Failure> {
+    let namesakes = (0..jobs.len()).filter(|&place| jobs[place].name == wanted);
+    let by_name = namesakes.min_by_key(|&place| !matches!(jobs[place].state, JobState::Live | JobState::Stuck));
+    let by_number = || {
+        let is_counted = |job: &JobResult| job.attempts > 0 || job.state == JobState::Future;
+        let mut accepted: Vec<usize> = (0..jobs.len()).filter(|&place| is_counted(&jobs[place])).collect();
+        accepted.sort_by_key(|&place| jobs[place].submitted);
+        accepted.get(number_of(wanted)?.checked_sub(1)? as usize).copied()
+    };
+    let unknown = || unknown_app(wanted, "the simulation", jobs.iter().map(|job| &*job.name)).into();
+    by_name.or_else(by_number).ok_or_else(unknown)
+}
+
+fn subject(job: &JobResult, app: Option<AppId>) -> Subject {
+    let absence = || match (job.finished, &job.reason) {
+        (Some(time), _) => format!("it finished at {}", duration(time)),
+        (None, Some(reason)) => format!("it was rejected, as {reason}"),
+        (None, None) => format!("it is not submitted until {}", duration(job.submitted)),
+    };
+    Subject { name: job.name.clone(), state: job.state.to_string(), app: app.ok_or_else(absence), diagnostics: None }
+}
+
+/// The middle of the longest stretch in which the job waits for one cause. It leaves the simulation
+/// at the job's submission.
+fn moment_of_job(
+    simulation: &mut Simulation,
+    results: &Results,
+    job: usize,
+) -> Result<(Millis, &'static str), Failure> {
+    let (row, start) = (&results.jobs[job], results.jobs[job].submitted);
+    let Some(end) = row.finished else { return Ok((results.simulated.max(start), ", at its end")) };
+    simulation.run_until(start)?;
+    let (app, mut ahead) = (app_of(simulation, job).unwrap_or_default(), simulation.clone());
+    let mut samples = Vec::new();
+    for time in (start..end).step_by(((end - start) / SAMPLES).max(LEAST_INTERVAL) as usize) {
+        ahead.run_until(time)?;
+        samples.push((time, ahead.scheduler().wait_cause(app).ok().flatten()));
+    }
+    let stretches = samples.chunk_by(|one, next| one.1 == next.1).filter_map(|stretch| {
+        // Every job waits for ticks and heartbeats, so those count only if it waits for nothing else.
+        let is_telling = !matches!(stretch[0].1?.cause, Cause::DemandNotSeen | Cause::AwaitingHeartbeat);
+        Some(((is_telling, stretch.len()), stretch[stretch.len() / 2].0))
+    });
+    Ok(match stretches.rev().max_by_key(|&(rank, _)| rank) {
+        Some((_, time)) => (time, ", in the middle of the job's longest wait"),
+        None => (start, ", as the job is submitted"),
+    })
+}
+
+/// The middle of the longest time in which most jobs await their first task.
+fn busiest_moment(results: &Results) -> (Millis, &'static str) {
+    let waits = results.jobs.iter().filter_map(|job| Some((job.submitted, job.waiting_time()?)));
+    let mut edges: Vec<(Millis, i64)> = waits.flat_map(|(from, wait)| [(from, 1), (from + wait, -1)]).collect();
+    edges.sort_unstable();
+    let spans = edges.windows(2).scan(0, |waiting, pair| {
+        *waiting += pair[0].1;
+        Some((*waiting, pair[1].0 - pair[0].0, pair[0].0))
+    });
+    let (_, length, start) = spans.filter(|span| span.1 > 0).max().unwrap_or_default();
+    (start + length / 2, ", when most jobs await their first task")
+}
+
+/// Adds to the reason of each stuck job the limits that hold it.
+pub(in crate::cli) fn explain_stuck_jobs(simulation: &Simulation, results: &mut Results) -> Result<(), Failure> {
+    let mut explainer = simulation.scheduler().explainer();
+    for (job, app) in simulation.live_jobs() {
+        let explanation = explainer.explain(app)?;
+        if let Some(reason) = &mut results.jobs[job].reason {
+            reason.extend(binding(&explanation).into_iter().map(|binds| {
+                let remedy = binds.remedy().map(|remedy| format!("; to lift it, {remedy}")).unwrap_or_default();
+                format!(". {}: {binds}{remedy}", binds.code())
+            }));
+        }
+    }
+    Ok(())
+}
+
+/// The main reason, and the others of its request that are hard or have a remedy.
+fn binding(explanation: &Explanation) -> Vec<&Reason> {
+    let reasons = explanation.main_reasons().iter().enumerate();
+    reasons
+        .filter(|(place, reason)| *place == 0 || reason.is_hard || reason.remedy().is_some())
+        .map(|(_, reason)| reason)
+        .collect()
+}

@@ -1,0 +1,67 @@
+//! The applications that wait, by cause.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+
+use serde_json::{Value, json};
+
+use super::text::printable;
+use super::units::{count, counted};
+use crate::scheduler::explain::{Cause, Explanation, Reason};
+
+/// How many applications of one cause the text names. The JSON names all.
+const MOST_NAMED: usize = 8;
+
+/// The applications with one main cause, set by one queue or user.
+struct Group<'a> {
+    /// That of the first application.
+    reason: &'a Reason,
+    apps: Vec<&'a str>,
+}
+
+/// Largest first.
+fn by_cause(waiting: &[Explanation]) -> Vec<Group<'_>> {
+    let mut groups: BTreeMap<(Cause, Option<&str>), Group<'_>> = BTreeMap::new();
+    for (app, reason) in waiting.iter().filter_map(|app| Some((app, app.main_reason()?))) {
+        let key = (reason.cause(), reason.queue().or(reason.user()));
+        groups.entry(key).or_insert(Group { reason, apps: Vec::new() }).apps.push(&app.name);
+    }
+    let mut groups: Vec<Group<'_>> = groups.into_values().collect();
+    groups.sort_by_key(|group| Reverse(group.apps.len()));
+    groups
+}
+
+pub(crate) fn write(out: &mut dyn Write, waiting: &[Explanation]) -> io::Result<()> {
+    match waiting.len() {
+        0 => return writeln!(out, "No application waits."),
+        1 => writeln!(out, "1 application waits. --app gives all its reasons.")?,
+        many => writeln!(out, "{} applications wait. --app gives all the reasons of one.", count(many))?,
+    }
+    for Group { reason, apps } in by_cause(waiting) {
+        let setter = reason.queue().or(reason.user()).map(|name| format!(" ({name})")).unwrap_or_default();
+        let mut names = apps[..apps.len().min(MOST_NAMED)].join(", ");
+        if apps.len() > MOST_NAMED {
+            names += &format!(" and {} more", count(apps.len() - MOST_NAMED));
+        }
+        let heading = format!("{}{setter}, {}: {names}", reason.code(), counted(apps.len(), "application"));
+        writeln!(out, "\n{}\n  {}", printable(&heading), printable(&format!("For {}, {reason}", apps[0])))?;
+        if let Some(remedy) = reason.remedy() {
+            writeln!(out, "  To lift it, {}", printable(&remedy))?;
+        }
+    }
+    Ok(())
+}
+
+/// `causes`, and the `requests` of all the applications, each with its `app`.
+pub(crate) fn json(waiting: &[Explanation]) -> Value {
+    let cause = |Group { reason, apps }| json!({"code": reason.code(), "queue": reason.queue(), "user": reason.user(), "count": apps.len(), "apps": apps});
+    let requests = waiting.iter().flat_map(|app| {
+        app.requests.iter().map(|request| {
+            let mut request = json!(request);
+            request["app"] = json!(app.name);
+            request
+        })
+    });
+    json!({"causes": by_cause(waiting).into_iter().map(cause).collect::<Value>(), "requests": requests.collect::<Value>()})
+}
