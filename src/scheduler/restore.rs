@@ -20,9 +20,11 @@ pub(crate) struct Seen<'a> {
     pub(crate) master: Option<Resources>,
     /// What it holds, master included, if it has begun to run. If not, the limits say whether it may.
     pub(crate) usage: Option<Resources>,
-    /// Each key's entry for any node, and those for named places.
-    pub(crate) requests: Vec<(RequestKey, Entry, Vec<(&'a str, Entry)>)>,
+    pub(crate) requests: Vec<SeenRequest<'a>>,
 }
+
+/// A key, its entry for any node, and its entries for named places.
+type SeenRequest<'a> = (RequestKey, Entry, Vec<(&'a str, Entry)>);
 
 impl FairScheduler {
     /// Placement rules and ACLs play no part. Those that run must come before those that do not.

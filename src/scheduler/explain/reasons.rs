@@ -57,7 +57,9 @@ pub(super) fn of_requests(
         }
         if !is_blocked {
             reasons.extend(case.of_turn(line).map(Reason::soft));
-            reasons.extend(lacks_room.then(|| preemption::reasons(yarn, seat, size, &earmarked)).unwrap_or_default());
+        }
+        if lacks_room && !is_blocked {
+            reasons.extend(preemption::reasons(yarn, seat, size, &earmarked));
         }
         reasons.extend(late.clone());
         RequestExplanation {
