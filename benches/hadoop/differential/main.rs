@@ -74,6 +74,9 @@ fn search(operations: u64, first_seed: u64) -> Result<bool> {
             report(seed, &shrink::shrink(&mut hadoop, trial)?)?;
         }
         seed = seed.wrapping_add(1);
+        if counts["scenarios"].is_multiple_of(100) {
+            writeln!(stderr(), "{} of {operations} operations", counts["operations"])?;
+        }
     }
     for (name, count) in &counts {
         writeln!(stdout(), "{count:>10} {name}")?;

@@ -21,6 +21,11 @@ pub fn reason(driver: &Driver, earlier: &[Value], line: &Value) -> Option<&'stat
         "offer" => (!app()?.is_runnable()
             || earlier.iter().any(|op| op["op"] == "blacklist" && op["app"] == line["app"]))
         .then_some("an offer goes to an application that waits or has a blacklist"),
+        "new_attempt" => {
+            let submission = earlier.iter().rfind(|op| op["op"] == "submit" && op["app"] == line["app"])?;
+            needs_what_queue_lacks(yarn, app()?, &submission["am"])
+                .then_some("a new attempt's master needs a resource of which its queue may have none")
+        }
         "release" => (app()?.containers().any(|held| held.is_master && line["container"] == held.number))
             .then_some("a master is released"),
         "heartbeat" => cycles::arises_in_heartbeat(yarn, yarn.nodes().find(|node| line["node"] == node.name())?.id())
@@ -44,6 +49,15 @@ fn drops_missing_queue(yarn: &FairScheduler, text: &str) -> Option<bool> {
 
 fn has_user_limit(yarn: &FairScheduler, app: AppView<'_>) -> bool {
     yarn.config().allocations().max_apps_of_user(app.user()).is_some()
+}
+
+fn needs_what_queue_lacks(yarn: &FairScheduler, app: AppView<'_>, master: &Value) -> bool {
+    let mut kinds = yarn.config().settings().resource_types.iter().enumerate();
+    !master.is_null()
+        && kinds.any(|(index, kind)| {
+            let amount = ["memory", "vcores"].get(index).map_or(&master["resources"][&kind.name], |key| &master[key]);
+            app.queue().max_resources().get(index) == 0 && (kind.minimum > 0 || amount != 0)
+        })
 }
 
 fn is_empty(yarn: &FairScheduler, size: &Value) -> bool {
