@@ -114,27 +114,33 @@ impl<K: Key, S: Summary> DemandSet<K, S> {
 
     /// A key that fell wins every match up to the first that it loses, whoever the opponents are.
     #[inline]
-    fn advance(&mut self, mut node: u32, key: K) -> bool {
-        loop {
-            *self.key_mut(node) = key.clone();
-            node /= 2;
-            if node < ROOT || !key.precedes(self.key(node)) {
-                return node < ROOT;
+    fn advance(&mut self, node: u32, key: K) -> bool {
+        let mut node = node as usize;
+        while node >= ROOT as usize {
+            let holder = &mut self.keys[node / 2].0[node % 2];
+            if !key.precedes(holder) {
+                return false;
             }
+            holder.clone_from(&key);
+            node /= 2;
         }
+        true
     }
 
     /// A key that rose changes only the matches that its item had won.
     #[inline]
-    fn retreat(&mut self, mut node: u32, item: u32, mut winner: K) -> bool {
-        loop {
-            *self.key_mut(node) = winner.clone();
-            if node == ROOT || self.key(node / 2).item() != item {
-                return node == ROOT;
+    fn retreat(&mut self, node: u32, item: u32, mut winner: K) -> bool {
+        let mut node = node as usize;
+        while node >= ROOT as usize {
+            let Siblings(pair) = &mut self.keys[node / 2];
+            if pair[node % 2].item() != item {
+                return false;
             }
-            winner = winner.least(self.key(node ^ 1));
+            pair[node % 2].clone_from(&winner);
+            winner = winner.least(&pair[1 - node % 2]);
             node /= 2;
         }
+        true
     }
 
     /// Gives a slot its summary, in O(log n).

@@ -135,16 +135,19 @@ impl Resources {
         self.width() <= resource_count && self.iter().all(|amount| (0..=Self::MAX_AMOUNT).contains(&amount))
     }
 
+    #[inline]
     pub(crate) fn set(&mut self, index: usize, amount: i64) {
         match index.min(Self::MAX_WIDTH) {
             Self::MEMORY => self.memory = amount,
             Self::VCORES => self.vcores = amount,
-            index => {
-                self.extra.resize(self.extra.len().max(index - 1), 0);
-                self.extra[index - 2] = amount;
-                self.trim();
-            }
+            index => self.set_extra(index - 2, amount),
         }
+    }
+
+    fn set_extra(&mut self, index: usize, amount: i64) {
+        self.extra.resize(self.extra.len().max(index + 1), 0);
+        self.extra[index] = amount;
+        self.trim();
     }
 
     /// Applies a function that maps zero to zero.
@@ -156,11 +159,9 @@ impl Resources {
     /// Combines two vectors with a function that maps two zeros to zero.
     #[inline]
     pub(crate) fn zip(&self, other: &Self, combine: impl Fn(i64, i64) -> i64) -> Self {
-        let mut result = Self::new(combine(self.memory, other.memory), combine(self.vcores, other.vcores));
-        if !(self.is_plain() && other.is_plain()) {
-            result.extra = self.zip_extra(other, &combine);
-        }
-        result
+        let extra =
+            if self.is_plain() && other.is_plain() { SmallVec::new_const() } else { self.zip_extra(other, &combine) };
+        Self { memory: combine(self.memory, other.memory), vcores: combine(self.vcores, other.vcores), extra }
     }
 
     #[inline]
@@ -182,18 +183,27 @@ impl Resources {
     }
 
     #[cold]
+    fn extra_equals(&self, other: &Self) -> bool {
+        self.extra == other.extra
+    }
+
+    #[cold]
     fn extra_fits_in(&self, room: &Self) -> bool {
         (2..self.width().max(room.width())).all(|index| self.get(index) <= room.get(index))
     }
 
     #[inline]
     fn is_plain(&self) -> bool {
-        self.extra.is_empty()
+        // An empty list is never on the heap. Saying so makes this one comparison.
+        !self.extra.spilled() && self.extra.is_empty()
     }
 
     fn trim(&mut self) {
         while self.extra.last() == Some(&0) {
             self.extra.pop();
+        }
+        if self.extra.is_empty() {
+            self.extra.shrink_to_fit();
         }
     }
 }
@@ -211,7 +221,7 @@ impl PartialEq for Resources {
     fn eq(&self, other: &Self) -> bool {
         self.memory == other.memory
             && self.vcores == other.vcores
-            && (self.is_plain() && other.is_plain() || self.extra == other.extra)
+            && (self.is_plain() && other.is_plain() || self.extra_equals(other))
     }
 }
 

@@ -48,21 +48,23 @@ pub(crate) trait SortKey: Clone {
 
 /// 256 bits, compared without a branch: enough for fair, fifo, and drf over two resources.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Narrow {
-    high: u128,
-    low: u128,
-}
+pub(crate) struct Narrow([u64; 4]);
 
 impl Narrow {
     #[inline]
-    fn new([first, second]: [u64; 2], low: u128) -> Self {
-        Self { high: u128::from(first) << 64 | u128::from(second), low }
+    fn new([first, second]: [u64; 2], rest: u128) -> Self {
+        Self([first, second, (rest >> 64) as u64, rest as u64])
+    }
+
+    #[inline]
+    fn halves(&self) -> [u128; 2] {
+        [0, 2].map(|word| u128::from(self.0[word]) << 64 | u128::from(self.0[word + 1]))
     }
 }
 
 impl SortKey for Narrow {
     // One short of the top, so that `is_before` can add a borrow.
-    const LAST: Self = Self { high: u128::MAX - 1, low: u128::MAX };
+    const LAST: Self = Self([u64::MAX, u64::MAX - 1, u64::MAX, u64::MAX]);
 
     #[inline]
     fn of_app(order: &Order, app: &Contender<'_>, tie: TieBreak, item: u32) -> Self {
@@ -98,26 +100,24 @@ impl SortKey for Narrow {
 
     #[inline]
     fn is_before(&self, other: &Self) -> bool {
-        self.high < other.high + u128::from(self.low < other.low)
+        let ([high, low], [other_high, other_low]) = (self.halves(), other.halves());
+        high < other_high + u128::from(low < other_low)
     }
 
     #[inline]
     fn owner(&self) -> u32 {
-        self.low as u32
+        self.0[3] as u32
     }
 
     #[inline]
     fn with_owner(&self, item: u32) -> Self {
-        Self { high: self.high, low: self.low >> 32 << 32 | u128::from(item) }
+        Self([self.0[0], self.0[1], self.0[2], self.0[3] >> 32 << 32 | u64::from(item)])
     }
 
     #[inline]
     fn first_of(&self, other: &Self) -> Self {
         let swap = other.is_before(self);
-        Self {
-            high: select_unpredictable(swap, other.high, self.high),
-            low: select_unpredictable(swap, other.low, self.low),
-        }
+        Self([0, 1, 2, 3].map(|word| select_unpredictable(swap, other.0[word], self.0[word])))
     }
 }
 

@@ -67,6 +67,7 @@ impl<K: SortKey> AppIndex<K> {
         }
     }
 
+    #[inline(never)]
     fn change_class(&mut self, app: &mut FSAppAttempt, rules: &LeafRules) {
         if let Some(filing) = app.filing.take() {
             self.leave(filing);

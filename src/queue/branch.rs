@@ -10,6 +10,7 @@ use crate::policy::shares::Claim;
 use crate::policy::{Contender, Order};
 
 #[derive(Clone, Debug)]
+#[expect(clippy::large_enum_variant, reason = "most queues are leaves, and a box would cost each grant a cache miss")]
 pub(crate) enum Kind {
     Leaf(FSLeafQueue),
     Parent(FSParentQueue),

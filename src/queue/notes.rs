@@ -54,6 +54,16 @@ impl Notes {
     pub(crate) fn rare_mut(&mut self) -> &mut Rare {
         self.rare.get_or_insert_default()
     }
+
+    /// A grant in a nearer place makes the key hold out for such places again.
+    #[inline]
+    pub(crate) fn tighten_patience(&mut self, key: RequestKey, granted: Locality) {
+        if let Some(rare) = &mut self.rare
+            && let Some(patience) = rare.patience(key)
+        {
+            rare.set_patience(key, Patience { level: patience.level.min(granted), ..patience });
+        }
+    }
 }
 
 impl Rare {

@@ -64,19 +64,19 @@ impl FSParentQueue {
         (self.order, self.unranked) = (order, 0);
     }
 
-    /// Brings one child's key and need up to date, in O(log n).
+    /// Whether a child that has changed, and now has this need, must be filed again. An only child
+    /// is first whatever its key.
     #[inline]
-    pub(super) fn refile(&mut self, child: &mut Queue) {
-        let need = child.need();
+    pub(super) fn must_refile(&self, need: Need) -> bool {
+        self.children.len() > 1 || need != self.need()
+    }
+
+    /// Brings one child's key and need up to date, in O(log n).
+    pub(super) fn refile(&mut self, child: &mut Queue, need: Need) {
         let contender = child.contender(&self.order.cluster);
-        let is_alone = self.children.len() == 1;
         either_width!(&mut self.index, index => {
-            // An only child is first whatever its key, so it gets one only as it enters.
-            if need.is_empty() {
-                index.set_key(child.rank, SortKey::LAST);
-            } else if !is_alone || index.summary(ROOT).is_empty() {
-                index.set_key(child.rank, SortKey::of_queue(&self.order, &contender, child.rank));
-            }
+            let key = if need.is_empty() { SortKey::LAST } else { SortKey::of_queue(&self.order, &contender, child.rank) };
+            index.set_key(child.rank, key);
             index.set_summary(child.rank, need);
         });
         let is_unranked = is_unranked(&self.order, &contender) && !need.is_empty();
@@ -99,6 +99,9 @@ impl FSParentQueue {
         offer: &Offer<'_>,
         mut visit: impl FnMut(QueueId) -> Option<R>,
     ) -> Option<R> {
+        if let [only] = self.children[..] {
+            return if offer.may_meet(self.need()) { visit(only) } else { None };
+        }
         if self.unranked > 0 {
             let mut hopeful =
                 self.sorted_children(queues).into_iter().filter(|&child| offer.may_meet(queues[child].need()));

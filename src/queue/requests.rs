@@ -147,6 +147,9 @@ impl Requests {
 
     #[inline]
     fn position(&self, key: RequestKey) -> Result<usize, usize> {
-        self.0.binary_search_by_key(&key, |request| request.key)
+        match self.0.as_slice() {
+            [first, ..] if first.key == key => Ok(0),
+            requests => requests.binary_search_by_key(&key, |request| request.key),
+        }
     }
 }

@@ -77,7 +77,7 @@ impl Shape {
         Self { traits: Traits::of(app, rules), sizes, is_exact, names_places }
     }
 
-    /// Whether this is still the application's shape. For a single request nothing is built.
+    /// Whether this is still the application's shape. For one request or none, nothing is built.
     #[inline]
     pub(super) fn describes(&self, app: &FSAppAttempt, rules: &LeafRules) -> bool {
         match (app.requests.all(), self.sizes.as_slice()) {
@@ -88,8 +88,14 @@ impl Shape {
                     && request.is_regular()
                     && request.has_places() == self.names_places
             }
-            _ => *self == Self::of(app, rules),
+            ([], []) => self.traits == Traits::of(app, rules),
+            _ => self.describes_several(app, rules),
         }
+    }
+
+    #[inline(never)]
+    fn describes_several(&self, app: &FSAppAttempt, rules: &LeafRules) -> bool {
+        *self == Self::of(app, rules)
     }
 
     pub(super) fn wants(&self, rules: &LeafRules) -> Wants {

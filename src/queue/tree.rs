@@ -189,13 +189,11 @@ impl QueueTree {
             queue.usage += gain;
             let was_changed = std::mem::replace(&mut queue.is_changed, true);
             let Some(above) = queue.parent else { return };
-            if let Some([child, Queue { kind: Kind::Parent(parent), .. }]) = self.queues.get_disjoint_mut([id, above]) {
-                if !was_changed {
-                    parent.changed.push(id);
-                }
-                if !self.is_unsettled {
-                    parent.refile(child);
-                }
+            if !was_changed && let Kind::Parent(parent) = &mut self.queues[above].kind {
+                parent.changed.push(id);
+            }
+            if !self.is_unsettled {
+                self.refile_child(above, id);
             }
             id = above;
         }
@@ -264,9 +262,13 @@ impl QueueTree {
         }
     }
 
+    #[inline]
     pub(super) fn refile_child(&mut self, above: QueueId, id: QueueId) {
-        if let Some([child, Queue { kind: Kind::Parent(parent), .. }]) = self.queues.get_disjoint_mut([id, above]) {
-            parent.refile(child);
+        let need = self[id].need();
+        if matches!(&self[above].kind, Kind::Parent(parent) if parent.must_refile(need))
+            && let Some([child, Queue { kind: Kind::Parent(parent), .. }]) = self.queues.get_disjoint_mut([id, above])
+        {
+            parent.refile(child, need);
         }
     }
 }

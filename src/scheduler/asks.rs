@@ -87,7 +87,9 @@ impl FairScheduler {
     /// # Errors
     /// [`Error::UnknownContainer`], [`Error::InvalidTime`].
     pub fn release(&mut self, now: Millis, container: ContainerId) -> Result<(), Error> {
-        self.state.containers.get(container).ok_or(Error::UnknownContainer)?;
+        if self.state.containers.get(container).is_none() {
+            return Err(Error::UnknownContainer);
+        }
         self.state.enter(now)?;
         self.state.free(container);
         Ok(())

@@ -76,8 +76,8 @@ impl Containers {
 
     /// Stores a container at the head of its two lists.
     #[inline]
-    pub(super) fn insert(&mut self, held: Held, heads: [&mut Link; 2]) -> ContainerId {
-        let lists = [0, 1].map(|list| Neighbours { newer: None, older: *heads[list] });
+    pub(super) fn insert(&mut self, held: Held, of_app: &mut Link, of_node: &mut Link) -> ContainerId {
+        let lists = [Neighbours { newer: None, older: *of_app }, Neighbours { newer: None, older: *of_node }];
         let link = match self.free {
             Some(link) => {
                 let cell = self.cell_mut(link);
@@ -88,28 +88,35 @@ impl Containers {
             }
             None => self.push(Cell { held, lists, version: 1 }),
         };
-        for (list, head) in heads.into_iter().enumerate() {
-            if let Some(older) = head.replace(link) {
-                self.cell_mut(older).lists[list].newer = Some(link);
-            }
-        }
+        self.put_first(link, List::OfApp, of_app);
+        self.put_first(link, List::OfNode, of_node);
         self.id_of(link)
+    }
+
+    #[inline]
+    fn put_first(&mut self, link: NonZeroU32, list: List, head: &mut Link) {
+        if let Some(older) = head.replace(link) {
+            self.cell_mut(older).lists[list as usize].newer = Some(link);
+        }
     }
 
     /// Takes a live container off its two lists, and frees its cell.
     #[inline]
-    pub(super) fn remove(&mut self, id: ContainerId, heads: [&mut Link; 2]) {
+    pub(super) fn remove(&mut self, id: ContainerId, of_app: &mut Link, of_node: &mut Link) {
         let Some(link) = NonZeroU32::new(id.index() as u32) else { return };
         let next_free = self.free.replace(link);
         let cell = self.cell_mut(link);
-        let lists = cell.lists;
+        let [in_app, in_node] = cell.lists;
         (cell.version, cell.lists[0].older) = (cell.version.wrapping_add(1), next_free);
-        for (list, head) in heads.into_iter().enumerate() {
-            let Neighbours { newer, older } = lists[list];
-            *newer.map_or(head, |newer| &mut self.cell_mut(newer).lists[list].older) = older;
-            if let Some(older) = older {
-                self.cell_mut(older).lists[list].newer = newer;
-            }
+        self.join(in_app, List::OfApp, of_app);
+        self.join(in_node, List::OfNode, of_node);
+    }
+
+    #[inline]
+    fn join(&mut self, Neighbours { newer, older }: Neighbours, list: List, head: &mut Link) {
+        *newer.map_or(head, |newer| &mut self.cell_mut(newer).lists[list as usize].older) = older;
+        if let Some(older) = older {
+            self.cell_mut(older).lists[list as usize].newer = newer;
         }
     }
 
@@ -123,6 +130,7 @@ impl Containers {
         self.cells.iter().filter(|cell| cell.version % 2 == 1).map(|cell| &cell.held)
     }
 
+    #[cold]
     fn push(&mut self, cell: Cell) -> NonZeroU32 {
         if self.cells.len() == self.cells.capacity() {
             self.cells.reserve_exact(self.cells.len() / 4 + 16);

@@ -80,17 +80,22 @@ impl FairScheduler {
     #[inline]
     fn fill(&mut self, node: NodeId, available: &Resources) {
         let state = &mut self.state;
-        let mut half_left = state.nodes.all[node].free.map(|free| free / 2);
+        let assignment = state.config.settings().assignment;
+        let mut half_left = match assignment {
+            Assignment::Dynamic => state.nodes.all[node].free.map(|free| free / 2),
+            _ => Resources::ZERO,
+        };
         for granted in 1_u64.. {
-            let mut counted = std::mem::take(&mut state.counted);
-            let choice = self.engine.choose(state, &state.nodes.all[node], available, &mut counted);
-            state.counted = counted;
-            state.count_visits();
-            let Some(size) = choice.and_then(|choice| state.carry_out(node, choice)) else { return };
-            let goes_on = match state.config.settings().assignment {
+            let counted = &mut self.counted;
+            let choice = self.engine.choose(state, &state.nodes.all[node], available, counted);
+            state.count_visits(counted);
+            let Some(Choice { size, .. }) = choice.as_ref().filter(|choice| state.carry_out(node, choice)) else {
+                return;
+            };
+            let goes_on = match assignment {
                 Assignment::Single => false,
                 Assignment::Dynamic => {
-                    half_left -= &size;
+                    half_left -= size;
                     Resources::ZERO.fits_in(&half_left)
                 }
                 Assignment::AtMost(most) => granted < u64::from(most),
@@ -112,13 +117,11 @@ impl FairScheduler {
     ) -> Option<Resources> {
         let state = &mut self.state;
         let room = self.engine.room(state, seat.queue, available);
-        let mut counted = std::mem::take(&mut state.counted);
+        let counted = &mut self.counted;
         let visit = Visit::new(&*self.engine, state, &state.nodes.all[node], &room, seat);
-        let choice =
-            if heeds_blacklist { visit.verdict(&mut counted) } else { visit.verdict_past_blacklist(&mut counted) };
-        state.counted = counted;
-        state.count_visits();
-        state.carry_out(node, choice?)
+        let choice = if heeds_blacklist { visit.verdict(counted) } else { visit.verdict_past_blacklist(counted) };
+        state.count_visits(counted);
+        choice.filter(|choice| state.carry_out(node, choice)).map(|choice| choice.size)
     }
 
     #[cold]
@@ -149,7 +152,7 @@ impl FairScheduler {
     fn serve_reservation(&mut self, node_id: NodeId, available: &Resources) -> bool {
         let state = &mut self.state;
         let Some(Reservation { app, key, size }) = state.nodes.all[node_id].reservation.clone() else { return false };
-        let mut counted = std::mem::take(&mut state.counted);
+        let counted = &mut self.counted;
         let (seat, node) = (state.apps[app].seat, &state.nodes.all[node_id]);
         let room = self.engine.room(state, seat.queue, available);
         let visit = Visit::new(&*self.engine, state, node, &room, seat);
@@ -159,16 +162,15 @@ impl FairScheduler {
         let is_valid = valid.is_some();
         let choice = valid
             .filter(|_| size.fits_in(&node.free))
-            .and_then(|request| visit.count_and_match(request, &mut counted))
+            .and_then(|request| visit.count_and_match(request, counted))
             .filter(|(_, entry)| entry.size.fits_in(&node.free))
             .map(|(locality, entry)| Choice { action: Action::Grant, seat, key, locality, size: entry.size.clone() });
-        state.counted = counted;
-        state.count_visits();
+        state.count_visits(counted);
         if !is_valid || choice.is_some() {
             state.unreserve(node_id);
         }
         if let Some(choice) = choice {
-            state.grant(node_id, &choice, size);
+            state.grant(node_id, &choice, &size);
         }
         is_valid
     }

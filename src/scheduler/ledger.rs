@@ -5,81 +5,77 @@ use super::nodes::Reservation;
 use super::state::State;
 use super::visit::{Action, Choice, Counted};
 use crate::model::{Container, ContainerId, Event, NodeId, Resources};
-use crate::queue::{Master, Patience, Seat};
+use crate::queue::{Master, Seat};
 
 impl State {
-    /// Applies the effects of the visits that `counted` lists, and empties it.
+    /// Applies the effects of the visits in `counted`, and empties it.
     #[inline]
-    pub(super) fn count_visits(&mut self) {
-        for Counted { seat, key, patience } in self.counted.drain(..) {
+    pub(super) fn count_visits(&mut self, counted: &mut Vec<Counted>) {
+        while let Some(Counted { seat, key, patience }) = counted.pop() {
             self.tree.notes_mut(seat).rare_mut().set_patience(key, patience);
         }
     }
 
-    /// Returns the size granted, or `None` for a reservation.
+    /// Returns whether a container was granted.
     #[inline]
-    pub(super) fn carry_out(&mut self, node: NodeId, choice: Choice) -> Option<Resources> {
+    pub(super) fn carry_out(&mut self, node: NodeId, choice: &Choice) -> bool {
         match choice.action {
-            Action::Grant => {
-                self.grant(node, &choice, choice.size.clone());
-                Some(choice.size)
-            }
-            Action::Reserve => {
-                self.reserve(node, choice);
-                None
-            }
+            Action::Grant => self.grant(node, choice, &choice.size),
+            Action::Reserve => self.reserve(node, choice.clone()),
         }
+        choice.action == Action::Grant
     }
 
     /// `size` is that of the choice, unless a reservation fixed another.
     #[inline]
-    pub(super) fn grant(&mut self, node: NodeId, choice: &Choice, size: Resources) {
+    pub(super) fn grant(&mut self, node: NodeId, choice: &Choice, size: &Resources) {
         let Choice { seat, key, locality, .. } = *choice;
         let node = &mut self.nodes.all[node];
-        node.free -= &size;
-        let (is_tested_size, id, held) = self.tree.change(seat, |app| {
+        node.free -= size;
+        let (is_tested_size, is_master) = self.tree.change(seat, |app| {
             // Maxima are tested against the `*` entry, whichever entry or reservation gives the size.
-            let is_tested_size = app.requests.get(key).is_some_and(|request| request.anywhere.size == size);
-            app.usage += &size;
+            let is_tested_size = app.requests.get(key).is_some_and(|request| request.anywhere.size == *size);
+            app.usage += size;
             app.requests.take_one(key, locality, node.host, node.rack);
+            app.notes.tighten_patience(key, locality);
             app.notes.granted = app.notes.granted.wrapping_add(1);
-            if let Some(patience) = app.notes.rare().patience(key) {
-                app.notes.rare_mut().set_patience(key, Patience { level: patience.level.min(locality), ..patience });
-            }
             let is_master = app.master == Master::Awaited;
             if is_master {
                 app.master = Master::Granted;
             }
-            let number = app.notes.granted;
+            let (owner, number) = (app.id, app.notes.granted);
             let held = Held {
-                app: app.id,
+                app: owner,
                 seat,
                 node: node.id,
                 number,
-                size,
+                size: size.clone(),
                 request: key,
                 locality,
                 is_master,
                 is_marked: false,
             };
-            let id =
-                self.containers.insert(held.clone(), [&mut app.notes.newest_container, &mut node.newest_container]);
-            (is_tested_size, id, held)
+            let id = self.containers.insert(held, &mut app.notes.newest_container, &mut node.newest_container);
+            let granted = Container {
+                id,
+                app: owner,
+                node: node.id,
+                number,
+                size: size.clone(),
+                request: key,
+                is_master,
+                locality,
+            };
+            self.events.push(Event::Allocated(granted));
+            (is_tested_size, is_master)
         });
         if !node.earmarks.is_empty() {
-            let attempt = self.apps[held.app].attempt;
-            node.earmarks.retain_mut(|earmark| {
-                if earmark.attempt == attempt {
-                    earmark.amount -= &earmark.amount.min(&held.size);
-                }
-                !earmark.amount.is_zero()
-            });
+            node.draw_on_earmark(self.apps[self.tree.app(seat).id].attempt, size);
         }
-        self.events.push(Event::Allocated(held.describe(id)));
         if !is_tested_size {
             self.tree.excuse_usage(seat.queue);
         }
-        if held.is_master {
+        if is_master {
             self.start_master(seat, &choice.size);
         }
     }
@@ -107,7 +103,7 @@ impl State {
             if is_marked {
                 app.notes.rare_mut().marked -= &size;
             }
-            self.containers.remove(id, [&mut app.notes.newest_container, &mut node.newest_container]);
+            self.containers.remove(id, &mut app.notes.newest_container, &mut node.newest_container);
         });
     }
 

@@ -69,12 +69,14 @@ use crate::model::{Event, Millis};
 pub struct FairScheduler {
     pub(crate) state: State,
     pub(crate) engine: Box<dyn Engine>,
+    /// Reusable space for one offer's visits. It is empty between calls.
+    counted: Vec<visit::Counted>,
 }
 
 impl FairScheduler {
     /// A scheduler with no nodes and no applications, at time zero.
     pub fn new(config: Config) -> Self {
-        Self { state: State::new(config), engine: Box::new(indexed::Indexed::default()) }
+        Self { state: State::new(config), engine: Box::new(indexed::Indexed::default()), counted: Vec::new() }
     }
 
     /// The settings, and the allocations now in force.
@@ -96,6 +98,6 @@ impl FairScheduler {
 
 impl Clone for FairScheduler {
     fn clone(&self) -> Self {
-        Self { state: self.state.clone(), engine: self.engine.fork() }
+        Self { state: self.state.clone(), engine: self.engine.fork(), counted: Vec::new() }
     }
 }

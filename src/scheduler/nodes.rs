@@ -66,6 +66,19 @@ pub(crate) struct Node {
     pub(crate) excused: Resources,
 }
 
+impl Node {
+    /// Counts a grant against what is earmarked here for that attempt.
+    #[cold]
+    pub(super) fn draw_on_earmark(&mut self, attempt: u64, size: &Resources) {
+        self.earmarks.retain_mut(|earmark| {
+            if earmark.attempt == attempt {
+                earmark.amount -= &earmark.amount.min(size);
+            }
+            !earmark.amount.is_zero()
+        });
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Nodes {
     pub(crate) all: SlotMap<NodeId, Node>,
@@ -89,7 +102,10 @@ impl Nodes {
 
     #[inline]
     pub(crate) fn get(&self, id: NodeId) -> Result<&Node, Error> {
-        self.all.get(id).ok_or(Error::UnknownNode)
+        match self.all.get(id) {
+            Some(node) => Ok(node),
+            None => Err(Error::UnknownNode),
+        }
     }
 
     pub(crate) fn named(&self, name: &str) -> Option<&Node> {

@@ -12,7 +12,7 @@ use super::containers::Containers;
 use super::nodes::{Nodes, Places};
 use super::placement::{self, QueueAcls};
 use super::preemption::Proceedings;
-use super::visit::Counted;
+
 use crate::config::{Config, PlacementRule};
 use crate::model::{AppId, Error, Event, MAX_TIME, Millis, Resources};
 use crate::queue::{QueueTree, Seat};
@@ -63,8 +63,6 @@ pub(crate) struct State {
     pub(super) proceedings: Proceedings,
     pub(super) deadlines: Deadlines,
     pub(super) recorder: Recorder,
-    /// Reusable space for one offer's visits.
-    pub(super) counted: Vec<Counted>,
 }
 
 impl State {
@@ -89,7 +87,7 @@ impl State {
             proceedings: Proceedings::default(),
             deadlines: Deadlines::default(),
             recorder: Recorder::default(),
-            counted: Vec::new(),
+
             config,
         }
     }
