@@ -55,6 +55,8 @@ pub struct FSAppAttempt {
     pub(crate) master: Master,
     /// Whether it is left out of starvation checks for now.
     pub(crate) is_snoozed: bool,
+    /// Whether its notes hold blacklists.
+    pub(crate) has_blacklists: bool,
     pub(crate) notes: Notes,
     pub(super) demand: Resources,
     pub(super) weight: f32,
@@ -68,6 +70,8 @@ pub struct FSAppAttempt {
     /// Whether its slot is on the leaf's list for the next tick.
     pub(super) is_listed: bool,
     pub(super) filing: Option<Filing>,
+    /// How many of the offers counted for its class it has caught up with.
+    pub(super) offers_seen: u64,
     own_claims: Option<Box<OwnClaims>>,
 }
 

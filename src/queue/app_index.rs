@@ -10,7 +10,8 @@ use ahash::AHashMap;
 use super::app::{FSAppAttempt, Filing, Slot};
 use super::leaf::LeafRules;
 use super::need::Wants;
-use super::shape::{ClassView, Shape, Sieve, Take};
+use super::shape::Shape;
+use super::sieve::{ClassView, Sieve, Take};
 use crate::demand::{Branch, DemandSet, NO_ITEM, ROOT, Summary, Walk};
 use crate::policy::key::{Narrow, SortKey, Wide};
 
@@ -27,6 +28,8 @@ struct Class<K> {
     free_positions: Vec<u32>,
     size: u32,
     is_in_emptied: bool,
+    /// The offers counted for all its members at once.
+    offers: u64,
 }
 
 #[derive(Clone, Debug)]
@@ -73,7 +76,8 @@ impl<K: SortKey> AppIndex<K> {
             self.leave(filing);
         }
         if app.has_demand() {
-            app.filing = Some(self.enter(Shape::of(app, rules), rules));
+            let filing = self.enter(Shape::of(app, rules), rules);
+            (app.filing, app.offers_seen) = (Some(filing), self.offers(filing.class));
         }
     }
 
@@ -119,6 +123,7 @@ impl<K: SortKey> AppIndex<K> {
             free_positions: Vec::new(),
             size: 0,
             is_in_emptied: false,
+            offers: 0,
         };
         let number = match self.spare_class() {
             Some(number) => {
@@ -160,6 +165,15 @@ impl<K: SortKey> AppIndex<K> {
         self.cutoff = load.map_or(K::LAST, |load| K::at_load(&rules.order, load));
     }
 
+    #[inline]
+    pub(super) fn offers(&self, class: u32) -> u64 {
+        self.classes[class as usize].offers
+    }
+
+    pub(super) fn count_offer(&mut self, class: u32) {
+        self.classes[class as usize].offers += 1;
+    }
+
     /// What all members together want.
     #[inline]
     pub(super) fn wants(&self) -> Wants {
@@ -184,7 +198,7 @@ impl<K: SortKey> AppIndex<K> {
                     progress.unopened[0] = Some(branch);
                     let number = self.leaders.key(branch.node).owner();
                     let Class { shape, wants, .. } = self.classes.get(number as usize)?;
-                    (number, sieve.take(&ClassView { shape, wants: *wants }), ROOT)
+                    (number, sieve.take(&ClassView { number, shape, wants: *wants }), ROOT)
                 }
             };
             let key = self.classes[number as usize].members.key(node);

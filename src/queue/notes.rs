@@ -69,12 +69,12 @@ impl Notes {
 impl Rare {
     /// `None` until an offer has been counted against the key.
     #[inline]
-    pub(crate) fn patience(&self, key: RequestKey) -> Option<Patience> {
+    pub(super) fn patience(&self, key: RequestKey) -> Option<Patience> {
         self.patience.binary_search_by_key(&key, |entry| entry.0).ok().map(|index| self.patience[index].1)
     }
 
     #[inline]
-    pub(crate) fn set_patience(&mut self, key: RequestKey, patience: Patience) {
+    pub(super) fn set_patience(&mut self, key: RequestKey, patience: Patience) {
         match self.patience.binary_search_by_key(&key, |entry| entry.0) {
             Ok(index) => self.patience[index].1 = patience,
             Err(index) => self.patience.insert(index, (key, patience)),
@@ -111,6 +111,52 @@ impl Patience {
             Locality::Node if is_past(delay.node) => Self { level: Locality::Rack, offers: 0 },
             Locality::Rack if is_past(delay.rack) => Self { level: Locality::Any, offers: 0 },
             _ => Self { level, offers },
+        }
+    }
+
+    /// The state after `count` more offers, at least one, in O(1).
+    pub(super) fn after_offers(before: Option<Self>, mut count: u64, delay: LocalityDelay, nodes: usize) -> Self {
+        let mut state = before;
+        loop {
+            let Self { level, offers } = Self::after_offer(state, delay, nodes);
+            count -= 1;
+            let tolerated = |threshold: f32| (nodes as f64 * f64::from(threshold.min(1.0))) as u64;
+            let uneventful = match level {
+                Locality::Node => tolerated(delay.node).saturating_sub(offers.into()).min(count),
+                Locality::Rack => tolerated(delay.rack).saturating_sub(offers.into()).min(count),
+                Locality::Any => count,
+            };
+            let after = Self { level, offers: offers.saturating_add(uneventful.try_into().unwrap_or(u32::MAX)) };
+            (state, count) = (Some(after), count - uneventful);
+            if count == 0 {
+                return after;
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn offers_counted_together_equal_offers_counted_singly(
+            level in prop::option::of(prop::sample::select(vec![Locality::Node, Locality::Rack, Locality::Any])),
+            offers in 0..12_u32,
+            (node, rack, nodes) in (0.0..1.5_f32, 0.0..1.5_f32, 1..10_usize),
+        ) {
+            let (before, delay) = (level.map(|level| Patience { level, offers }), LocalityDelay::new(node, rack));
+            let mut singly = before;
+            for count in 1..30 {
+                singly = Some(Patience::after_offer(singly, delay, nodes));
+                prop_assert_eq!(Some(Patience::after_offers(before, count, delay, nodes)), singly);
+            }
         }
     }
 }

@@ -4,7 +4,7 @@ use slotmap::SlotMap;
 
 use super::branch::Queue;
 use super::need::Need;
-use super::shape::Offer;
+use super::sieve::Offer;
 use super::{ByWidth, either_width};
 use crate::demand::{DemandSet, ROOT, Summary, Walk};
 use crate::model::{QueueId, Resources};

@@ -6,7 +6,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::app::{FSAppAttempt, Master};
 use super::leaf::LeafRules;
-use super::need::{Need, Pair, Wants};
+use super::need::{Pair, Wants};
 use crate::config::PolicyName;
 use crate::model::Resources;
 
@@ -24,11 +24,12 @@ enum Starved {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-struct Traits {
-    awaits_master: bool,
+pub(super) struct Traits {
+    pub(super) awaits_master: bool,
     starved: Starved,
-    is_snoozed: bool,
-    is_min_share_starved: bool,
+    pub(super) is_snoozed: bool,
+    pub(super) is_min_share_starved: bool,
+    pub(super) has_blacklists: bool,
 }
 
 impl Traits {
@@ -44,17 +45,24 @@ impl Traits {
             false if app.kept_share().is_zero() => Starved::Never,
             _ => Starved::Maybe,
         };
-        Self { awaits_master: app.master == Master::Awaited, starved, is_snoozed: app.is_snoozed, is_min_share_starved }
+        Self {
+            awaits_master: app.master == Master::Awaited,
+            starved,
+            is_snoozed: app.is_snoozed,
+            has_blacklists: app.has_blacklists,
+            is_min_share_starved,
+        }
     }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Shape {
-    traits: Traits,
+    pub(super) traits: Traits,
     /// If exact, the distinct sizes in the order in which they are tried. Else their least.
-    sizes: SmallVec<[Resources; MOST_SIZES]>,
-    is_exact: bool,
+    pub(super) sizes: SmallVec<[Resources; MOST_SIZES]>,
+    pub(super) is_exact: bool,
     names_places: bool,
+    pub(super) has_one_request: bool,
 }
 
 impl Shape {
@@ -74,14 +82,20 @@ impl Shape {
             sizes = smallvec![entries.cloned().reduce(|least, size| least.min(&size)).unwrap_or_default()];
         }
         let names_places = app.requests.live().any(|request| request.has_places());
-        Self { traits: Traits::of(app, rules), sizes, is_exact, names_places }
+        Self {
+            traits: Traits::of(app, rules),
+            sizes,
+            is_exact,
+            names_places,
+            has_one_request: app.requests.live().take(2).count() == 1,
+        }
     }
 
     /// Whether this is still the application's shape. For one request or none, nothing is built.
     #[inline]
     pub(super) fn describes(&self, app: &FSAppAttempt, rules: &LeafRules) -> bool {
         match (app.requests.all(), self.sizes.as_slice()) {
-            ([request], [size]) if self.is_exact => {
+            ([request], [size]) if self.is_exact && self.has_one_request => {
                 self.traits == Traits::of(app, rules)
                     && request.anywhere.size == *size
                     && request.is_live()
@@ -110,103 +124,6 @@ impl Shape {
             master,
             reserves_if_behind: may_reserve && self.traits.starved == Starved::IfBehind,
             reserves_anyway: may_reserve && self.traits.starved == Starved::Maybe,
-        }
-    }
-}
-
-/// Which members of a class a search wants.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Take {
-    None,
-    /// Those before the leaf's cutoff.
-    Behind,
-    All,
-}
-
-/// A class as a [`Sieve`] sees it.
-pub(crate) struct ClassView<'a> {
-    pub(super) shape: &'a Shape,
-    pub(super) wants: Wants,
-}
-
-/// Chooses the members of a leaf that a walk yields.
-pub(crate) trait Sieve {
-    /// Whether classes that together want this are worth a look.
-    fn may_take(&self, _: Wants) -> bool {
-        true
-    }
-
-    fn take(&self, class: &ClassView<'_>) -> Take;
-}
-
-/// The whole demand set.
-pub(crate) struct Everyone;
-
-impl Sieve for Everyone {
-    fn take(&self, _: &ClassView<'_>) -> Take {
-        Take::All
-    }
-}
-
-/// The members that are due a starvation check.
-pub(crate) struct Awake {
-    pub(crate) only_min_share_starved: bool,
-}
-
-impl Sieve for Awake {
-    fn take(&self, class: &ClassView<'_>) -> Take {
-        let traits = class.shape.traits;
-        let is_wanted = !traits.is_snoozed && (traits.is_min_share_starved || !self.only_min_share_starved);
-        if is_wanted { Take::All } else { Take::None }
-    }
-}
-
-/// One node as it looks from within a queue. It takes those whom a visit could change.
-pub(crate) struct Offer<'a> {
-    pub(crate) free: &'a Resources,
-    /// The largest container that the node's capacity and the maxima on the way down allow.
-    pub(crate) ceiling: &'a Resources,
-    /// What the whole cluster has free.
-    pub(crate) available: Pair,
-    /// What the leaf's master share still allows, if it is limited.
-    pub(crate) master_room: Option<&'a Resources>,
-    /// Under delay scheduling a visit counts even where nothing fits.
-    pub(crate) counts_visits: bool,
-}
-
-impl Offer<'_> {
-    #[inline]
-    pub(super) fn may_meet(&self, need: Need) -> bool {
-        need.available.fits_in(self.available) & self.may_use(need.size, need.may_reserve)
-    }
-
-    #[inline]
-    fn may_use(&self, size: Pair, may_reserve: bool) -> bool {
-        size.fits_in(Pair::of(self.ceiling)) & (size.fits_in(Pair::of(self.free)) | may_reserve | self.counts_visits)
-    }
-}
-
-impl Sieve for Offer<'_> {
-    #[inline]
-    fn may_take(&self, wants: Wants) -> bool {
-        let may_reserve = wants.reserves_if_behind | wants.reserves_anyway;
-        self.may_use(wants.task, may_reserve)
-            || self.may_use(wants.master, may_reserve)
-                && self.master_room.is_none_or(|room| wants.master.fits_in(Pair::of(room)))
-    }
-
-    #[inline]
-    fn take(&self, &ClassView { shape, wants }: &ClassView<'_>) -> Take {
-        let is_over_master_share = |size: &Resources| self.master_room.is_some_and(|room| !size.fits_in(room));
-        if shape.traits.awaits_master && shape.sizes.first().is_some_and(is_over_master_share) {
-            return Take::None;
-        }
-        // The first size under the ceiling decides: if it does not fit, no later one is tried.
-        match shape.sizes.iter().find(|size| size.fits_in(self.ceiling)) {
-            None => Take::None,
-            Some(size) if size.fits_in(self.free) || self.counts_visits || wants.reserves_anyway => Take::All,
-            Some(_) if wants.reserves_if_behind => Take::Behind,
-            Some(_) => Take::None,
         }
     }
 }

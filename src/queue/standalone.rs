@@ -3,7 +3,7 @@
 use super::app::{FSAppAttempt, Master, Slot, Standing};
 use super::leaf::{FSLeafQueue, LeafRules};
 use super::requests::Entry;
-use super::shape::Everyone;
+use super::sieve::Everyone;
 use crate::config::{PolicyName, Settings};
 use crate::model::{AppId, Error, Locality, MAX_TIME, Millis, RequestKey, Resources};
 use crate::policy::Order;

@@ -7,11 +7,11 @@ use slotmap::SlotMap;
 
 use super::app::{FSAppAttempt, Slot, Standing};
 use super::branch::{Kind, Queue};
-use super::leaf::FSLeafQueue;
-use super::notes::Notes;
+use super::leaf::{FSLeafQueue, Terms};
+use super::notes::{Notes, Patience};
 use super::steady::SteadyShares;
 use crate::config::Limit;
-use crate::model::{Millis, QueueId, Resources};
+use crate::model::{Millis, QueueId, RequestKey, Resources};
 use crate::policy::{Order, Policy};
 
 /// Where an application is.
@@ -42,6 +42,8 @@ pub(crate) struct QueueTree {
     pub(super) is_unsettled: bool,
     /// Whether the next tick must visit every queue.
     pub(super) is_all_changed: bool,
+    /// Whether any leaf may have counted offers by class since the cluster last changed.
+    pub(super) has_tallies: bool,
 }
 
 impl QueueTree {
@@ -149,6 +151,21 @@ impl QueueTree {
         self.carry_up(seat.queue, &Resources::ZERO);
     }
 
+    #[inline]
+    pub(crate) fn patience(&self, seat: Seat, key: RequestKey) -> Option<Patience> {
+        self.leaf(seat.queue).patience(seat.slot, key)
+    }
+
+    #[inline]
+    pub(crate) fn set_patience(&mut self, seat: Seat, key: RequestKey, patience: Patience) {
+        self.leaf_mut(seat.queue).set_patience(seat.slot, key, patience);
+    }
+
+    pub(crate) fn count_for_class(&mut self, leaf: QueueId, class: u32, terms: Terms) {
+        self.has_tallies = true;
+        self.leaf_mut(leaf).count_for_class(class, terms);
+    }
+
     pub(crate) fn add_master_usage(&mut self, leaf: QueueId, gain: &Resources) {
         self.queues[leaf].master_usage += gain;
         self.carry_up(leaf, &Resources::ZERO);
@@ -214,6 +231,13 @@ impl QueueTree {
 
     /// Takes a new size of the cluster. Only percentage maxima follow at once.
     pub(crate) fn resize(&mut self, cluster: Resources) {
+        if std::mem::take(&mut self.has_tallies) {
+            for queue in self.queues.values_mut() {
+                if let Kind::Leaf(leaf) = &mut queue.kind {
+                    leaf.close_tally();
+                }
+            }
+        }
         self.cluster = cluster;
         for &id in &self.relative {
             let queue = &mut self.queues[id];

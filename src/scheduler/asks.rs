@@ -71,7 +71,10 @@ impl FairScheduler {
         let state = &mut self.state;
         let seat = state.seat(app)?;
         state.enter(now)?;
-        let awaits_master = state.tree.app(seat).master == Master::Awaited;
+        let awaits_master = state.tree.change(seat, |app| {
+            app.has_blacklists = true;
+            app.master == Master::Awaited
+        });
         let Blacklists { for_master, for_tasks, .. } =
             &mut **state.tree.notes_mut(seat).rare_mut().blacklists.get_or_insert_default();
         let list = if awaits_master { for_master } else { for_tasks };

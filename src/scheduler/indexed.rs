@@ -3,13 +3,14 @@
 use slotmap::SecondaryMap;
 
 use super::Appetite;
+use super::descent::Descent;
 use super::engine::{Engine, Room, Shares};
 use super::nodes::Node;
 use super::starvation::{Assessment, Members};
 use super::state::State;
-use super::visit::{Choice, Counted, Visit};
+use super::visit::{Choice, Counted};
 use crate::model::{AppId, Millis, QueueId, Resources};
-use crate::queue::{Awake, ChildWalk, Cursor, Everyone, Kind, Offer, Pair, Seat, Slot};
+use crate::queue::{Awake, ChildWalk, Cursor, Everyone, Pair, Seat, Slot};
 
 /// A leaf in which the last starvation check found nothing and set no clock running. Until the
 /// leaf changes, further checks would only renew these timestamps, so they are left out.
@@ -37,6 +38,7 @@ pub(super) struct Indexed {
     /// Reusable space.
     ticked: Vec<QueueId>,
     members: Vec<Slot>,
+    tallied: Vec<u32>,
     assessment: Assessment,
 }
 
@@ -75,47 +77,8 @@ impl Indexed {
     }
 }
 
-/// One offer on its way down the tree.
-struct Descent<'a> {
-    state: &'a State,
-    node: &'a Node,
-    available: &'a Resources,
-    cursor: &'a mut Cursor,
-    counted: &'a mut Vec<Counted>,
-}
-
-impl Descent<'_> {
-    /// `above` is the largest container that the node and the queues above allow. It serves as the
-    /// visit's headroom, which changes no verdict.
-    fn enter(&mut self, id: QueueId, above: &Resources, walks: &mut [ChildWalk]) -> Option<Choice> {
-        let (state, node) = (self.state, self.node);
-        let queue = &state.tree[id];
-        let room = Room {
-            headroom: above.min(&(&queue.maximum - &queue.usage)),
-            for_masters: if queue.awaits_masters() { queue.master_room(self.available) } else { None },
-        };
-        let offer = Offer {
-            free: &node.free,
-            ceiling: &room.headroom,
-            available: Pair::of(self.available),
-            master_room: room.for_masters.as_ref(),
-            counts_visits: state.config.settings().locality_delay.is_some(),
-        };
-        match &queue.kind {
-            Kind::Leaf(leaf) => leaf.walk(self.cursor, &offer).find_map(|slot| {
-                let seat = Seat { queue: id, slot };
-                Visit { shares: &Stored, state, node, room: &room, seat, app: leaf.app(slot) }.verdict(self.counted)
-            }),
-            Kind::Parent(parent) => {
-                let (walk, deeper) = walks.split_first_mut()?;
-                parent.find(state.tree.queues(), walk, &offer, |child| self.enter(child, &room.headroom, deeper))
-            }
-        }
-    }
-}
-
 /// The shares that the leaves keep.
-struct Stored;
+pub(super) struct Stored;
 
 impl Shares for Stored {
     fn share(&self, state: &State, seat: Seat) -> Resources {
@@ -170,7 +133,8 @@ impl Engine for Indexed {
         if self.walks.len() < state.tree.depth() {
             self.walks.resize_with(state.tree.depth(), ChildWalk::default);
         }
-        let mut descent = Descent { state, node, available, cursor: &mut self.cursor, counted };
+        let mut descent =
+            Descent { state, node, available, cursor: &mut self.cursor, tallied: &mut self.tallied, counted };
         descent.enter(state.tree.root(), &node.capacity, &mut self.walks)
     }
 

@@ -11,8 +11,12 @@ impl State {
     /// Applies the effects of the visits in `counted`, and empties it.
     #[inline]
     pub(super) fn count_visits(&mut self, counted: &mut Vec<Counted>) {
-        while let Some(Counted { seat, key, patience }) = counted.pop() {
-            self.tree.notes_mut(seat).rare_mut().set_patience(key, patience);
+        // Last first, so that a visit overrules the count of its class.
+        while let Some(count) = counted.pop() {
+            match count {
+                Counted::Visit { seat, key, patience } => self.tree.set_patience(seat, key, patience),
+                Counted::Class { leaf, class, terms } => self.tree.count_for_class(leaf, class, terms),
+            }
         }
     }
 

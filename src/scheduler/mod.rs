@@ -7,6 +7,7 @@ mod asks;
 mod clock;
 mod cluster;
 pub(crate) mod containers;
+mod descent;
 pub(crate) mod engine;
 pub mod explain;
 mod heartbeat;

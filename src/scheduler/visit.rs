@@ -4,8 +4,8 @@
 use super::engine::{Room, Shares};
 use super::nodes::Node;
 use super::state::State;
-use crate::model::{Locality, RequestKey, Resources};
-use crate::queue::{Entry, FSAppAttempt, Master, Patience, Request, Seat};
+use crate::model::{Locality, QueueId, RequestKey, Resources};
+use crate::queue::{Entry, FSAppAttempt, Master, Patience, Request, Seat, Terms};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Action {
@@ -23,12 +23,13 @@ pub(crate) struct Choice {
     pub(crate) size: Resources,
 }
 
-/// A visit that delay scheduling counts, with the state that follows from it.
+/// An offer that delay scheduling counts.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Counted {
-    pub(crate) seat: Seat,
-    pub(crate) key: RequestKey,
-    pub(crate) patience: Patience,
+pub(crate) enum Counted {
+    /// Against one request, with the state that follows.
+    Visit { seat: Seat, key: RequestKey, patience: Patience },
+    /// Against every member of a class. It is listed after the visits to any of them.
+    Class { leaf: QueueId, class: u32, terms: Terms },
 }
 
 /// Why a request cannot be served on a node however long it waits there.
@@ -140,7 +141,7 @@ impl<'a> Visit<'a> {
         counted: &mut Vec<Counted>,
     ) -> Option<(Locality, &'a Entry)> {
         let patience = self.patience_after_offer(request.key);
-        counted.extend(patience.map(|patience| Counted { seat: self.seat, key: request.key, patience }));
+        counted.extend(patience.map(|patience| Counted::Visit { seat: self.seat, key: request.key, patience }));
         self.matching_entry(request, patience.map_or(Locality::Any, |patience| patience.level))
     }
 
@@ -148,7 +149,7 @@ impl<'a> Visit<'a> {
     #[inline]
     pub(crate) fn patience_after_offer(&self, key: RequestKey) -> Option<Patience> {
         let delay = self.state.config.settings().locality_delay?;
-        Some(Patience::after_offer(self.app.notes.rare().patience(key), delay, self.state.nodes.all.len()))
+        Some(Patience::after_offer(self.state.tree.patience(self.seat, key), delay, self.state.nodes.all.len()))
     }
 
     /// The nearest entry that takes this node, when places as far as `level` are accepted.

@@ -169,7 +169,7 @@ fn short_of_a_limit(state: &State, seat: Seat, request: &Request) -> Cause {
     let nodes = state.nodes.all.len() as i64;
     let holds_out = state.config.settings().locality_delay.is_some()
         && request.has_places()
-        && app.notes.rare().patience(request.key).is_none_or(|patience| patience.level != Locality::Any);
+        && state.tree.patience(seat, request.key).is_none_or(|patience| patience.level != Locality::Any);
     if !size.fits_in(&available) {
         Cause::ClusterFull
     } else if app.demand() == app.usage() {

@@ -129,7 +129,7 @@ impl Case<'_> {
             }
             NodeVerdict::DelayScheduling => {
                 let delay = state.config.settings().locality_delay?;
-                let patience = state.tree.app(self.seat).notes.rare().patience(request.key);
+                let patience = state.tree.patience(self.seat, request.key);
                 let accepts_rack = patience.is_some_and(|patience| patience.level != Locality::Node);
                 let part = f64::from(if accepts_rack { delay.rack } else { delay.node }.min(1.0));
                 let (offers, limit) =

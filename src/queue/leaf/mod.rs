@@ -1,13 +1,17 @@
 //! A leaf queue: its applications, and the one door through which they change.
 
+mod tally;
+
 use std::collections::BTreeMap;
+
+pub(crate) use tally::Terms;
 
 use super::app::{FSAppAttempt, Slot, Standing};
 use super::app_index::{AppIndex, Cursor};
 use super::app_shares::AppShares;
 use super::need::Wants;
 use super::notes::Notes;
-use super::shape::Sieve;
+use super::sieve::Sieve;
 use super::{ByWidth, either_width};
 use crate::config::Settings;
 use crate::model::Resources;
@@ -91,6 +95,8 @@ pub struct FSLeafQueue {
     shares: AppShares,
     /// A size of the cluster that the keys do not allow for yet.
     resized_cluster: Option<Resources>,
+    /// Set while classes hold offers that their members have not caught up with.
+    tally: Option<Terms>,
     /// For walks of a leaf that stands alone.
     cursor: Option<Box<Cursor>>,
 }
@@ -108,6 +114,7 @@ impl FSLeafQueue {
             demand: Resources::ZERO,
             shares: AppShares::default(),
             resized_cluster: None,
+            tally: None,
             cursor: None,
         }
     }
@@ -115,6 +122,7 @@ impl FSLeafQueue {
     /// The door: changes an application, re-indexes it and lists it for the next tick.
     #[inline]
     pub(super) fn change<R>(&mut self, slot: Slot, change: impl FnOnce(&mut FSAppAttempt) -> R) -> R {
+        self.catch_up(slot);
         let app = &mut self.apps[slot as usize];
         let result = change(app);
         if !std::mem::replace(&mut app.is_listed, true) {
@@ -126,6 +134,7 @@ impl FSLeafQueue {
 
     #[inline]
     fn refile(&mut self, slot: Slot) {
+        self.catch_up(slot);
         either_width!(&mut self.index, index => index.refile(&mut self.apps[slot as usize], slot, &self.rules));
     }
 
@@ -215,6 +224,7 @@ impl FSLeafQueue {
 
     /// Changes the policy, in O(n log n). Applications keep their shares until the next tick.
     pub(super) fn set_order(&mut self, order: Order) {
+        self.close_tally();
         self.rules.order = order;
         self.resized_cluster = None;
         self.index = self.rules.empty_index();
