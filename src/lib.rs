@@ -30,6 +30,9 @@ pub mod formats;
 mod report;
 
 #[cfg(feature = "cli")]
+mod experiment;
+
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
 
@@ -39,3 +42,7 @@ pub use model::{
 };
 pub use scheduler::FairScheduler;
 pub use scheduler::explain::Explanation;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/embedding.md")]
+struct EmbeddingGuide;

@@ -1,6 +1,8 @@
 //! The `yarn-fair` program: one file per subcommand.
 
 mod check;
+mod compare;
+mod completions;
 mod drive;
 mod explain;
 mod inputs;
@@ -9,7 +11,9 @@ mod replay;
 mod run;
 mod setup;
 mod simulate;
+mod sweep;
 mod swim_args;
+mod threads;
 
 use std::process::ExitCode;
 
@@ -34,6 +38,12 @@ enum Command {
     Replay(replay::ReplayArgs),
     /// Show the queues of an allocation file, their shares, and what is wrong with it
     Check(Box<check::CheckArgs>),
+    /// Run one workload under several allocation files, and show which queues gain and lose
+    Compare(Box<compare::CompareArgs>),
+    /// Run a grid of settings and seeds in parallel, and print one CSV
+    Sweep(sweep::SweepArgs),
+    /// Print a script that lets a shell complete commands and flags
+    Completions(completions::CompletionsArgs),
 }
 
 /// Runs the command line of this process.
@@ -48,5 +58,8 @@ fn run(command: Command) -> Result<Answer, Failure> {
         Command::Drive(args) => drive::run(&args),
         Command::Replay(args) => replay::run(&args),
         Command::Check(arguments) => check::run(&arguments),
+        Command::Compare(arguments) => compare::run(&arguments),
+        Command::Sweep(arguments) => sweep::run(&arguments),
+        Command::Completions(arguments) => completions::run(&arguments),
     }
 }

@@ -2,6 +2,7 @@
 
 pub(crate) mod causes;
 pub(crate) mod check;
+pub(crate) mod compare;
 pub(crate) mod html;
 pub(crate) mod output;
 pub(crate) mod run_csv;

@@ -5,6 +5,8 @@ mod check;
 #[cfg(feature = "formats")]
 mod configuration;
 mod event_queue;
+#[cfg(feature = "cli")]
+mod experiments;
 #[cfg(feature = "formats")]
 mod explain;
 mod recordings;

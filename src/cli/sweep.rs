@@ -1,0 +1,94 @@
+//! `yarn-fair sweep`: a grid of settings and seeds, in parallel.
+
+mod base;
+mod cases;
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use clap::Args;
+
+use super::outcome::{Answer, Failure, say};
+use super::threads::ThreadArgs;
+use crate::experiment::grid::Shard;
+use crate::experiment::store::Store;
+use crate::experiment::sweep::{Sweep, write_csv};
+use crate::experiment::sweep_file::SweepFile;
+use crate::formats::{InputError, Source};
+use crate::report::output::OutputDir;
+use crate::report::units::{count, counted};
+use crate::sim::Results;
+
+const EXAMPLE: &str = r#"A sweep file:
+
+  version = 1
+
+  [base]                  # any flags of simulate
+  trace = "day.tsv"
+  allocations = "fair-scheduler.xml"
+
+  [grid]
+  nodes = [400, 600]
+  seeds = 3
+
+  [grid.queues.etl]
+  weight = [1, 2, 4]
+
+  [grid.site]
+  yarn.scheduler.fair.preemption = [false, true]"#;
+
+#[derive(Args)]
+#[command(after_help = EXAMPLE)]
+pub(super) struct SweepArgs {
+    /// The grid, in TOML
+    file: PathBuf,
+    /// Keep finished cases and write sweep.csv in this folder [default: FILE with the extension .results]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Run only part I of N, counting from 1, and write no CSV
+    #[arg(long, value_name = "I/N", conflicts_with = "merge")]
+    shard: Option<Shard>,
+    /// Run nothing: make the CSV from the finished cases, and those in these folders
+    #[arg(long, value_name = "DIR", num_args = 0..)]
+    merge: Option<Vec<PathBuf>>,
+    #[command(flatten)]
+    threads: ThreadArgs,
+}
+
+pub(super) fn run(arguments: &SweepArgs) -> Result<Answer, Failure> {
+    let file = SweepFile::read(Source::read(&arguments.file)?)?;
+    let flags = base::flags(&file, &arguments.file)?;
+    let trials = cases::Trials::prepare(&file, flags)?;
+    let others = arguments.merge.as_deref().unwrap_or_default();
+    if let Some(wrong) = others.iter().find(|folder| !folder.is_dir()) {
+        let remedy = "give --merge the folders that the shards had as --out";
+        return Err(InputError::new(wrong.display().to_string(), "this is not a folder", remedy).into());
+    }
+    let folder = arguments.out.clone().unwrap_or_else(|| arguments.file.with_extension("results"));
+    let store = Store::open(&folder, others)?;
+
+    let cases = arguments.shard.unwrap_or(Shard::WHOLE).cases(&file.grid);
+    let fresh = AtomicUsize::new(0);
+    let records = arguments.threads.run(cases.len(), |bar| {
+        let on_case = |results: Option<&Results>| {
+            fresh.fetch_add(results.is_some().into(), Ordering::Relaxed);
+            bar.inc(1);
+        };
+        let sweep = Sweep { grid: &file.grid, store: &store, trial: &|case| trials.of(case), on_case: &on_case };
+        if arguments.merge.is_some() { sweep.merge(&cases) } else { sweep.run(&cases) }
+    })?;
+    let (all, fresh) = (cases.len(), fresh.into_inner());
+    let tally = format!("{}: {} run, {} found finished", counted(all, "case"), count(fresh), count(all - fresh));
+    say("note", format_args!("{tally}; results are in {}", folder.display()));
+
+    if arguments.shard.is_none() {
+        let mut csv = Vec::new();
+        write_csv(&mut csv, &file.grid, &records)?;
+        let mut output = OutputDir::create(&folder)?;
+        output.stage("sweep.csv", |out| out.write_all(&csv))?;
+        output.commit()?;
+        io::stdout().write_all(&csv)?;
+    }
+    Ok(Answer::Yes)
+}

@@ -1,0 +1,34 @@
+//! How far a mean over seeds can be trusted.
+
+pub(super) fn mean(values: &[f64]) -> Option<f64> {
+    (!values.is_empty()).then(|| values.iter().sum::<f64>() / values.len() as f64)
+}
+
+/// Half the width of the 95% confidence interval of the mean. One value has none.
+pub(super) fn margin(values: &[f64]) -> Option<f64> {
+    let (mean, freedom) = (mean(values)?, values.len() - 1);
+    let squares: f64 = values.iter().map(|value| (value - mean) * (value - mean)).sum();
+    Some(student_t(freedom)? * (squares / freedom as f64 / values.len() as f64).sqrt())
+}
+
+/// The 97.5% point of Student's t. Past the table, a series in 1/n is within 0.1% of it.
+fn student_t(freedom: usize) -> Option<f64> {
+    let n = freedom as f64;
+    let series = || 1.96 + 2.372 / n + 2.822 / (n * n) + 2.556 / (n * n * n);
+    Some([12.706, 4.303, 3.182, 2.776].get(freedom.checked_sub(1)?).copied().unwrap_or_else(series))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn margins_agree_with_the_published_values_of_t() {
+        for (freedom, published) in [(1, 12.706), (4, 2.776), (5, 2.571), (9, 2.262), (30, 2.042), (1_000, 1.962)] {
+            assert!((student_t(freedom).unwrap() / published - 1.0).abs() < 0.001, "{freedom}");
+        }
+        // A standard deviation of 2, over the root of 3.
+        assert!((margin(&[1.0, 3.0, 5.0]).unwrap() - 4.969).abs() < 0.001);
+        assert_eq!([margin(&[]), margin(&[7.0]), margin(&[7.0, 7.0])], [None, None, Some(0.0)]);
+    }
+}

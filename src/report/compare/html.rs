@@ -1,0 +1,86 @@
+//! A comparison as one page with charts.
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+
+use askama::Template;
+
+use super::figure::{FIGURES, Kind};
+use super::{Candidate, Comparison, Verdict, table};
+use crate::report::html::chart::{Bars, Unit, bar_chart};
+use crate::report::html::page;
+use crate::report::text::printable;
+
+#[derive(Template)]
+#[template(path = "compare.html")]
+struct Body {
+    baseline: String,
+    method: String,
+    gate: Vec<String>,
+    sections: Vec<Section>,
+    charts: Vec<String>,
+    notes: Vec<String>,
+}
+
+struct Section {
+    file: String,
+    cards: Vec<Card>,
+    rows: Vec<Vec<String>>,
+}
+
+/// A queue that gains or loses, and each figure that says so, with its class.
+struct Card {
+    queue: String,
+    fate: &'static str,
+    lines: Vec<(&'static str, String)>,
+}
+
+pub(crate) fn write(out: &mut dyn Write, comparison: &Comparison) -> io::Result<()> {
+    let charts = (0..FIGURES.len()).filter_map(|column| chart(comparison, column));
+    let body = Body {
+        baseline: printable(&comparison.baseline),
+        method: comparison.method(),
+        gate: comparison.gate_lines(),
+        sections: comparison.candidates.iter().map(section).collect(),
+        charts: charts.collect::<io::Result<_>>()?,
+        notes: comparison.notes.iter().map(|note| printable(note)).collect(),
+    };
+    page::write(out, "Who gains and who loses", &body, "")
+}
+
+fn section(candidate: &Candidate) -> Section {
+    let cards = candidate.queues.iter().filter_map(|queue| {
+        let lines = queue.changes.iter().filter_map(|change| match change.verdict {
+            Verdict::Gain => Some(("good", change.sentence())),
+            Verdict::Loss => Some(("bad", change.sentence())),
+            _ => None,
+        });
+        let card = Card { queue: printable(&queue.name), fate: table::fate(queue.verdict), lines: lines.collect() };
+        (!card.lines.is_empty()).then_some(card)
+    });
+    Section { file: printable(&candidate.file), cards: cards.collect(), rows: table::rows(candidate) }
+}
+
+/// One figure by queue and file, if any table has a column for it.
+fn chart(comparison: &Comparison, column: usize) -> Option<io::Result<String>> {
+    let (figure, candidates) = (&FIGURES[column], &comparison.candidates);
+    candidates.iter().find(|candidate| candidate.columns().contains(&column))?;
+    let (unit, scale, suffix) = match figure.kind {
+        Kind::Time => (Unit::Millis, 1.0, ""),
+        Kind::Use => (Unit::Part, 1.0, ", part of the cluster"),
+        Kind::Waste => (Unit::Megabytes, 3_600.0, " work, as memory held for an hour"),
+        Kind::Jobs | Kind::Failures => (Unit::Count, 1.0, " jobs"),
+    };
+    let mut rows = BTreeMap::<Vec<&str>, Vec<Option<f64>>>::new();
+    for (place, candidate) in candidates.iter().enumerate() {
+        for queue in &candidate.queues {
+            let row = rows.entry(queue.name.split('.').collect()).or_insert_with(|| vec![None; candidates.len() + 1]);
+            let change = &queue.changes[column];
+            [row[0], row[place + 1]] = [change.before, change.after].map(|side| side.map(|side| side.mean / scale));
+        }
+    }
+    let rows: Vec<_> = rows.into_iter().map(|(name, values)| (printable(&name.join(".")), values)).collect();
+    let files = std::iter::once(&comparison.baseline).chain(candidates.iter().map(|candidate| &candidate.file));
+    let files: Vec<String> = files.map(|file| printable(file)).collect();
+    Some(bar_chart(&format!("{}{suffix}", figure.title), unit, Bars::Grouped, &files, &rows))
+}

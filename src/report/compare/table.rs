@@ -1,0 +1,66 @@
+//! A comparison for the terminal.
+
+use std::io::{self, Write};
+
+use comfy_table::{CellAlignment, Table, presets};
+
+use super::figure::FIGURES;
+use super::{Candidate, Change, Comparison, Verdict};
+use crate::report::text::printable;
+
+pub(crate) fn write(out: &mut dyn Write, comparison: &Comparison) -> io::Result<()> {
+    for candidate in &comparison.candidates {
+        writeln!(out, "From {} to {}\n", printable(&comparison.baseline), printable(&candidate.file))?;
+        let mut rows = rows(candidate).into_iter();
+        let mut table = Table::new();
+        table.load_style(presets::NOTHING).set_header(rows.next().unwrap_or_default()).add_rows(rows);
+        for (place, column) in table.column_iter_mut().enumerate() {
+            column.set_padding((0, 2));
+            column.set_cell_alignment(if place < 2 { CellAlignment::Left } else { CellAlignment::Right });
+        }
+        writeln!(out, "{}\n", table.trim_fmt())?;
+    }
+    writeln!(out, "{}", comparison.method())?;
+    for (place, line) in comparison.gate_lines().iter().enumerate() {
+        writeln!(out, "{}{line}", if place == 0 { "\n" } else { "  " })?;
+    }
+    Ok(())
+}
+
+/// The titles, then a few rows for each queue. A queue in which nothing changed takes one.
+pub(super) fn rows(candidate: &Candidate) -> Vec<Vec<String>> {
+    let columns = candidate.columns();
+    let titles = ["queue", ""].into_iter().chain(columns.iter().map(|&column| FIGURES[column].title));
+    let mut rows = vec![titles.map(String::from).collect()];
+    for queue in &candidate.queues {
+        let mut add = |first: String, label: &str, cell: fn(&Change) -> String| {
+            let cells: Vec<String> = columns.iter().map(|&column| cell(&queue.changes[column])).collect();
+            if cells.iter().any(|cell| !cell.is_empty()) {
+                rows.push([first, label.to_owned()].into_iter().chain(cells).collect());
+            }
+        };
+        let is_same = queue.changes.iter().all(|change| change.verdict == Verdict::Same);
+        add(printable(&queue.name), if is_same { "same" } else { "before" }, |change| change.side_text(change.before));
+        if !is_same {
+            add(format!("  {}", fate(queue.verdict)), "after", |change| change.side_text(change.after));
+            add(String::new(), "change", Change::difference_text);
+            add(String::new(), "noise", Change::noise_text);
+            add(String::new(), "verdict", |change| match change.verdict {
+                Verdict::Same | Verdict::Noise => String::new(),
+                verdict => verdict.name().to_owned(),
+            });
+        }
+    }
+    rows
+}
+
+pub(super) fn fate(verdict: Verdict) -> &'static str {
+    match verdict {
+        Verdict::Gain => "gains",
+        Verdict::Loss => "loses",
+        Verdict::Mixed => "gains and loses",
+        Verdict::Noise => "within noise",
+        Verdict::Same => "same times",
+        Verdict::Differs => "other jobs",
+    }
+}

@@ -1,0 +1,162 @@
+//! `yarn-fair sweep`.
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::Duration;
+use std::{env, fs, thread};
+
+use super::Lab;
+
+const BASE: &str = "version = 1\n[base]\ntrace = 'day.tsv'\nallocations = 'even.xml'\nnodes = 2\n";
+const GRID: &str = "[grid]\nnodes = [2, 3]\nseeds = 2\n[grid.queues.a]\nweight = [1, 4.5]\n\
+                    [grid.site]\nyarn.scheduler.fair.assignmultiple = [false, true]\n";
+
+fn lab(grid: &str) -> Lab {
+    let lab = Lab::new();
+    lab.write("sweep.toml", &format!("{BASE}{grid}"));
+    lab
+}
+
+fn finished(lab: &Lab) -> Vec<PathBuf> {
+    let files = fs::read_dir(lab.0.path().join("sweep.results/cases")).into_iter().flatten();
+    files.map(|file| file.unwrap().path()).filter(|path| path.extension().is_some_and(|end| end == "json")).collect()
+}
+
+#[test]
+fn a_case_is_what_simulate_gives_on_any_threads_and_from_any_folder() {
+    let lab = lab(GRID);
+    let (csv, _) = lab.run("sweep sweep.toml --threads 1", 0);
+    assert_eq!(csv, lab.read("sweep.results/sweep.csv"));
+    assert_eq!(csv, lab.run("sweep sweep.toml --threads 3 --out other", 0).0);
+    assert!(csv.starts_with("case,nodes,seed,root.a.weight,yarn.scheduler.fair.assignmultiple,simulated_ms,queue,"));
+    assert_eq!(csv.lines().count(), 1 + 16 * 3);
+
+    lab.allocations("heavy.xml", "<weight>4.5</weight>");
+    let flags = "--nodes 3 --seed 1 --allocations heavy.xml --set yarn.scheduler.fair.assignmultiple=true";
+    lab.run(&format!("simulate --trace day.tsv {flags} --out alone"), 0);
+    let last = csv.lines().filter_map(|row| Some(row.strip_prefix("16,3,1,4.5,true,")?.split_once(',')?.1));
+    assert_eq!(Vec::from_iter(last), Vec::from_iter(lab.read("alone/queues.csv").lines().skip(1)));
+
+    let from_below = lab.command("sweep ../sweep.toml --merge").current_dir(lab.0.path().join("alone")).output();
+    assert_eq!(from_below.unwrap().stdout, csv.as_bytes());
+}
+
+#[test]
+fn killed_again_and_again_it_loses_nothing_and_gives_the_same_bytes() {
+    let lab = lab(&GRID.replace("seeds = 2", "seeds = 6"));
+    for enough in [1, 4, 9] {
+        let mut sweep = lab.command("sweep sweep.toml --threads 2");
+        let mut child = sweep.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+        while finished(&lab).len() < enough && child.try_wait().unwrap().is_none() {
+            thread::sleep(Duration::from_millis(1));
+        }
+        child.kill().unwrap();
+        child.wait().unwrap();
+    }
+    let kept = finished(&lab).len();
+    assert!((9..48).contains(&kept), "{kept} cases were finished, so it was not killed midway");
+    let (csv, said) = lab.run("sweep sweep.toml", 0);
+    assert!(said.contains(&format!("48 cases: {} run, {kept} found", 48 - kept)), "{said}");
+    assert_eq!(csv, lab.run("sweep sweep.toml --out fresh", 0).0);
+}
+
+#[test]
+fn only_results_of_the_same_inputs_are_reused() {
+    let lab = lab("[grid]\nseeds = 3\n");
+    let expect_runs = |runs: u32| {
+        let (csv, said) = lab.run("sweep sweep.toml", 0);
+        assert!(said.contains(&format!(": {runs} run,")), "{said}");
+        csv
+    };
+    let first = expect_runs(3);
+    assert_eq!(expect_runs(0), first);
+
+    let [cut, altered, renamed] = finished(&lab).try_into().unwrap();
+    fs::copy(&cut, renamed).unwrap();
+    fs::write(&cut, &fs::read(&cut).unwrap()[..100]).unwrap();
+    fs::write(&altered, fs::read_to_string(&altered).unwrap().replace("root,40,", "root,41,")).unwrap();
+    assert_eq!(expect_runs(3), first);
+
+    lab.write("sweep.toml", &format!("{BASE}[grid]\nseeds = 4\n"));
+    assert!(expect_runs(1).starts_with(&first));
+    lab.allocations("even.xml", "<weight>2</weight>");
+    expect_runs(4);
+    lab.write("day.tsv", &lab.read("day.tsv").replace("job0\t10\t", "job0\t9\t"));
+    expect_runs(4);
+    lab.write("sweep.toml", &format!("{BASE}set = 'yarn.sls.am.heartbeat.interval.ms=9'\n[grid]\nseeds = 4\n"));
+    expect_runs(4);
+}
+
+#[test]
+fn shards_in_folders_of_their_own_merge_to_the_same_bytes() {
+    let lab = lab(GRID);
+    for (part, cases) in [(1, "6 cases"), (2, "5 cases"), (3, "5 cases")] {
+        let (out, said) = lab.run(&format!("sweep sweep.toml --shard {part}/3 --out part{part}"), 0);
+        assert!(out.is_empty() && said.contains(cases), "{said}");
+    }
+    let (out, said) = lab.run("sweep sweep.toml --merge part1 part3", 2);
+    assert!(out.is_empty() && said.contains("case 2 (") && said.contains("and 4 more"), "{said}");
+    let merged = lab.run("sweep sweep.toml --merge part1 part2 part3", 0).0;
+    assert_eq!(merged, lab.run("sweep sweep.toml --out whole", 0).0);
+    for shard in ["0/3", "4/3", "1/0", "2"] {
+        assert!(lab.run(&format!("sweep sweep.toml --shard {shard}"), 2).1.contains("write I/N"));
+    }
+}
+
+#[test]
+#[ignore = "needs GNU parallel"]
+fn the_documented_gnu_parallel_recipe_gives_the_same_bytes() {
+    let manual = include_str!("../../../docs/experiments.md");
+    let recipe =
+        manual.split("```").find_map(|block| block.strip_prefix("sh\n").filter(|sh| sh.starts_with("parallel")));
+    let lab = lab(GRID);
+    let program = Path::new(env!("CARGO_BIN_EXE_yarn-fair")).parent().unwrap();
+    let path = format!("{}:{}", program.display(), env::var("PATH").unwrap());
+    let mut shell = Command::new("sh");
+    let output = shell.args(["-ec", recipe.unwrap()]).env("PATH", path).current_dir(&lab.0).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    assert_eq!(lab.read("sweep.csv"), lab.run("sweep sweep.toml --out whole", 0).0);
+}
+
+#[test]
+fn names_are_no_formulas_and_negative_numbers_stay_numbers() {
+    let lab = lab("[grid.queues.a]\nmaxAMShare = -1\naclSubmitApps = '=cmd()'\n[grid.site]\n'@key' = '+1+1'\n");
+    let (csv, _) = lab.run("sweep sweep.toml", 0);
+    assert!(csv.contains(",'@key,") && csv.contains("\n1,-1,'=cmd(),'+1+1,"), "{csv}");
+}
+
+#[test]
+fn a_bad_file_is_refused_with_its_line_and_a_remedy_before_any_case_runs() {
+    let lab = lab("");
+    let after_base = [
+        ("sead = 1", 6, "write seed"),
+        ("seed = 'x'", 6, "invalid value"),
+        ("seed = [1, 2]", 6, "goes under [grid]"),
+        ("demo = 1", 6, "write true or false"),
+        ("[gird]", 6, "is unknown"),
+        ("[grid]\nnode = [1]", 7, "the keys are"),
+        ("[grid]\nnodes = [1,", 7, "not TOML"),
+        ("[grid]\nnodes = []", 7, "no plain value"),
+        ("[grid]\nnodes = [2, 0]", 7, "whole numbers"),
+        ("[grid]\nnodes = [2, 2]", 7, "remove one"),
+        ("[grid]\nseeds = [-1]", 7, "whole numbers"),
+        ("[grid]\nseeds = 0", 7, "number of seeds"),
+        ("[grid]\nseeds = 100000\nnodes = [1, 2]", 8, "fewer values"),
+        ("[grid]\nnode-size = ['big']", 7, "big"),
+        ("[grid.queues.aa]\nweight = 1", 7, "write root.a"),
+        ("[grid.queues.a]\nwieght = 1", 7, "use one of weight"),
+        ("[grid.queues.a]\nweight = [1, 'heavy']", 7, "not a number"),
+        ("[grid.queues.a]\nweight = 1\n[grid.queues.'root.a']\nweight = 2", 9, "varied twice"),
+        ("[grid.site]\nyarn.scheduler.fair.preemtion = true", 7, "write yarn.scheduler.fair.preemption"),
+        ("[grid.site]\nyarn.scheduler.minimum-allocation-mb = [1, 'x']", 7, "digits"),
+        ("[grid.site]\nyarn.resource-types = 'gpu'", 7, "cannot vary"),
+    ];
+    let whole = [("[base]\ndemo = true", 1, "version = 1"), ("\nversion = 2\nnew = 1", 2, "version = 1")];
+    let files = after_base.map(|(text, line, remedy)| (format!("{BASE}{text}"), line, remedy)).into_iter();
+    for (text, line, remedy) in files.chain(whole.map(|(text, line, remedy)| (text.to_owned(), line, remedy))) {
+        lab.write("sweep.toml", &text);
+        let (_, said) = lab.run("sweep sweep.toml", 2);
+        assert!(said.contains(&format!("error: sweep.toml:{line}: ")) && said.contains(remedy), "{text}: {said}");
+        assert!(!lab.0.path().join("sweep.results").exists());
+    }
+}
