@@ -10,7 +10,7 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 const ROUNDS: usize = 3;
-const JOBS: u64 = 1_500;
+const JOBS: u64 = 400;
 const SWEEP: &str = r#"version = 1
 [base]
 trace = "day.tsv"
