@@ -14,7 +14,7 @@ pub(super) fn margin(values: &[f64]) -> Option<f64> {
 /// The 97.5% point of Student's t. Past the table, a series in 1/n is within 0.1% of it.
 fn student_t(freedom: usize) -> Option<f64> {
     let n = freedom as f64;
-    let series = || 1.96 + 2.372 / n + 2.822 / (n * n) + 2.556 / (n * n * n);
+    let series = || 1.96 + (2.372 + (2.822 + (2.556 + 1.59 / n) / n) / n) / n;
     Some([12.706, 4.303, 3.182, 2.776].get(freedom.checked_sub(1)?).copied().unwrap_or_else(series))
 }
 
