@@ -1,6 +1,7 @@
 //! `yarn-fair explain`: says why applications wait, in a simulation or on a real cluster.
 
 mod moment;
+mod page;
 mod saved;
 mod simulated;
 
@@ -9,6 +10,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use moment::{Moment, Subject};
+use page::Page;
 use serde_json::{Value, json};
 pub(super) use simulated::explain_stuck_jobs;
 
@@ -34,6 +36,12 @@ pub(super) struct ExplainArgs {
     /// Print JSON in place of text
     #[arg(long)]
     json: bool,
+    /// Write the attempt view as report.html in this folder
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// A saved containerLogsInfo reply, whose containers and log files join the attempt view
+    #[arg(long, value_name = "FILE", requires = "out")]
+    logs: Option<PathBuf>,
     #[command(flatten)]
     simulation: SimulationArgs,
 }
@@ -53,8 +61,10 @@ impl ExplainArgs {
 }
 
 pub(super) fn run(arguments: &ExplainArgs) -> Result<Answer, Failure> {
+    let page = arguments.out.as_deref().map(|out| Page::prepare(out, arguments.logs.as_deref())).transpose()?;
     let moment = arguments.moment()?;
     moment.notes.iter().for_each(|note| say("note", note));
+    page.map(|page| page.write(&moment)).transpose()?;
     let mut out = io::BufWriter::new(io::stdout().lock());
     let mut document = json!({"version": 1, "time_ms": moment.scheduler.now(), "moment": moment.description});
     if !arguments.json {

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::units::{duration, percent};
+use super::units::duration;
 use crate::model::Millis;
 use crate::scheduler::explain::Cause;
 use crate::sim::{Phase, QueueResult, Results, Wait};
@@ -40,6 +40,11 @@ pub(crate) fn name(wait: &Wait) -> String {
     wait.queue.as_ref().map_or(noun.to_owned(), |queue| format!("{noun} of {queue}"))
 }
 
+/// The same in a sentence about one queue, whose own limit is `its maxAMShare`.
+pub(crate) fn name_within(wait: &Wait, queue: &QueueResult) -> String {
+    if wait.queue.as_ref() == Some(&queue.name) { format!("its {}", short_name(wait)) } else { name(wait) }
+}
+
 /// The part of a phase's time that one of these causes took.
 pub(crate) fn part(wait: &Wait, waits: &[Wait], phase: Phase) -> f64 {
     wait.time(phase) as f64 / phase.total(waits).max(1) as f64
@@ -63,12 +68,17 @@ pub(crate) fn leaves_by_wait(results: &Results) -> Vec<&QueueResult> {
 
 /// Which queue waits longest and why, in one sentence. Stuck jobs make the question moot.
 pub(crate) fn longest(results: &Results) -> Option<String> {
-    let queue = *leaves_by_wait(results).first().filter(|queue| queue.stuck == 0)?;
+    let leaves = leaves_by_wait(results);
+    let queue = *leaves.first().filter(|queue| queue.stuck == 0)?;
     let (main, time) = (Phase::Waiting.main(&queue.waits)?, duration(queue.waiting_time?.mean));
     let cause = if is_routine(main) {
-        format!("mostly for {} and not for a limit", short_name(main))
+        "mostly for heartbeats and the like, and not for a limit".to_owned()
     } else {
-        format!("{} of it because of {}", percent(part(main, &queue.waits, Phase::Waiting)), name(main))
+        let extent = if part(main, &queue.waits, Phase::Waiting) > 0.5 { "mostly" } else { "in part" };
+        format!("{extent} because of {}", name_within(main, queue))
     };
-    Some(format!("Jobs in {} wait longest: {time} on average, {cause}.", queue.name))
+    Some(match leaves.len() {
+        1 => format!("Jobs in {} wait {time} on average, {cause}.", queue.name),
+        _ => format!("{} waits longest: {time} on average, {cause}.", queue.name),
+    })
 }

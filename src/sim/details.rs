@@ -7,7 +7,7 @@ use super::running::Held;
 use super::{JobResult, Phase};
 use crate::model::{Container, ContainerId, Millis, NodeId, Resources};
 use crate::scheduler::FairScheduler;
-use crate::scheduler::explain::Explanation;
+use crate::scheduler::explain::{Cause, Explanation};
 
 /// The containers that are listed in all, and for one job.
 const MOST_CONTAINERS: usize = 75_000;
@@ -130,7 +130,11 @@ impl Recorder {
     ) {
         let phase = Phase::of(row);
         let cost = row.waits[place].time(phase);
+        // Every request waits for a tick, so that is told only of a job with nothing else to tell.
+        let is_dull = row.waits[place].cause == Some(Cause::DemandNotSeen);
         match &mut self.details.jobs[job].moments[phase as usize] {
+            Some(_) if is_dull => {}
+            None if is_dull && phase == Phase::Pending => {}
             // One that was taken as the request was made tells of no tick, and gives way to a later one.
             Some(moment) if moment.place == place && moment.cost > 0 => moment.cost = cost,
             Some(moment) if moment.place != place && cost <= row.waits[moment.place].time(phase) => {}

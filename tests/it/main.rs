@@ -10,6 +10,8 @@ mod experiments;
 #[cfg(feature = "formats")]
 mod explain;
 mod recordings;
+#[cfg(feature = "cli")]
+mod report;
 mod simulate;
 mod simulation;
 mod simulation_properties;

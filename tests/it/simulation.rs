@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 
 use yarn_fair::config::{Allocations, Assignment, LocalityDelay, Preemption, QueueConfig, Settings};
 use yarn_fair::reference::Engine;
-use yarn_fair::sim::{BacklogLog, Change, Ending, JobState, Options, Results, SimError, Simulation};
+use yarn_fair::sim::{BacklogLog, Change, Ending, JobState, Options, Phase, Results, SimError, Simulation};
 use yarn_fair::workload::{Host, Job, Tasks, Workload};
 use yarn_fair::{Config, Millis, NodeSpec, Resources};
 
@@ -189,4 +189,49 @@ fn what_cannot_be_simulated_is_refused_at_the_start() {
     let mut options = Options::default();
     options.node_heartbeat = 0;
     assert!(matches!(refusal(job(), options), SimError::InvalidInterval { millis: 0, .. }));
+}
+
+#[test]
+fn a_wait_is_divided_among_the_limits_that_held_it_in_turn() {
+    let allocations = Allocations::default().queue("a", QueueConfig::default().max_running_apps(1).max_am_share(-1.0));
+    let job = |name, submit, queue, tasks| {
+        let mut job = Job::new(name, submit).queue(queue).stage([tasks]);
+        job.master = Some(units(1));
+        job
+    };
+    // `late` may run after an hour, and the room that `first` leaves holds its master and no more.
+    let mut filler = job("filler", 5_000, "b", Tasks::new(1, units(2), 3 * HOUR));
+    filler.master = None;
+    let jobs = vec![
+        job("first", 0, "a", Tasks::new(1, units(1), HOUR)),
+        filler,
+        job("late", 10_000, "a", Tasks::new(2, units(2), HOUR)),
+    ];
+    let results = run(Config::new(Settings::default(), allocations).unwrap(), on_nodes(1, jobs), Options::default());
+
+    let late = &results.jobs[2];
+    let minutes = |code, phase| {
+        let wait = late.waits.iter().find(|wait| wait.code() == code).unwrap();
+        (wait.queue.as_deref(), (wait.time(phase) + 30_000) / 60_000)
+    };
+    assert_eq!(minutes("queue_max_apps", Phase::Waiting), (Some("root.a"), 60));
+    assert_eq!(minutes("cluster_full", Phase::Waiting), (None, 120));
+    assert_eq!(minutes("cluster_full", Phase::Pending), (None, 60));
+    assert_eq!(Some(Phase::Waiting.total(&late.waits)), late.waiting_time());
+    assert_eq!(Phase::Waiting.main(&results.total.waits).unwrap().code(), "cluster_full");
+}
+
+#[test]
+fn details_stay_bounded_and_keep_the_longest_waits() {
+    let quick = (0..10_050).map(|number| Job::new("quick", number * 3_000).queue("a"));
+    let mut jobs: Vec<Job> = quick.chain([Job::new("stuck", 0).queue("closed")]).collect();
+    jobs.iter_mut().for_each(|job| job.master = Some(units(1)));
+    let allocations = Allocations::default().queue("closed", QueueConfig::default().max_running_apps(0));
+    let mut options = Options::default();
+    options.details = true;
+    let config = Config::new(Settings::default(), allocations).unwrap();
+    let details = Simulation::new(config, on_nodes(1, jobs), options).unwrap().run().unwrap().details.unwrap();
+    let explained: Vec<_> = details.jobs.iter().filter_map(|job| job.explanation(Phase::Waiting)).collect();
+    assert!(details.least_explained >= 1_000 && explained.len() <= 10_000 && details.most_containers == 7);
+    assert_eq!(explained.last().unwrap().main_reason().unwrap().code(), "queue_max_apps");
 }

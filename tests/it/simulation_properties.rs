@@ -105,7 +105,6 @@ fn case() -> impl Strategy<Value = (Config, Workload, Options)> {
         |(settings, allocations, jobs, nodes, reloads, (seed, heartbeat, latency))| {
             let (mut workload, mut options) = (Workload::new(jobs), Options::default());
             (options.seed, options.node_heartbeat, options.master_latency) = (seed, heartbeat, latency);
-            options.details = true;
             for (number, (units, vcores, failure)) in nodes.into_iter().enumerate() {
                 let node = NodeSpec::new(format!("n{number}"), Resources::new(units * 1_024, vcores));
                 options.changes.extend(failure.map(|time| (time, Change::FailNode(node.name.clone()))));
@@ -147,26 +146,23 @@ fn results_depend_on_neither_sleep_nor_engine_nor_pauses() {
     let config = ProptestConfig { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() };
     let reached = RefCell::new(BTreeMap::<&str, u32>::new());
     let outcome = TestRunner::new(config).run(&(case(), 0..60_000_u64), |((config, workload, options), pause)| {
-        let start = |engine, sleep| {
+        let start = |engine, sleep, details| {
             let mut options = options.clone();
-            (options.engine, options.sleep) = (engine, sleep);
+            (options.engine, options.sleep, options.details) = (engine, sleep, details);
             Simulation::new(config.clone(), workload.clone(), options).unwrap()
         };
-        let mut awake = start(Engine::Indexed, false);
+        let mut awake = start(Engine::Indexed, false, true);
         let results = awake.run()?;
         check_books(&workload, &results)?;
 
-        let mut asleep = start(Engine::Indexed, true);
+        let mut asleep = start(Engine::Indexed, true, true);
         asleep.run_until(pause.min(results.simulated))?;
         prop_assert_eq!(reference::check(asleep.scheduler()).map_err(|violation| violation.to_string()), Ok(()));
         prop_assert_eq!(&asleep.run()?, &results, "with sleep");
-        prop_assert_eq!(&start(Engine::Naive, false).run()?, &results, "naive");
-        prop_assert_eq!(&start(Engine::Naive, true).run()?, &results, "naive, with sleep");
-        let mut plain = options.clone();
-        plain.details = false;
-        let mut plain = Simulation::new(config.clone(), workload.clone(), plain)?.run()?;
+        prop_assert_eq!(&start(Engine::Naive, false, true).run()?, &results, "naive");
+        let mut plain = start(Engine::Naive, true, false).run()?;
         prop_assert!(std::mem::replace(&mut plain.details, results.details.clone()).is_none());
-        prop_assert_eq!(&plain, &results, "without details");
+        prop_assert_eq!(&plain, &results, "naive, with sleep and without details");
         let has_slept = asleep.heartbeats() * 2 < awake.heartbeats();
 
         // Given far longer, with every heartbeat sent, stuck jobs stay as they are.

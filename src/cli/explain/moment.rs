@@ -1,6 +1,7 @@
 //! The state that `explain` looks at, wherever it comes from.
 
 use crate::model::AppId;
+use crate::report::html::moment::Known;
 use crate::scheduler::FairScheduler;
 
 /// A scheduler at one moment.
@@ -10,6 +11,8 @@ pub(super) struct Moment {
     pub(super) description: String,
     /// The application that `--app` names.
     pub(super) subject: Option<Subject>,
+    /// The applications for a page: that one, or else all that are live.
+    pub(super) listed: Vec<Known>,
     pub(super) notes: Vec<String>,
 }
 

@@ -7,8 +7,11 @@ use crate::cli::inputs::load_nodes;
 use crate::cli::outcome::Failure;
 use crate::cli::run::SimulationArgs;
 use crate::formats::allocations::amounts;
+use crate::formats::rest::App;
 use crate::formats::snapshot::{self, Absence, Cluster, Snapshot, number_of};
 use crate::formats::{Source, read_cluster};
+use crate::model::AppId;
+use crate::report::html::moment::Known;
 use crate::report::units::counted;
 
 pub(super) fn moment(apps: &Path, flags: &SimulationArgs, wanted: Option<&str>) -> Result<Moment, Failure> {
@@ -31,6 +34,11 @@ pub(super) fn moment(apps: &Path, flags: &SimulationArgs, wanted: Option<&str>) 
     let cluster = Cluster { nodes, reply: reply.as_ref() };
     let snapshot = snapshot::rebuild(setup.config.clone(), &Source::read(apps)?, cluster, master.transpose()?)?;
     let subject = wanted.map(|wanted| subject(&snapshot, wanted)).transpose()?;
+    let listed = snapshot.apps.iter().filter(|(app, handle)| match &subject {
+        Some(subject) => subject.name == app.id,
+        None => handle.is_ok(),
+    });
+    let listed = listed.map(|(app, handle)| known(app, handle.as_ref().ok().copied())).collect();
     let Snapshot { scheduler, notes: assumptions, .. } = snapshot;
     notes.extend(assumptions);
     let description = format!(
@@ -40,7 +48,23 @@ pub(super) fn moment(apps: &Path, flags: &SimulationArgs, wanted: Option<&str>) 
         scheduler.usage(),
         scheduler.capacity()
     );
-    Ok(Moment { scheduler, description, subject, notes })
+    Ok(Moment { scheduler, description, subject, listed, notes })
+}
+
+fn known(app: &App, handle: Option<AppId>) -> Known {
+    let remarks = [("Its name", &app.name), ("Hadoop's own diagnostics", &app.diagnostics)];
+    let remarks = remarks.iter().filter(|(_, text)| !text.trim().is_empty());
+    Known {
+        name: app.id.clone(),
+        queue: app.queue.clone(),
+        user: app.user.clone(),
+        state: app.state.clone(),
+        app: handle,
+        remarks: remarks.map(|(title, text)| format!("{title}: {}", text.trim())).collect(),
+        running: app.running_containers.unwrap_or(0).try_into().unwrap_or(0),
+        master_host: app.master_host.clone(),
+        ..Known::default()
+    }
 }
 
 /// An id goes before a number, and that before a name. Of several, a live one goes first, then the newest.

@@ -5,6 +5,7 @@ use crate::cli::outcome::Failure;
 use crate::cli::run::run_with_progress;
 use crate::formats::snapshot::number_of;
 use crate::model::{AppId, Millis};
+use crate::report::html::moment::Known;
 use crate::report::units::duration;
 use crate::scheduler::explain::{Cause, Explanation, Reason};
 use crate::sim::{JobResult, JobState, Results, Simulation};
@@ -37,7 +38,12 @@ pub(super) fn moment(mut simulation: Simulation, at: Option<Millis>, wanted: Opt
     let job = job.map(Ok).or_else(|| wanted.map(|wanted| find_job(&jobs, wanted))).transpose()?;
     let exact = if time.is_multiple_of(1_000) { format!("{}s", time / 1_000) } else { format!("{time}ms") };
     let hint = if at.is_none() { format!(" (--at {exact})") } else { String::new() };
+    let listed = match job {
+        Some(job) => vec![known(&jobs[job], app_of(&simulation, job))],
+        None => simulation.live_jobs().map(|(job, app)| known(&jobs[job], Some(app))).collect(),
+    };
     Ok(Moment {
+        listed,
         description: format!("At {} of the simulation{why}{hint}.", duration(time)),
         subject: job.map(|job| subject(&jobs[job], app_of(&simulation, job))),
         notes: simulation.workload().notes.clone(),
@@ -61,6 +67,13 @@ fn find_job(jobs: &[JobResult], wanted: &str) -> Result<usize, Failure> {
     };
     let unknown = || unknown_app(wanted, "the simulation", jobs.iter().map(|job| &*job.name)).into();
     by_name.or_else(by_number).ok_or_else(unknown)
+}
+
+fn known(job: &JobResult, app: Option<AppId>) -> Known {
+    let Subject { name, state, app, .. } = subject(job, app);
+    let remarks = app.as_ref().err().map(|absence| format!("It does not wait: {absence}.")).into_iter().collect();
+    let (queue, user, waits) = (job.queue.clone(), job.user.clone(), job.waits.clone());
+    Known { name, queue, user, state, app: app.ok(), remarks, waits, ..Known::default() }
 }
 
 fn subject(job: &JobResult, app: Option<AppId>) -> Subject {

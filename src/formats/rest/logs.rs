@@ -1,7 +1,5 @@
 //! The `containerLogsInfo` listing of a history server or NodeManager.
 
-#![allow(dead_code, reason = "for the commands that look at a saved cluster")]
-
 use super::{check_room, for_each_entry};
 use crate::formats::json::{Document, Object};
 use crate::formats::kind::Kind;
@@ -19,6 +17,17 @@ pub(crate) struct ContainerLogs {
     /// `LOCAL` or `AGGREGATED`.
     pub(crate) aggregation: String,
     pub(crate) files: Vec<LogFile>,
+}
+
+impl ContainerLogs {
+    /// `application_17_0042` for `container_e02_17_0042_01_000001`, whose epoch may be missing.
+    /// An id of another form stands for itself.
+    pub(crate) fn application_id(&self) -> String {
+        match self.container_id.split('_').collect::<Vec<_>>()[..] {
+            ["container", .., cluster, number, _attempt, _sequence] => format!("application_{cluster}_{number}"),
+            _ => self.container_id.clone(),
+        }
+    }
 }
 
 /// One log file.

@@ -1,17 +1,19 @@
 //! Saved replies of the ResourceManager's and history servers' REST interfaces, as plain data.
 
 mod apps;
+#[cfg(feature = "cli")]
 mod logs;
 mod nodes;
-#[cfg(test)]
+#[cfg(all(test, feature = "cli"))]
 mod tests;
 
+pub(crate) use apps::{App, read_apps};
+pub(crate) use nodes::Node;
 pub(super) use nodes::nodes_in;
-#[allow(unused_imports, reason = "for the commands that look at a saved cluster")]
+#[cfg(feature = "cli")]
 pub(crate) use {
-    apps::{App, Request, read_apps},
     logs::{ContainerLogs, LogFile, read_container_logs},
-    nodes::{Node, read_nodes},
+    nodes::read_nodes,
 };
 
 use super::InputError;

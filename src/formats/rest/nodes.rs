@@ -1,10 +1,10 @@
 //! `/ws/v1/cluster/nodes`.
 
 use super::{Amounts, check_room, for_each_entry, signed_amount};
+use crate::formats::InputError;
 use crate::formats::json::{Document, Object};
 use crate::formats::kind::Kind;
 use crate::formats::number::{AMOUNT, INT};
-use crate::formats::{InputError, Source};
 use crate::workload::limits::MAX_NODES;
 
 /// One NodeManager.
@@ -31,8 +31,8 @@ impl Node {
 }
 
 /// The nodes of one or more replies, whatever their state, in the file's order.
-#[allow(dead_code, reason = "for the commands that look at a saved cluster")]
-pub(crate) fn read_nodes(source: &Source) -> Result<Vec<Node>, InputError> {
+#[cfg(feature = "cli")]
+pub(crate) fn read_nodes(source: &crate::formats::Source) -> Result<Vec<Node>, InputError> {
     nodes_in(&Document::parse(source)?)
 }
 

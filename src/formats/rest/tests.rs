@@ -1,6 +1,7 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
+use super::apps::Request;
 use super::*;
 use crate::formats::Source;
 

@@ -6,9 +6,9 @@ use super::attempts::shown;
 use super::figures::colour;
 use crate::config::{Assignment, Settings};
 use crate::model::Millis;
-use crate::report::causes::{self, is_routine, mean, name, part};
-use crate::report::units::{count, counted, duration, percent};
-use crate::scheduler::explain::{Cause, Explanation, Reason};
+use crate::report::causes::{self, is_routine, mean, name, name_within, part};
+use crate::report::units::{count, counted, duration};
+use crate::scheduler::explain::{Cause, Explanation, Obstacle, Reason};
 use crate::sim::{JobState, Phase, QueueResult, Results, Wait};
 
 const MOST_FINDINGS: usize = 6;
@@ -20,6 +20,8 @@ const NOTABLE_TIME: Millis = 5_000;
 pub(super) struct Answer {
     pub(super) headline: String,
     pub(super) findings: Vec<Finding>,
+    /// The first job that was rejected.
+    pub(super) rejection: Option<Example>,
     /// How many queues have no finding, for lack of room.
     pub(super) left_out: usize,
 }
@@ -37,7 +39,7 @@ pub(super) struct Point {
     pub(super) example: Option<Example>,
 }
 
-/// The job that a cause cost most.
+/// A job that shows a point, and the words that follow its name.
 pub(super) struct Example {
     pub(super) job: usize,
     pub(super) name: String,
@@ -55,7 +57,13 @@ impl Answer {
         };
         let finding = |queue: &&QueueResult| Case { results, settings, queue }.finding();
         let findings = leaves.iter().take(MOST_FINDINGS).map(finding).collect();
-        Self { headline, findings, left_out: leaves.len().saturating_sub(MOST_FINDINGS) }
+        let rejected = results.jobs.iter().enumerate().find(|(_, row)| row.state == JobState::Rejected);
+        let rejection = rejected.map(|(job, row)| Example {
+            job,
+            name: shown(&row.name),
+            text: shown(row.reason.as_deref().unwrap_or_default()),
+        });
+        Self { headline, findings, rejection, left_out: leaves.len().saturating_sub(MOST_FINDINGS) }
     }
 }
 
@@ -68,16 +76,18 @@ struct Case<'a> {
 impl Case<'_> {
     fn finding(&self) -> Finding {
         let queue = self.queue;
-        let mut points = Vec::from_iter(self.stuck());
+        if let Some(stuck) = (queue.stuck > 0).then(|| self.stuck()).flatten() {
+            return stuck;
+        }
+        let mut points = Vec::new();
         let [before, after] = [Phase::Waiting, Phase::Pending].map(|phase| self.to_remedy(phase));
         if let Some(spread) = queue.waiting_time {
-            let opening = match (queue.accepted, queue.stuck) {
-                (1, _) => format!("Its one job waited {} to start", duration(spread.max)),
-                (jobs, stuck) => format!(
-                    "Its {} waited {} on average to start, and {} at worst",
-                    if stuck == 0 { counted(jobs, "job") } else { "other jobs".to_owned() },
-                    duration(spread.mean),
-                    duration(spread.max)
+            let [mean, median, longest] = [spread.mean, spread.p50, spread.max].map(duration);
+            let opening = match queue.accepted {
+                1 => format!("Its one job waited {longest} to start"),
+                jobs => format!(
+                    "Its {} jobs waited {mean} on average to start (median {median}, longest {longest})",
+                    count(jobs)
                 ),
             };
             points.push(self.point(opening, Phase::Waiting, before));
@@ -101,8 +111,10 @@ impl Case<'_> {
         let waits = &self.queue.waits;
         let mut notable: Vec<&Wait> = waits.iter().filter(|wait| part(wait, waits, phase) >= NOTABLE_PART).collect();
         notable.sort_by_key(|wait| Reverse(wait.time(phase)));
-        let causes: Vec<String> =
-            notable.iter().map(|wait| format!("{} ({})", name(wait), percent(part(wait, waits, phase)))).collect();
+        let causes: Vec<String> = notable
+            .iter()
+            .map(|wait| format!("{} ({:.0}%)", name_within(wait, self.queue), 100.0 * part(wait, waits, phase)))
+            .collect();
         let sentence = match causes.split_last() {
             None => format!("{opening}."),
             Some(_) if to_remedy.is_none() && notable.iter().all(|wait| is_routine(wait)) => {
@@ -118,21 +130,34 @@ impl Case<'_> {
         }
     }
 
-    fn stuck(&self) -> Option<Point> {
+    /// Why the queue's first stuck job is so. The times of such a queue say little.
+    fn stuck(&self) -> Option<Finding> {
         let mut jobs = self.results.jobs.iter().enumerate();
         let (job, row) = jobs.find(|(_, row)| row.state == JobState::Stuck && row.queue == self.queue.name)?;
-        let text = shown(row.reason.as_deref().unwrap_or_default());
-        Some(Point {
-            sentence: format!("{} will never finish.", counted(self.queue.stuck, "job")),
-            remedy: None,
-            example: Some(Example { job, name: shown(&row.name), text: format!(": {text}.") }),
-        })
+        let details = &self.results.details.as_ref()?.jobs[job];
+        let explanation = details.explanation(Phase::Pending).or(details.explanation(Phase::Waiting));
+        let at_the_end = explanation.filter(|explanation| explanation.time_ms >= self.results.simulated);
+        let reasons = at_the_end.map_or(&[][..], Explanation::main_reasons);
+        // Where masters fill the room, lifting any other limit frees none.
+        let reason = reasons.iter().find(|reason| reason.cause() == Cause::MastersFill).or(reasons.first());
+        let why = reason.map(Reason::to_string).or(row.reason.clone()).unwrap_or_default();
+        let point = Point {
+            sentence: format!(
+                "{} of its {} will never finish.",
+                count(self.queue.stuck),
+                counted(self.queue.submitted, "job")
+            ),
+            remedy: reason.and_then(Reason::remedy).map(|remedy| shown(&remedy)),
+            example: Some(Example { job, name: shown(&row.name), text: shown(&format!(" is the first: {why}.")) }),
+        };
+        Some(Finding { queue: shown(&self.queue.name), colour: colour(reason.map(Reason::cause)), points: vec![point] })
     }
 
     fn remedy(&self, wait: &Wait) -> Option<String> {
         Some(match wait.cause? {
             Cause::QueueMaxApps | Cause::UserMaxApps | Cause::QueueMaxResources => format!("raise {}", name(wait)),
-            Cause::AmShare => format!("raise {}, or the queue's share, or use smaller masters", name(wait)),
+            Cause::AmShare => format!("raise {}, or use smaller masters", name(wait)),
+            Cause::ClusterFull | Cause::NodesFull if self.results.queues.len() == 1 => "add nodes".to_owned(),
             Cause::ClusterFull | Cause::NodesFull => {
                 "add nodes or, at other queues' cost, raise this queue's weight or minResources".to_owned()
             }
@@ -158,9 +183,18 @@ impl Case<'_> {
                 Some((own.time(phase), job, explanation, reason_for(wait, explanation)?))
             });
         let (time, job, explanation, reason) = candidates.min_by_key(|&(time, ..)| Reverse(time))?;
-        let least = reason.remedy().map(|remedy| format!(" The least that would have let it on then: {remedy}."));
+        let least = reason.remedy().map(|remedy| format!(" The smallest change that lifts it then: {remedy}."));
+        let oddity = match &reason.obstacle {
+            Obstacle::AmShare { fair_share, short, .. }
+                if short.iter().any(|short| fair_share.get(short.index) == 0) =>
+            {
+                " Where a queue has no fair share, as in vcores unless its policy is drf, the limit is a part of what \
+                 is free, and shrinks as the cluster fills."
+            }
+            _ => "",
+        };
         let (time, moment) = (duration(time), duration(explanation.time_ms));
-        let text = shown(&format!(" was held so for {time}. At {moment}, {reason}.{}", least.unwrap_or_default()));
+        let text = shown(&format!(" lost {time} to this. At {moment}, {reason}.{oddity}{}", least.unwrap_or_default()));
         Some(Example { job, name: shown(&explanation.name), text })
     }
 }

@@ -28,7 +28,8 @@ pub(super) fn shown(text: &str) -> String {
     printable(kept) + if kept.len() < text.len() { "…" } else { "" }
 }
 
-/// A title, and how the script shows its cells: `text`, `choice` (text with a filter), `time` or `count`.
+/// A title, and how the script shows its cells: `text`, `prose` (text that wraps), `choice` (text
+/// with a filter), `time` or `count`.
 pub(super) type Column = (&'static str, &'static str);
 
 pub(super) enum Cell<'a> {

@@ -81,7 +81,7 @@ pub(crate) fn line_chart(title: &str, (x_unit, y_unit): (Unit, Unit), lines: &[L
     let points = || lines.iter().flat_map(|line| &line.points);
     let (right, highest) = points().fold((0.0, 0.0), |(right, top), &(x, y)| (x.max(right), y.max(top)));
     let right = if right > 0.0 { right } else { 1.0 };
-    let y_values = y_unit.ticks(highest, 4.0);
+    let y_values = y_unit.ticks(highest, 5.0);
     let top = y_values[y_values.len() - 1];
     let ticks = |unit: Unit, values: Vec<f64>, end: f64| {
         let tick = |value| Tick { percent: percent_of(value, end), label: unit.tick_label(value) };

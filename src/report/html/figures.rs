@@ -1,14 +1,13 @@
 //! The charts of a simulation.
 
-use std::cmp::Reverse;
 use std::io;
 
 use super::attempts::shown;
 use super::chart::{Bars, Line, Look, Unit, bar_chart, line_chart};
-use crate::model::Resources;
+use crate::model::{Millis, Resources};
 use crate::report::causes::mean;
 use crate::scheduler::explain::Cause;
-use crate::sim::{Phase, QueueResult, QueueSample, Results, Series, Tally};
+use crate::sim::{Phase, QueueResult, QueueSample, Results, Series};
 
 /// The causes that share each colour.
 const FAMILIES: [&str; 8] = [
@@ -21,6 +20,7 @@ const FAMILIES: [&str; 8] = [
     "locality, node size and others",
     "heartbeats, ticks and the master's start",
 ];
+const MOST_POINTS: u64 = 150;
 /// Demand is drawn up to this many times the cluster, or it would flatten the other lines.
 const MOST_DEMAND: f64 = 1.5;
 
@@ -48,9 +48,20 @@ pub(super) fn causes(title: &str, phase: Phase, queues: &[&QueueResult]) -> io::
     bar_chart(title, Unit::Millis, Bars::Stacked, &FAMILIES.map(String::from), &Vec::from_iter(queues.iter().map(row)))
 }
 
+/// The time of which each point of a line is the mean. Single samples flicker too much to be read.
+pub(super) fn window(results: &Results) -> Millis {
+    let step = results.timeline.step;
+    step * (results.simulated / step).div_ceil(MOST_POINTS).max(1)
+}
+
 fn line<T: PartialEq>(name: &str, look: Look, series: &Series<T>, results: &Results, pick: impl Fn(&T) -> f64) -> Line {
-    let points = series.changes().iter().map(|(time, sample)| (*time as f64, pick(sample)));
-    Line::new(name, look, points).stepped(results.simulated as f64)
+    let step = results.timeline.step;
+    let times: Vec<Millis> = (0..=results.simulated / step).map(|place| place * step).collect();
+    let mean = |times: &[Millis]| {
+        let sum: f64 = times.iter().filter_map(|&time| series.at(time)).map(&pick).sum();
+        (times[0] as f64, sum / times.len() as f64)
+    };
+    Line::new(name, look, times.chunks((window(results) / step) as usize).map(mean)).stepped(results.simulated as f64)
 }
 
 /// Memory, then vcores.
@@ -88,18 +99,4 @@ pub(super) fn queue(queue: &QueueResult, results: &Results) -> io::Result<String
         draw("fair share", Look::Dashed, |sample| &sample.fair_share),
     ];
     line_chart(&format!("{}, {noun}", shown(&queue.name)), (Unit::Millis, unit), &lines)
-}
-
-/// Killed work as a part of each queue's own.
-pub(super) fn killed(queues: &[&QueueResult]) -> io::Result<String> {
-    let mut hit: Vec<&QueueResult> = queues.to_vec();
-    hit.retain(|queue| queue.preempted.containers > 0 || queue.lost.containers > 0);
-    hit.sort_by_key(|queue| Reverse(queue.preempted.memory_mb_ms.saturating_add(queue.lost.memory_mb_ms)));
-    let row = |queue: &QueueResult| {
-        let part = |tally: Tally| Some(tally.memory_part_of(&queue.used));
-        (shown(&queue.name), vec![part(queue.preempted), part(queue.lost)])
-    };
-    let series = ["preempted", "lost with a node or master"].map(String::from);
-    let rows: Vec<_> = hit.into_iter().take(12).map(row).collect();
-    bar_chart("Part of a queue's memory-time that was wasted", Unit::Part, Bars::Stacked, &series, &rows)
 }

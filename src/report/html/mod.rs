@@ -5,6 +5,7 @@ mod attempts;
 pub(crate) mod chart;
 mod figures;
 mod jobs;
+pub(crate) mod moment;
 pub(crate) mod page;
 pub(crate) mod run;
 mod scale;

@@ -1,5 +1,6 @@
 //! `report.html` of a simulation.
 
+use std::cmp::Reverse;
 use std::io::{self, Write};
 
 use askama::Template;
@@ -27,7 +28,7 @@ struct Report {
     queues: Vec<String>,
     rows: Vec<Row>,
     kills: Vec<String>,
-    killed: Option<String>,
+    killed: Vec<(String, [String; 4])>,
     notes: Vec<String>,
     attempts: String,
 }
@@ -44,11 +45,11 @@ pub(crate) fn write(out: &mut dyn Write, results: &Results, settings: &Settings,
     let (answer, leaves) = (Answer::new(results, settings), causes::leaves_by_wait(results));
     let charted = &leaves[..leaves.len().min(MOST_CHARTED)];
     let points = answer.findings.iter().flat_map(|finding| &finding.points);
-    let examples: Vec<usize> = points.filter_map(|point| Some(point.example.as_ref()?.job)).collect();
+    let examples: Vec<usize> =
+        points.flat_map(|point| &point.example).chain(&answer.rejection).map(|example| example.job).collect();
     let attempts = jobs::attempts(results, details, &examples);
 
     let mut kills = run_table::kills(results);
-    let killed = (!kills.is_empty()).then(|| figures::killed(&leaves)).transpose()?;
     if results.total.preempted.containers == 0 {
         let why =
             if settings.preemption.is_some() { "Preemption is on, and killed nothing." } else { "Preemption is off." };
@@ -66,7 +67,7 @@ pub(crate) fn write(out: &mut dyn Write, results: &Results, settings: &Settings,
         queues: charted.iter().map(|queue| figures::queue(queue, results)).collect::<io::Result<_>>()?,
         rows: leaves.iter().copied().take(MOST_LISTED).chain([&results.total]).map(row).collect(),
         kills,
-        killed,
+        killed: killed(&leaves),
         notes: notes.chain(summarised(results, details, leaves.len(), attempts.len())).collect(),
         attempts: attempts.render(&jobs::COLUMNS, &jobs::CONTAINER_COLUMNS, None)?,
     };
@@ -85,6 +86,18 @@ fn row(queue: &QueueResult) -> Row {
     }
 }
 
+/// The queues that lost work, worst first: the containers and the part of their memory-time, by fate.
+fn killed(leaves: &[&QueueResult]) -> Vec<(String, [String; 4])> {
+    let mut hit = leaves.to_vec();
+    hit.retain(|queue| queue.preempted.containers > 0 || queue.lost.containers > 0);
+    hit.sort_by_key(|queue| Reverse(queue.preempted.memory_mb_ms.saturating_add(queue.lost.memory_mb_ms)));
+    let row = |QueueResult { name, used, preempted, lost, .. }: &QueueResult| {
+        let [preempted_part, lost_part] = [preempted, lost].map(|tally| percent(tally.memory_part_of(used)));
+        (shown(name), [count(preempted.containers), preempted_part, count(lost.containers), lost_part])
+    };
+    hit.into_iter().take(MOST_LISTED).map(row).collect()
+}
+
 /// What the report leaves out, or shows in part.
 fn summarised(results: &Results, details: &Details, leaves: usize, listed: usize) -> Vec<String> {
     let (jobs, most) = (results.jobs.len(), details.most_containers);
@@ -94,7 +107,8 @@ fn summarised(results: &Results, details: &Details, leaves: usize, listed: usize
         (
             true,
             format!(
-                "Charts over time take a sample every {}, and miss what is shorter.",
+                "Charts over time show means over {}, of samples taken every {}.",
+                duration(figures::window(results)),
                 duration(results.timeline.step)
             ),
         ),

@@ -123,7 +123,7 @@ function attemptView(attempt) {
   const charts = [timeChart("Before its first task", waits, ([, , waiting]) => waiting),
     timeChart("After it, with requests pending", waits, ([, , , pending]) => pending)];
   return make("div", {},
-    make("nav", {}, make("a", { href: "#jobs" }, "← All applications")),
+    layout.only === null && make("nav", {}, make("a", { href: "#jobs" }, "← All applications")),
     make("h1", { tabIndex: -1 }, texts[cells[0]]), make("dl", { className: "facts" }, facts),
     attempt.remarks.map((remark) => make("p", {}, texts[remark])),
     make("h2", {}, "Outstanding requests"),

@@ -1,0 +1,116 @@
+//! Drives a headless Chromium over the pipe of its DevTools protocol.
+
+use std::io::{BufRead, BufReader, Write};
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::{self, Receiver};
+use std::time::{Duration, Instant};
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+const PATIENCE: Duration = Duration::from_secs(120);
+const FLAGS: &str = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking \
+                     --disable-component-update --disable-sync --remote-debugging-pipe";
+
+pub(super) struct Chromium {
+    process: Child,
+    messages: Receiver<Value>,
+    session: Value,
+    calls: u64,
+    /// Console messages, exceptions, refusals by the page's policy, and requests for anything but a page.
+    pub(super) complaints: Vec<Value>,
+    pages: Vec<String>,
+    _profile: TempDir,
+}
+
+impl Chromium {
+    pub(super) fn start() -> Self {
+        let profile = tempfile::tempdir().unwrap();
+        let is_root = profile.path().metadata().unwrap().uid() == 0;
+        // The protocol runs on descriptors 3 and 4, which only a shell can arrange without `unsafe`.
+        let mut process = Command::new("sh")
+            .args(["-c", r#"exec chromium "$@" 3<&0 4>&1 </dev/null >/dev/null 2>&1"#, "sh"])
+            .args(FLAGS.split_whitespace().chain(is_root.then_some("--no-sandbox")))
+            .arg(format!("--user-data-dir={}", profile.path().display()))
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
+        let (output, (sender, messages)) = (BufReader::new(process.stdout.take().unwrap()), mpsc::channel());
+        std::thread::spawn(move || {
+            output
+                .split(0)
+                .map_while(Result::ok)
+                .try_for_each(|bytes| sender.send(serde_json::from_slice(&bytes).unwrap()))
+        });
+        let (complaints, pages) = (Vec::new(), Vec::new());
+        let mut browser =
+            Self { process, messages, session: Value::Null, calls: 0, complaints, pages, _profile: profile };
+        let target = browser.call("Target.createTarget", json!({"url": "about:blank"}))["targetId"].take();
+        browser.session =
+            browser.call("Target.attachToTarget", json!({"targetId": target, "flatten": true}))["sessionId"].take();
+        for domain in ["Runtime", "Log", "Network"] {
+            browser.call(&format!("{domain}.enable"), json!({}));
+        }
+        browser
+    }
+
+    pub(super) fn open(&mut self, file: &Path) {
+        self.pages.push(format!("file://{}", file.display()));
+        self.evaluate("window.isOld = true");
+        self.call("Page.navigate", json!({"url": self.pages.last()}));
+        self.wait_for("!window.isOld && document.readyState === 'complete'");
+    }
+
+    pub(super) fn evaluate(&mut self, expression: &str) -> Value {
+        let mut reply = self.call("Runtime.evaluate", json!({"expression": expression, "returnByValue": true}));
+        assert!(reply["exceptionDetails"].is_null(), "{expression}: {reply}, after {:?}", self.complaints);
+        reply["result"]["value"].take()
+    }
+
+    pub(super) fn wait_for(&mut self, condition: &str) {
+        let start = Instant::now();
+        while self.evaluate(condition) != true {
+            assert!(start.elapsed() < PATIENCE, "never true: {condition}, after {:?}", self.complaints);
+            std::thread::sleep(Duration::from_millis(20));
+        }
+    }
+
+    pub(super) fn call(&mut self, method: &str, params: Value) -> Value {
+        self.calls += 1;
+        let mut call = json!({"id": self.calls, "method": method, "params": params});
+        if !self.session.is_null() {
+            call["sessionId"] = self.session.clone();
+        }
+        let sent = self.process.stdin.as_mut().unwrap().write_all(format!("{call}\0").as_bytes());
+        loop {
+            let message = self.messages.recv_timeout(PATIENCE).ok().filter(|_| sent.is_ok());
+            let mut message = message.expect("no answer from the browser: is `chromium` on PATH?");
+            if message["id"] == self.calls {
+                assert!(message["error"].is_null(), "{method}: {message}");
+                return message["result"].take();
+            }
+            let is_complaint = match message["method"].as_str().unwrap_or_default() {
+                "Network.requestWillBeSent" => {
+                    !self.pages.iter().any(|page| message["params"]["request"]["url"] == **page)
+                }
+                event => ["Runtime.exceptionThrown", "Runtime.consoleAPICalled", "Log.entryAdded"].contains(&event),
+            };
+            self.complaints.extend(is_complaint.then_some(message));
+        }
+    }
+}
+
+impl Drop for Chromium {
+    fn drop(&mut self) {
+        // A closed pipe tells it to leave, with its helper processes.
+        drop(self.process.stdin.take());
+        let start = Instant::now();
+        while matches!(self.process.try_wait(), Ok(None)) && start.elapsed() < Duration::from_secs(10) {
+            std::thread::sleep(Duration::from_millis(20));
+        }
+        let _ = self.process.kill().and_then(|()| self.process.wait());
+    }
+}
