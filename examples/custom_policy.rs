@@ -1,8 +1,6 @@
 //! A policy of your own, verified against the naive reference. Needs `--features proptest`.
 
 use std::error::Error;
-use std::sync::Arc;
-
 use yarn_fair::policy::{Contender, Policy, Rank};
 use yarn_fair::{AppSpec, Ask, Config, FairScheduler, NodeSpec, Resources, verify};
 
@@ -18,7 +16,7 @@ impl Policy for ShortestFirst {
 
 fn main() -> Result<(), Box<dyn Error>> {
     let mut yarn = FairScheduler::new(Config::default());
-    yarn.set_policy("root", Arc::new(ShortestFirst))?;
+    yarn.set_policy("root", ShortestFirst)?;
     let node = yarn.add_node(0, NodeSpec::new("n1", Resources::new(4_096, 4)))?;
     let (long, short) = (yarn.submit(0, AppSpec::new("long"))?, yarn.submit(0, AppSpec::new("short"))?);
     yarn.ask(0, long, Ask::new(Resources::new(1_024, 1)).count(50))?;

@@ -1,4 +1,16 @@
-//! Hadoop YARN's Fair Scheduler as a deterministic state machine.
+//! Hadoop YARN's Fair Scheduler as a deterministic state machine. It makes the same decisions, and
+//! keeps each queue's order as things change where Hadoop scans and sorts for every container.
+//!
+//! | To | Start at | Feature |
+//! |---|---|---|
+//! | Embed the scheduler | [`FairScheduler`], [`config`] | |
+//! | Use one ordered queue | [`queue::FSLeafQueue`] | |
+//! | Try an order of your own | [`policy::Policy`], then `verify::check_policy` | `proptest` for the check |
+//! | Check a change against the naive engine | [`reference`](mod@reference) | |
+//! | Run a workload | `sim::Simulation` | `sim` |
+//! | Read Hadoop's files, traces and recordings | `formats` | `formats` |
+//!
+//! The default feature, `cli`, builds the `yarn-fair` program. Embedders can turn it off.
 
 pub mod model;
 
@@ -46,3 +58,7 @@ pub use scheduler::explain::Explanation;
 #[cfg(doctest)]
 #[doc = include_str!("../docs/embedding.md")]
 struct EmbeddingGuide;
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

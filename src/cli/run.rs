@@ -8,7 +8,6 @@ use indicatif::{ProgressBar, ProgressStyle};
 use super::inputs::{Inputs, WorkloadArgs};
 use super::outcome::{Failure, say};
 use super::setup::{ConfigArgs, Setup};
-use crate::config::Config;
 use crate::formats::InputError;
 use crate::formats::site::Site;
 use crate::model::{MAX_TIME, Millis};
@@ -123,11 +122,7 @@ pub(super) fn load_setup(flags: &ConfigArgs, inputs: &Inputs) -> Result<Setup, F
     if flags.load_site()?.site.get(PREEMPTION_KEY).is_none() {
         flags.set.push(format!("{PREEMPTION_KEY}={}", demo.settings().preemption.is_some()));
     }
-    let mut setup = flags.load()?;
-    if flags.allocations.is_none() {
-        setup.config = Config::new(setup.config.settings().clone(), demo.allocations().clone())?;
-    }
-    Ok(setup)
+    flags.load_or(demo.allocations())
 }
 
 /// Runs to the end, with a progress bar if standard error is a terminal.

@@ -56,7 +56,13 @@ pub(super) struct Setup {
 impl ConfigArgs {
     /// Reads everything leniently, and prints the warnings.
     pub(super) fn load(&self) -> Result<Setup, Failure> {
+        self.load_or(&Allocations::default())
+    }
+
+    /// As [`Self::load`], with these allocations if no file is named.
+    pub(super) fn load_or(&self, fallback: &Allocations) -> Result<Setup, Failure> {
         let mut setup = self.load_site()?;
+        setup.config = Config::new(setup.config.settings().clone(), fallback.clone())?;
         if let Some(path) = self.allocation_file(&setup.site)? {
             setup.loaded = allocations::read(&Source::read_xml(path)?, setup.config.settings(), Strictness::Lenient)?;
             setup.config = setup.loaded.config.clone();

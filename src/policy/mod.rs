@@ -10,6 +10,7 @@ mod ratios;
 pub(crate) mod shares;
 
 use std::fmt::Debug;
+use std::sync::Arc;
 
 pub(crate) use order::Order;
 use smallvec::SmallVec;
@@ -38,6 +39,12 @@ use crate::model::{Millis, Resources};
 pub trait Policy: Debug + Send + Sync {
     /// The sort key of one application or queue.
     fn rank(&self, contender: &Contender<'_>) -> Rank;
+}
+
+impl<P: Policy + ?Sized> Policy for Arc<P> {
+    fn rank(&self, contender: &Contender<'_>) -> Rank {
+        P::rank(self, contender)
+    }
 }
 
 /// The state of an application or queue, as a [`Policy`] sees it.

@@ -5,12 +5,13 @@ use super::nodes::{Earmark, Reservation};
 use super::visit::{Action, Choice, Visit, is_starved};
 use crate::config::Assignment;
 use crate::model::{AppId, Error, Millis, NodeId, Resources};
-use crate::queue::{Seat, Standing};
+use crate::queue::{Pair, Seat, Standing};
 
 /// Which nodes' heartbeats could change anything just now. It may name too many, never too few.
 ///
 /// It leaves out the nodes that [have claims](super::NodeView::has_claims) on them.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Appetite {
     /// None.
     Nothing,
@@ -66,6 +67,21 @@ impl FairScheduler {
     pub fn appetite(&mut self) -> Appetite {
         self.state.tree.settle();
         if self.state.recorder.is_on() { Appetite::AnyNode } else { self.engine.appetite(&self.state) }
+    }
+
+    /// Whether this node's heartbeat could change anything just now, in O(1). If not, a simulator may
+    /// leave it out.
+    ///
+    /// # Errors
+    /// [`Error::UnknownNode`].
+    pub fn wants_heartbeat(&mut self, node: NodeId) -> Result<bool, Error> {
+        let (appetite, node) = (self.appetite(), self.node(node)?);
+        Ok(node.has_claims()
+            || match appetite {
+                Appetite::Nothing => false,
+                Appetite::Room(least) => Pair::of(&least).fits_in(Pair::of(node.free())),
+                Appetite::AnyNode => true,
+            })
     }
 
     /// Returns what the cluster has free. Hadoop does not refresh that during a heartbeat.

@@ -45,7 +45,7 @@ use crate::model::{Event, Millis};
 /// | Applications | [`submit`](Self::submit), [`ask`](Self::ask), [`blacklist`](Self::blacklist), [`release`](Self::release), [`move_app`](Self::move_app), [`new_attempt`](Self::new_attempt), [`finish`](Self::finish) |
 /// | Queues | [`reload`](Self::reload), [`set_policy`](Self::set_policy) |
 /// | Time | [`advance_to`](Self::advance_to), or each of [`update`](Self::update), [`preempt`](Self::preempt), [`kill_due`](Self::kill_due) and [`remove_empty_queues`](Self::remove_empty_queues) by hand |
-/// | Output | [`drain_events`](Self::drain_events), [`next_deadline`](Self::next_deadline), [`appetite`](Self::appetite) |
+/// | Output | [`drain_events`](Self::drain_events), [`next_deadline`](Self::next_deadline), [`wants_heartbeat`](Self::wants_heartbeat), [`appetite`](Self::appetite), [`explain`](Self::explain) |
 /// | Why it waits | [`explain`](Self::explain), [`explainer`](Self::explainer), [`wait_cause`](Self::wait_cause), [`record_activities`](Self::record_activities), [`activities`](Self::activities) |
 /// | Getters | [`app`](Self::app), [`node`](Self::node), [`queue`](Self::queue) and the like |
 ///

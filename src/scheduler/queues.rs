@@ -31,9 +31,9 @@ impl FairScheduler {
     ///
     /// # Errors
     /// [`Error::UnknownQueue`].
-    pub fn set_policy(&mut self, queue: &str, policy: Arc<dyn Policy>) -> Result<(), Error> {
+    pub fn set_policy(&mut self, queue: &str, policy: impl Policy + 'static) -> Result<(), Error> {
         let id = self.queue(queue)?.id();
-        self.state.tree.set_custom_policy(id, policy);
+        self.state.tree.set_custom_policy(id, Arc::new(policy));
         Ok(())
     }
 }

@@ -4,7 +4,7 @@ use super::FairScheduler;
 use super::nodes::Node;
 use super::state::{Application, State};
 use crate::config::{PolicyName, names};
-use crate::model::{AppId, Container, ContainerId, Error, Millis, NodeId, QueueId, Resources};
+use crate::model::{AppId, Container, ContainerId, Error, Millis, NodeId, QueueId, RequestKey, Resources};
 use crate::queue::{FSAppAttempt, Queue, Seat, Standing};
 
 impl FairScheduler {
@@ -198,6 +198,11 @@ impl<'a> AppView<'a> {
     /// What it held and asked for at the last tick.
     pub fn demand(&self) -> &'a Resources {
         self.attempt().demand()
+    }
+
+    /// What it still asks for, in the order in which that is tried: each key with a size and a count.
+    pub fn requests(&self) -> impl Iterator<Item = (RequestKey, &'a Resources, u32)> + use<'a> {
+        self.attempt().requests.live().map(|request| (request.key, &request.anywhere.size, request.anywhere.count))
     }
 
     /// Its part of its leaf's share at the last tick.

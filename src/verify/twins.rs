@@ -9,7 +9,7 @@ use super::{Case, Coverage, Failure, calm};
 use crate::model::{Error, Millis, NodeId};
 use crate::policy::Policy;
 use crate::reference::{self, Engine};
-use crate::scheduler::{Appetite, FairScheduler};
+use crate::scheduler::FairScheduler;
 
 const ENGINES: &str = "the indexed and the naive engine";
 
@@ -98,11 +98,5 @@ fn is_refusal(step: &Step, outcome: &Outcome) -> bool {
 }
 
 fn may_skip(yarn: &mut FairScheduler, node: NodeId) -> bool {
-    let appetite = yarn.appetite();
-    yarn.node(node).is_ok_and(|node| match appetite {
-        _ if node.has_claims() => false,
-        Appetite::Nothing => true,
-        Appetite::Room(room) => node.free().memory() < room.memory() || node.free().vcores() < room.vcores(),
-        Appetite::AnyNode => false,
-    })
+    yarn.wants_heartbeat(node) == Ok(false)
 }

@@ -9,6 +9,7 @@ mod event_queue;
 mod experiments;
 #[cfg(feature = "formats")]
 mod explain;
+mod layers;
 mod recordings;
 #[cfg(feature = "cli")]
 mod report;

@@ -28,7 +28,6 @@ use super::place::Place;
 use super::{Finding, InputError, Severity, Source};
 use crate::config::{Config, Settings};
 #[cfg(feature = "cli")]
-#[allow(unused_imports)]
 pub(crate) use values::set_queue_setting;
 
 /// What to do with a file that Hadoop refuses.

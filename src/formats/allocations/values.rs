@@ -246,7 +246,7 @@ impl<'a> Value<'a> {
 /// Sets one setting of a queue, declaring it if need be, as `<element>text</element>` in it would.
 /// Returns a warning if the value has a surprising effect.
 #[cfg(feature = "cli")]
-#[allow(dead_code)]
+
 pub(crate) fn set_queue_setting(
     allocations: &mut crate::config::Allocations,
     settings: &Settings,
