@@ -14,7 +14,7 @@ use crate::sim::{JobState, Phase, QueueResult, Results, Wait};
 const MOST_FINDINGS: usize = 6;
 /// A cause is named if it took this part of the time.
 const NOTABLE_PART: f64 = 0.1;
-/// Less than this for each job calls for no remedy.
+/// Less than this for each job is not worth a word, unless a limit is the cause of a wait.
 const NOTABLE_TIME: Millis = 5_000;
 
 pub(super) struct Answer {
@@ -101,10 +101,12 @@ impl Case<'_> {
         Finding { queue: shown(&queue.name), colour: colour(leading.and_then(|wait| wait.cause)), points }
     }
 
-    /// The costliest cause of a phase, if it cost enough to act on.
+    /// The costliest cause of a phase, if it is a limit or cost enough to act on.
     fn to_remedy(&self, phase: Phase) -> Option<&Wait> {
         let main = phase.main(&self.queue.waits);
-        main.filter(|main| main.cause.is_some() && mean(main.time(phase), self.queue) >= NOTABLE_TIME)
+        main.filter(|main| {
+            !is_routine(main) || main.cause.is_some() && mean(main.time(phase), self.queue) >= NOTABLE_TIME
+        })
     }
 
     fn point(&self, opening: String, phase: Phase, to_remedy: Option<&Wait>) -> Point {

@@ -137,7 +137,7 @@ impl Attempts {
         }
         match requests.len() {
             0 => facts.push("It has no outstanding request.".to_owned()),
-            ..=MOST_REQUESTS => {}
+            1..=MOST_REQUESTS => {}
             all => facts.push(format!("These are the first {MOST_REQUESTS} of its {} requests.", count(all))),
         }
         let facts: Value = facts.iter().map(|fact| self.text(fact)).collect();

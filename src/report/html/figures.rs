@@ -54,23 +54,39 @@ pub(super) fn window(results: &Results) -> Millis {
     step * (results.simulated / step).div_ceil(MOST_POINTS).max(1)
 }
 
-fn line<T: PartialEq>(name: &str, look: Look, series: &Series<T>, results: &Results, pick: impl Fn(&T) -> f64) -> Line {
-    let step = results.timeline.step;
-    let times: Vec<Millis> = (0..=results.simulated / step).map(|place| place * step).collect();
-    let mean = |times: &[Millis]| {
-        let sum: f64 = times.iter().filter_map(|&time| series.at(time)).map(&pick).sum();
-        (times[0] as f64, sum / times.len() as f64)
-    };
-    Line::new(name, look, times.chunks((window(results) / step) as usize).map(mean)).stepped(results.simulated as f64)
+/// For each window, its start and what `reduce` makes of its samples.
+fn windows<T: PartialEq>(
+    series: &Series<T>,
+    results: &Results,
+    pick: impl Fn(&T) -> i64,
+    reduce: fn(&[f64]) -> f64,
+) -> Vec<(f64, f64)> {
+    let (step, window) = (results.timeline.step, window(results));
+    let sample = |place| series.at(place * step).map_or(0, &pick) as f64;
+    let samples: Vec<f64> = (0..=results.simulated / step).map(sample).collect();
+    let starts = (0..).map(|place: u64| (place * window) as f64);
+    starts.zip(samples.chunks((window / step) as usize).map(reduce)).collect()
+}
+
+fn average(samples: &[f64]) -> f64 {
+    samples.iter().sum::<f64>() / samples.len() as f64
+}
+
+fn highest(samples: &[f64]) -> f64 {
+    samples.iter().copied().fold(0.0, f64::max)
 }
 
 /// Memory, then vcores.
 pub(super) fn cluster(results: &Results) -> io::Result<Vec<String>> {
     let series = &results.timeline.cluster;
     let chart = |(title, kind, unit)| {
-        let used = line("in use", Look::Area, series, results, |sample| sample.usage.get(kind) as f64);
-        let offered = line("capacity", Look::Solid, series, results, |sample| sample.capacity.get(kind) as f64);
-        line_chart(title, (Unit::Millis, unit), &[used, offered])
+        let used = |reduce| windows(series, results, |sample| sample.usage.get(kind), reduce);
+        let lines = [
+            Line::new("in use", Look::Area, used(average)),
+            Line::new("capacity", Look::Solid, windows(series, results, |sample| sample.capacity.get(kind), highest)),
+            Line::new("peaks", Look::Dashed, used(highest)),
+        ];
+        line_chart(title, (Unit::Millis, unit), &lines.map(|line| line.stepped(results.simulated as f64)))
     };
     let kinds = [("Memory", Resources::MEMORY, Unit::Megabytes), ("Vcores", Resources::VCORES, Unit::Count)];
     kinds.into_iter().map(chart).collect()
@@ -88,15 +104,16 @@ pub(super) fn queue(queue: &QueueResult, results: &Results) -> io::Result<String
     };
     let capacities = results.timeline.cluster.changes().iter().map(|(_, sample)| sample.capacity.get(kind));
     let ceiling = MOST_DEMAND * capacities.max().unwrap_or(0) as f64;
-    let is_cut = series.changes().iter().any(|(_, sample)| sample.demand.get(kind) as f64 > ceiling);
-    let draw = |name, look, pick: fn(&QueueSample) -> &Resources| {
-        line(name, look, series, results, |sample| (pick(sample).get(kind) as f64).min(ceiling))
-    };
-    let demand = if is_cut { format!("demand, cut at {}", unit.label(ceiling)) } else { "demand".to_owned() };
+    let means =
+        |pick: fn(&QueueSample) -> &Resources| windows(series, results, |sample| pick(sample).get(kind), average);
+    let demand = means(|sample| &sample.demand);
+    let is_cut = demand.iter().any(|&(_, amount)| amount > ceiling);
+    let title = if is_cut { format!("demand, cut at {}", unit.label(ceiling)) } else { "demand".to_owned() };
     let lines = [
-        draw("usage", Look::Area, |sample| &sample.usage),
-        draw(&demand, Look::Solid, |sample| &sample.demand),
-        draw("fair share", Look::Dashed, |sample| &sample.fair_share),
+        Line::new("usage", Look::Area, means(|sample| &sample.usage)),
+        Line::new(title, Look::Solid, demand.into_iter().map(|(time, amount)| (time, amount.min(ceiling)))),
+        Line::new("fair share", Look::Dashed, means(|sample| &sample.fair_share)),
     ];
+    let lines = lines.map(|line| line.stepped(results.simulated as f64));
     line_chart(&format!("{}, {noun}", shown(&queue.name)), (Unit::Millis, unit), &lines)
 }
