@@ -151,8 +151,29 @@ impl QueueTree {
             (queue.limits, queue.is_declared) = (limits, queue.is_declared && !is_dropped);
         }
         self.list_relative();
-        self.steady.invalidate();
+        self.renew_steady_shares(allocations);
         self.unsettle();
+    }
+
+    /// On a reload Hadoop computes steady shares before `maxChildResources` binds the undeclared queues.
+    fn renew_steady_shares(&mut self, allocations: &Allocations) {
+        self.steady.invalidate();
+        let is_bound = |queue: &Queue| {
+            !allocations.queues.contains_key(&queue.name)
+                && queue.parent.is_some_and(|above| self[above].limits.child_maximum.is_some())
+        };
+        let bound = self.queues.iter().filter(|(_, queue)| is_bound(queue));
+        let bound: Vec<(QueueId, Resources)> = bound.map(|(id, queue)| (id, queue.maximum.clone())).collect();
+        if bound.is_empty() {
+            return;
+        }
+        for &(id, _) in &bound {
+            self.queues[id].maximum = allocations.default_max_resources.resolve(&self.cluster, self.resource_count);
+        }
+        self.store_steady_shares();
+        for (id, maximum) in bound {
+            self.queues[id].maximum = maximum;
+        }
     }
 
     /// Children change before their parent, and the first pair that Hadoop forbids ends it all.

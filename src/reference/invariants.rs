@@ -113,10 +113,12 @@ fn check_queue(state: &State, id: QueueId) -> Result<(), Violation> {
 fn check_index(yarn: &FairScheduler, id: QueueId) -> Result<(), Violation> {
     let (state, queue) = (&yarn.state, &yarn.state.tree[id]);
     match &queue.kind {
-        Kind::Leaf(_) => {
-            expect("demand_set", &queue.name, yarn.engine.apps_with_demand(state, id), naive::sorted_apps(state, id))
+        _ if yarn.engine.is_exhaustive() => Ok(()),
+        Kind::Leaf(leaf) => {
+            expect("demand_set", &queue.name, yarn.engine.apps_with_demand(state, id), naive::sorted_apps(state, id))?;
+            let [kept, fresh] = leaf.wants_kept_and_fresh();
+            expect("demand_set", &queue.name, kept, fresh)
         }
-        Kind::Parent(_) if yarn.engine.is_exhaustive() => Ok(()),
         Kind::Parent(parent) => {
             let with_need =
                 naive::sorted_children(state, id).into_iter().map(|child| (child, state.tree[child].need()));

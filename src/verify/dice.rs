@@ -35,6 +35,8 @@ pub(super) enum Feature {
     AssignMultiple,
     /// Dozens of applications, whose numbers pass 9999.
     Crowd,
+    /// Changes of the dominant resource and of the queues that come between a step and its sequel.
+    SuddenChanges,
     CustomPolicies,
     /// A count of its own for each place.
     PlaceCounts,
@@ -45,7 +47,7 @@ pub(super) enum Feature {
 }
 
 /// In how many of a hundred cases each feature is on.
-const FREQUENCIES: [(Feature, u32); 26] = [
+const FREQUENCIES: [(Feature, u32); 27] = [
     (Feature::Drf, 50),
     (Feature::Fifo, 35),
     (Feature::ExtraResources, 25),
@@ -68,6 +70,7 @@ const FREQUENCIES: [(Feature, u32); 26] = [
     (Feature::SizeWeights, 25),
     (Feature::AssignMultiple, 60),
     (Feature::Crowd, 10),
+    (Feature::SuddenChanges, 25),
     (Feature::CustomPolicies, 15),
     (Feature::PlaceCounts, 40),
     (Feature::Clock, 40),

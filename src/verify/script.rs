@@ -119,7 +119,8 @@ impl Writer {
     fn capacity(&mut self) -> Resources {
         let memory =
             self.dice.pick([4, 6, 8, 8, 8, 10, 16]) * 1_024 + i64::from(self.dice.uses(Feature::FineSizes, 30));
-        let capacity = Resources::new(memory, self.dice.pick([2, 4, 8, 8, 8, 16]));
+        let vcores = if self.dice.uses(Feature::SuddenChanges, 20) { 64 } else { self.dice.pick([2, 4, 8, 8, 8, 16]) };
+        let capacity = Resources::new(memory, vcores);
         self.with_extras(capacity, [0, 2, 4, 8])
     }
 
@@ -213,7 +214,8 @@ impl Writer {
 
     fn move_app(&mut self) -> Option<()> {
         let call = Call::Move(self.app()?, self.queue());
-        self.call(call)
+        self.call(call)?;
+        self.dice.uses(Feature::SuddenChanges, 70).then(|| self.sweep())?
     }
 
     fn new_attempt(&mut self) -> Option<()> {
@@ -233,6 +235,10 @@ impl Writer {
             return self.call(Call::Advance);
         }
         self.call(Call::Update);
+        // Victims are then chosen in a cluster that the tick did not see.
+        if self.dice.uses(Feature::SuddenChanges, 30) {
+            self.resize_node();
+        }
         for call in [Call::Preempt, Call::KillDue] {
             if self.dice.uses(Feature::Preemption, 70) {
                 self.call(call);

@@ -254,6 +254,20 @@ impl FSLeafQueue {
         }
     }
 
+    /// For the invariant checker: what the members want by this index, and by one built afresh.
+    pub(crate) fn wants_kept_and_fresh(&self) -> [Wants; 2] {
+        let (mut index, load) = (self.rules.empty_index(), self.shares.cutoff_load(&self.rules));
+        either_width!(&mut index, index => {
+            for (slot, app) in self.apps().filter(|(_, app)| app.has_demand()) {
+                let mut app = app.clone();
+                app.filing = None;
+                index.refile(&mut app, slot, &self.rules);
+            }
+            index.set_cutoff(load, &self.rules);
+            [self.wants(), index.wants()]
+        })
+    }
+
     fn reset_cutoff(&mut self) {
         either_width!(&mut self.index, index => index.set_cutoff(self.shares.cutoff_load(&self.rules), &self.rules));
     }
