@@ -136,6 +136,8 @@ impl State {
 
     pub(super) fn begin_attempt(&mut self, app: AppId, queue: QueueId, number: u32, granted: u32) {
         let size = self.apps[app].master_ask.as_ref().map(|size| self.rounded(size, Some(queue)));
+        // Hadoop rounds the request in place, so a master that was once cut down stays so.
+        self.apps[app].master_ask.clone_from(&size);
         let mut attempt =
             FSAppAttempt::new(app, number, self.now, size.as_ref().map_or(Master::Unmanaged, |_| Master::Awaited));
         attempt.notes.granted = granted;

@@ -77,7 +77,8 @@ pub(super) fn starved_requests(state: &State, seat: Seat) -> Vec<Wanted> {
                 continue;
             }
             seen.push((priority, size, scope));
-            let affordable = if size.memory() == 0 { 0 } else { (left.memory() as f32 / size.memory() as f32) as u32 };
+            // Containers without memory are all affordable, unless no memory is left either: 0/0 casts to 0.
+            let affordable = (left.memory() as f32 / size.memory() as f32) as u32;
             // An entry that Hadoop cuts short loses its strictness.
             let (count, is_strict) = (affordable.min(*count), *is_strict && affordable >= *count);
             left = left.less(&size.times(count));

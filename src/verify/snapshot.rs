@@ -1,9 +1,10 @@
-//! All that a caller can read from a scheduler.
+//! All that a caller can read from a scheduler, and where delay scheduling stands.
 
 use std::fmt::Debug;
 
 use crate::config::PolicyName;
 use crate::model::{AppId, Millis, QueueId, Resources};
+use crate::queue::Patience;
 use crate::scheduler::{AppView, FairScheduler, NodeView, QueueView};
 
 #[derive(Debug, PartialEq)]
@@ -39,6 +40,8 @@ struct App {
     fair_share: Resources,
     fair_share_starvation: Resources,
     min_share_starvation: Resources,
+    /// For each request. A miscount would otherwise show only many offers later, if at all.
+    patience: Vec<Option<Patience>>,
 }
 
 #[derive(Debug, PartialEq)]
@@ -54,7 +57,7 @@ impl Snapshot {
     pub(super) fn of(yarn: &mut FairScheduler) -> Self {
         let mut snapshot = Self {
             queues: yarn.queues().map(queue).collect(),
-            apps: yarn.apps().map(app).collect(),
+            apps: yarn.apps().map(|view| app(yarn, view)).collect(),
             nodes: yarn.nodes().map(node).collect(),
             starved: yarn.starved_apps().map(|app| app.number()).collect(),
         };
@@ -96,7 +99,9 @@ fn queue(view: QueueView<'_>) -> Queue {
     }
 }
 
-fn app(view: AppView<'_>) -> App {
+fn app(yarn: &FairScheduler, view: AppView<'_>) -> App {
+    let (tree, seat) = (&yarn.state.tree, yarn.state.apps[view.id()].seat);
+    let requests = tree.app(seat).requests.all().iter();
     App {
         number: view.number(),
         queue: view.queue().id(),
@@ -107,6 +112,7 @@ fn app(view: AppView<'_>) -> App {
         fair_share: view.fair_share(),
         fair_share_starvation: view.fair_share_starvation().clone(),
         min_share_starvation: view.min_share_starvation().clone(),
+        patience: requests.map(|request| tree.leaf(seat.queue).patience(seat.slot, request.key)).collect(),
     }
 }
 
