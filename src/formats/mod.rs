@@ -1,4 +1,4 @@
-//! Readers and writers, one per format.
+//! Readers of Hadoop's files and of traces, one per format, and the line protocol.
 
 pub mod activities;
 pub mod allocations;

@@ -90,6 +90,16 @@ impl Ask {
         self
     }
 
+    /// The size asked for, before rounding.
+    pub fn size(&self) -> &Resources {
+        &self.size
+    }
+
+    /// Whether it cancels its request.
+    pub fn cancels(&self) -> bool {
+        self.count == 0
+    }
+
     /// Accepts only the named nodes or, if none is named, only the named racks.
     #[must_use]
     pub fn strict(mut self) -> Self {

@@ -6,13 +6,13 @@ use super::{MAX_TIME, Millis, Resources};
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// The handle is of an application that has finished, or of another scheduler.
+    /// The handle is of an application that has finished.
     #[error("no such application: it has finished, or was never submitted")]
     UnknownApp,
-    /// The handle is of a node that has left, or of another scheduler.
+    /// The handle is of a node that has left.
     #[error("no such node: it has left, or never joined")]
     UnknownNode,
-    /// The handle is of a container that has ended, or of another scheduler.
+    /// The handle is of a container that has ended.
     #[error("no such container: it has ended, or was never granted")]
     UnknownContainer,
     /// No queue has this name.
@@ -32,6 +32,7 @@ pub enum Error {
     InvalidPlace(String),
     /// The time is before that of an earlier call, or after [`MAX_TIME`].
     #[error("time {given} ms is out of order: give one from {earliest} to {MAX_TIME}")]
+    #[non_exhaustive]
     InvalidTime {
         /// The time passed.
         given: Millis,
@@ -41,6 +42,9 @@ pub enum Error {
     /// An amount is negative, too large, or of a resource that the settings do not declare.
     #[error("invalid resources ({0}): use declared resource types, each from 0 to {max}", max = Resources::MAX_AMOUNT)]
     InvalidResources(Box<Resources>),
+    /// More was to be released than the application holds.
+    #[error("the application holds less than the {0} to be released")]
+    NotHeld(Box<Resources>),
     /// The cluster would have more of a resource than shares can be worked out exactly for.
     #[error("the cluster would have more than 2^52 of a resource: use a larger unit")]
     ClusterTooLarge,
@@ -65,24 +69,28 @@ pub enum Rejection {
     NotPlaced,
     /// A rule needs a group of a user who has none.
     #[error("a placement rule needs a group of {user:?}, who has none")]
+    #[non_exhaustive]
     NoGroup {
         /// Who submitted.
         user: String,
     },
     /// The queue name has an empty or padded part, or too many parts.
     #[error("{queue:?} is not a legal queue name")]
+    #[non_exhaustive]
     IllegalQueueName {
         /// The name as given.
         queue: String,
     },
     /// The queue is a parent, lies under a leaf, or has a policy that its parent forbids.
     #[error("{queue:?} is not a leaf queue, and cannot be created as one")]
+    #[non_exhaustive]
     NotALeaf {
         /// The full name.
         queue: String,
     },
     /// No ACL of the queue or its ancestors admits the user.
     #[error("no ACL lets {user:?} submit to {queue:?}")]
+    #[non_exhaustive]
     AccessDenied {
         /// Who submitted.
         user: String,
@@ -91,6 +99,7 @@ pub enum Rejection {
     },
     /// The master is larger than any container may be.
     #[error("the master needs {size}, and the largest container is {largest}")]
+    #[non_exhaustive]
     MasterTooLarge {
         /// What was asked for.
         size: Resources,
@@ -99,6 +108,7 @@ pub enum Rejection {
     },
     /// The queue's maximum is zero for a resource that the container needs.
     #[error("the maximum of {queue:?} is zero for a resource in {size}")]
+    #[non_exhaustive]
     ZeroMaximum {
         /// The full name.
         queue: String,
@@ -116,12 +126,14 @@ pub enum Rejection {
 pub enum MoveRefusal {
     /// The target does not exist, or is a parent.
     #[error("{queue:?} is not an existing leaf queue")]
+    #[non_exhaustive]
     NotALeaf {
         /// The full name.
         queue: String,
     },
     /// The application's containers would take this queue past its maximum.
     #[error("it would take {queue:?} past its maxResources")]
+    #[non_exhaustive]
     MaxResources {
         /// The target or one of its ancestors.
         queue: String,

@@ -8,7 +8,8 @@ use crate::config::{PolicyName, Settings};
 use crate::model::{AppId, Error, Locality, MAX_TIME, Millis, RequestKey, Resources};
 use crate::policy::Order;
 
-/// An application in one [`FSLeafQueue`]. It is refused once the application has been removed.
+/// An application in one [`FSLeafQueue`]. It is refused once the application has been removed, and
+/// means nothing to another leaf.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct AttemptId {
     slot: Slot,
@@ -86,11 +87,11 @@ impl FSLeafQueue {
     /// Takes this much off the application's usage.
     ///
     /// # Errors
-    /// [`Error::UnknownApp`]; [`Error::InvalidResources`] if it holds less than that.
+    /// [`Error::UnknownApp`]; [`Error::InvalidResources`]; [`Error::NotHeld`].
     pub fn release(&mut self, id: AttemptId, size: Resources) -> Result<(), Error> {
         let size = self.checked(size)?;
         if !size.fits_in(&self.attempt(id)?.usage) {
-            return Err(Error::InvalidResources(Box::new(size)));
+            return Err(Error::NotHeld(Box::new(size)));
         }
         self.change(id.slot, |app| app.usage -= &size);
         Ok(())

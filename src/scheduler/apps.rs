@@ -19,7 +19,8 @@ impl FairScheduler {
         let state = &mut self.state;
         state.check_time(now)?;
         spec.master.iter().try_for_each(|size| state.check_size(size))?;
-        let number = spec.number.unwrap_or(state.highest_number.saturating_add(1));
+        let lowest_free = || (1..u32::MAX).find(|number| !state.live_numbers.contains(number));
+        let number = spec.number.or(state.highest_number.checked_add(1)).or_else(lowest_free).unwrap_or(u32::MAX);
         if state.live_numbers.contains(&number) {
             return Err(Error::DuplicateApp(number));
         }
@@ -114,9 +115,13 @@ impl State {
             self.check_access(spec, &name)?;
         }
         let queue = existing.or_else(|| {
-            self.now = now;
-            self.schedule_sweep();
-            self.tree.create_leaf(&name, &self.config, now)
+            let queues_before = self.tree.queues().len();
+            let leaf = self.tree.create_leaf(&name, &self.config, now);
+            if self.tree.queues().len() > queues_before {
+                self.now = now;
+                self.schedule_sweep();
+            }
+            leaf
         });
         let Some(queue) = queue.filter(|&queue| self.tree[queue].leaf().is_some()) else {
             return Err(Rejection::NotALeaf { queue: name });

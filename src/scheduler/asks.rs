@@ -79,8 +79,8 @@ impl FairScheduler {
             &mut **state.tree.notes_mut(seat).rare_mut().blacklists.get_or_insert_default();
         let list = if awaits_master { for_master } else { for_tasks };
         list.extend(add.iter().map(|name| state.places.id(name)));
-        for name in remove {
-            list.remove(&state.places.id(name));
+        for place in remove.iter().filter_map(|name| state.places.find(name)) {
+            list.remove(&place);
         }
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use super::FairScheduler;
 use super::state::State;
-use crate::model::{Error, Millis};
+use crate::model::{Error, MAX_TIME, Millis};
 
 /// How often Hadoop polls its allocation file, which is also when it removes empty queues.
 const SWEEP_INTERVAL: Millis = 10_000;
@@ -26,10 +26,6 @@ impl State {
 
     fn next_kill(&self) -> Option<Millis> {
         self.proceedings.doomed.front().map(|&(time, _)| time)
-    }
-
-    fn next_waking(&self) -> Option<Millis> {
-        self.proceedings.snoozed.front().map(|&(time, _)| time)
     }
 }
 
@@ -63,7 +59,7 @@ impl FairScheduler {
         let interval = self.state.config.settings().update_interval;
         let mut time = self.state.deadlines.tick.max(self.state.now);
         if self.engine.is_at_rest(&self.state) {
-            let end_of_rest = self.state.next_waking().map_or(limit, |waking| waking.min(limit));
+            let end_of_rest = self.next_waking().map_or(limit, |waking| waking.min(limit));
             time = time.max(end_of_rest - end_of_rest % interval);
         }
         self.state.deadlines.tick = (time + 1).next_multiple_of(interval);
@@ -71,12 +67,18 @@ impl FairScheduler {
         self.preempt(time)
     }
 
+    /// When time alone next gives a starvation check something to find.
+    fn next_waking(&self) -> Option<Millis> {
+        let snooze = self.state.proceedings.snoozed.front().map(|&(time, _)| time);
+        snooze.into_iter().chain(self.engine.next_alarm()).min().filter(|&time| time <= MAX_TIME)
+    }
+
     /// The next time at which [`advance_to`](Self::advance_to) may change something, unless another
     /// call comes first.
     pub fn next_deadline(&self) -> Option<Millis> {
         let state = &self.state;
         let tick = match self.engine.is_at_rest(state) {
-            true => state.next_waking().map(|waking| waking.max(state.deadlines.tick)),
+            true => self.next_waking().map(|waking| waking.max(state.deadlines.tick)),
             false => Some(state.deadlines.tick),
         };
         [tick, state.next_kill(), state.deadlines.sweep].into_iter().flatten().min().map(|time| time.max(state.now))

@@ -6,7 +6,7 @@ use super::Appetite;
 use super::nodes::Node;
 use super::state::State;
 use super::visit::{Choice, Counted};
-use crate::model::{AppId, QueueId, Resources};
+use crate::model::{AppId, Millis, QueueId, Resources};
 use crate::queue::{Seat, Slot};
 
 /// The limits on a leaf's next container.
@@ -38,6 +38,11 @@ pub(crate) trait Engine: Shares + Debug + Send + Sync {
 
     /// Whether further ticks would change nothing that a later one does not overwrite.
     fn is_at_rest(&self, state: &State) -> bool;
+
+    /// When such a rest ends by itself, because a preemption timeout does.
+    fn next_alarm(&self) -> Option<Millis> {
+        None
+    }
 
     /// Offers a node down the tree, and lists the visits that count for delay scheduling.
     /// `available` is what the cluster had free as the heartbeat began.

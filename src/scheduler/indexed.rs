@@ -1,5 +1,7 @@
 //! The engine that reads the maintained orders, and passes over whatever an offer cannot change.
 
+use std::collections::BTreeSet;
+
 use slotmap::SecondaryMap;
 
 use super::Appetite;
@@ -12,12 +14,13 @@ use super::visit::{Choice, Counted};
 use crate::model::{AppId, Millis, QueueId, Resources};
 use crate::queue::{Awake, ChildWalk, Cursor, Everyone, Pair, Seat, Slot};
 
-/// A leaf in which the last starvation check found nothing and set no clock running. Until the
-/// leaf changes, further checks would only renew these timestamps, so they are left out.
+/// A leaf in which the last starvation check found nothing. Until the leaf changes or its alarm is
+/// due, further checks would only renew these timestamps, so they are left out.
 #[derive(Clone, Copy, Debug)]
 struct Calm {
     app_at_share: Option<AppId>,
     is_at_min_share: bool,
+    alarm: Option<Millis>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -34,6 +37,8 @@ pub(super) struct Indexed {
     watches: SecondaryMap<QueueId, Watch>,
     /// The leaves that the next starvation check must look at.
     restless: Vec<QueueId>,
+    /// The calm leaves in which a timeout is running, by when it ends.
+    alarms: BTreeSet<(Millis, QueueId)>,
     last_check: Millis,
     /// Reusable space.
     ticked: Vec<QueueId>,
@@ -47,7 +52,10 @@ impl Indexed {
     fn rouse(&mut self, state: &mut State, leaf: QueueId) {
         match self.watches.insert(leaf, Watch::Restless) {
             Some(Watch::Restless) => return,
-            Some(Watch::Calm(Calm { app_at_share, is_at_min_share })) => {
+            Some(Watch::Calm(Calm { app_at_share, is_at_min_share, alarm })) => {
+                if let Some(alarm) = alarm {
+                    self.alarms.remove(&(alarm, leaf));
+                }
                 if let Some(seat) = app_at_share.and_then(|app| state.seat(app).ok()) {
                     let stamp = &mut state.tree.notes_mut(seat).last_at_fair_share;
                     *stamp = self.last_check.max(*stamp);
@@ -69,11 +77,12 @@ impl Indexed {
         self.assessment.clear_others(leaf.walk(&mut self.cursor, &Awake { only_min_share_starved: true }));
         let app_at_share = self.assessment.at_fair_share.map(|slot| leaf.app(slot).id);
         self.assessment.apply(state, id);
-        if self.assessment.is_calm {
-            self.watches
-                .insert(id, Watch::Calm(Calm { app_at_share, is_at_min_share: self.assessment.is_at_min_share }));
+        let Assessment { is_calm, is_at_min_share, alarm, .. } = self.assessment;
+        if is_calm {
+            self.watches.insert(id, Watch::Calm(Calm { app_at_share, is_at_min_share, alarm }));
+            self.alarms.extend(alarm.map(|alarm| (alarm, id)));
         }
-        !self.assessment.is_calm
+        !is_calm
     }
 }
 
@@ -107,6 +116,12 @@ impl Engine for Indexed {
         while let Some(leaf) = self.ticked.pop() {
             self.rouse(state, leaf);
         }
+        while let Some(&(alarm, leaf)) = self.alarms.first().filter(|&&(alarm, _)| alarm <= state.now) {
+            self.alarms.remove(&(alarm, leaf));
+            if state.tree.queues().contains_key(leaf) {
+                self.rouse(state, leaf);
+            }
+        }
         // Queues that come and go while nothing is checked must not pile up.
         if self.restless.len() > 2 * state.tree.queues().len() {
             self.restless.retain(|&leaf| state.tree.queues().contains_key(leaf));
@@ -121,6 +136,10 @@ impl Engine for Indexed {
 
     fn is_at_rest(&self, state: &State) -> bool {
         !state.tree.has_changed() && (self.restless.is_empty() || !state.is_full_enough_to_preempt())
+    }
+
+    fn next_alarm(&self) -> Option<Millis> {
+        self.alarms.first().map(|&(alarm, _)| alarm)
     }
 
     fn choose(

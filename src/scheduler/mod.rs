@@ -10,6 +10,7 @@ pub(crate) mod containers;
 mod descent;
 pub(crate) mod engine;
 pub mod explain;
+mod getters;
 mod heartbeat;
 mod indexed;
 mod ledger;
@@ -37,7 +38,8 @@ use crate::model::{Event, Millis};
 /// Hadoop YARN's Fair Scheduler as a state machine.
 ///
 /// It has no clock, thread or file. The caller passes the time, which never decreases, and takes
-/// the decisions back as [`Event`]s. A refused call changes nothing. A clone is an independent fork.
+/// the decisions back as [`Event`]s. A refused call changes nothing, except that a rejected
+/// submission may leave its queue behind, as in Hadoop. A clone is an independent fork.
 ///
 /// | | Methods |
 /// |---|---|

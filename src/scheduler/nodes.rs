@@ -21,8 +21,12 @@ impl Places {
         if matches!(name, "" | "*") { Err(Error::InvalidPlace(name.to_owned())) } else { Ok(()) }
     }
 
+    pub(super) fn find(&self, name: &str) -> Option<PlaceId> {
+        self.ids.get(name).copied()
+    }
+
     pub(super) fn id(&mut self, name: &str) -> PlaceId {
-        self.ids.get(name).copied().unwrap_or_else(|| {
+        self.find(name).unwrap_or_else(|| {
             let id = self.names.len() as PlaceId;
             self.names.push(name.into());
             self.ids.insert(name.into(), id);

@@ -37,8 +37,10 @@ pub(crate) struct Assessment {
     /// The member that ended the walk by having its share.
     pub(super) at_fair_share: Option<Slot>,
     pub(super) is_at_min_share: bool,
-    /// Whether nobody is starved, and no timeout is running.
+    /// Whether nobody is starved yet.
     pub(super) is_calm: bool,
+    /// When the first timeout that is running ends.
+    pub(super) alarm: Option<Millis>,
 }
 
 impl Assessment {
@@ -51,7 +53,7 @@ impl Assessment {
     ) {
         self.fair_share.clear();
         self.min_share.clear();
-        (self.at_fair_share, self.is_calm) = (None, true);
+        (self.at_fair_share, self.is_calm, self.alarm) = (None, true, None);
         self.assess_fair_share(state, id, &mut members, share_of);
         self.assess_min_share(state, id, &mut members);
     }
@@ -70,9 +72,9 @@ impl Assessment {
             let app = leaf.app(slot);
             let target = share_of(slot).map(|share| (share as f64 * threshold) as i64).min(app.demand());
             let is_below = queue.order().is_below(&app.usage, &target);
-            self.is_calm &= !is_below || timeout.is_none();
+
             self.at_fair_share = (!is_below).then_some(slot);
-            let is_starved = is_below && has_elapsed(timeout, app.notes.last_at_fair_share, state.now);
+            let is_starved = is_below && self.has_elapsed(timeout, app.notes.last_at_fair_share, state.now);
             let starvation = if is_starved { target.less(&app.usage) } else { Resources::ZERO };
             let ends_walk = starvation.is_zero();
             self.fair_share.push((slot, starvation));
@@ -87,9 +89,8 @@ impl Assessment {
         let shortfall = queue.limits.minimum.min(&queue.demand).less(&queue.usage);
         let timeout = queue.limits.min_share_timeout;
         self.is_at_min_share = shortfall.is_zero();
-        self.is_calm &= self.is_at_min_share || timeout.is_none();
-        let shortfall =
-            if has_elapsed(timeout, queue.last_at_min_share, state.now) { shortfall } else { Resources::ZERO };
+        let is_starved = !self.is_at_min_share && self.has_elapsed(timeout, queue.last_at_min_share, state.now);
+        let shortfall = if is_starved { shortfall } else { Resources::ZERO };
         let mut left = shortfall.less(&self.fair_share.iter().map(|(_, starvation)| starvation).sum());
         while !left.is_zero()
             && let Some(slot) = members.get(self.min_share.len())
@@ -106,6 +107,14 @@ impl Assessment {
             }
             self.min_share.push((slot, part));
         }
+    }
+
+    /// Whether somebody who has gone short since `since` is starved by now. If not, it sets the alarm.
+    fn has_elapsed(&mut self, timeout: Option<Millis>, since: Millis, now: Millis) -> bool {
+        let Some(end) = timeout.map(|timeout| since.saturating_add(timeout)) else { return false };
+        self.is_calm &= now < end;
+        self.alarm = Some(self.alarm.map_or(end, |alarm| alarm.min(end)));
+        now >= end
     }
 
     /// Clears the part of every member that the shortfall did not reach. `members` must include
@@ -148,10 +157,6 @@ fn set_min_share_starvation(state: &mut State, seat: Seat, part: &Resources) {
     if state.tree.app(seat).min_share_starvation() != part {
         state.tree.change(seat, |app| app.set_min_share_starvation(part.clone()));
     }
-}
-
-fn has_elapsed(timeout: Option<Millis>, since: Millis, now: Millis) -> bool {
-    timeout.is_some_and(|timeout| now - since >= timeout)
 }
 
 impl State {

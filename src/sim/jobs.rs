@@ -158,7 +158,7 @@ impl Jobs {
             }
         }
         for ask in master.books.due_asks(stage, now) {
-            let (size, is_wanted) = (ask.size.clone(), ask.count > 0);
+            let (size, is_wanted) = (ask.size().clone(), !ask.cancels());
             match scheduler.ask(now, app, ask) {
                 Ok(rounded) => row.was_cut_down |= is_wanted && !size.fits_in(&rounded),
                 Err(refusal) => {

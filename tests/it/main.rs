@@ -13,6 +13,7 @@ mod layers;
 mod recordings;
 #[cfg(feature = "cli")]
 mod report;
+mod scheduler;
 mod simulate;
 mod simulation;
 mod simulation_properties;

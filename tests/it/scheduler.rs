@@ -1,0 +1,64 @@
+//! Promises of the scheduler's interface that Hadoop's recordings do not cover.
+
+use yarn_fair::config::{Allocations, Preemption, QueueConfig, Settings};
+use yarn_fair::{AppSpec, Ask, Config, Error, Event, FairScheduler, NodeSpec, Resources};
+
+#[test]
+fn a_running_timeout_is_one_deadline_and_not_a_tick_every_interval() {
+    const TIMEOUT: u64 = 2_147_483_647_000;
+    let mut settings = Settings::default();
+    settings.preemption = Some(Preemption::default());
+    let allocations =
+        Allocations::default().queue("late", QueueConfig::default().fair_share_preemption_timeout(TIMEOUT));
+    let mut yarn = FairScheduler::new(Config::new(settings, allocations).unwrap());
+    let node = yarn.add_node(0, NodeSpec::new("n1", Resources::new(4_096, 4))).unwrap();
+    for queue in ["early", "late"] {
+        let app = yarn.submit(0, AppSpec::new(queue).queue(queue)).unwrap();
+        yarn.ask(0, app, Ask::new(Resources::new(1_024, 1)).count(4)).unwrap();
+        (0..4).for_each(|_| yarn.offer(0, node, app).unwrap());
+    }
+    yarn.advance_to(60_000).unwrap();
+    assert_eq!(yarn.next_deadline(), Some(TIMEOUT));
+
+    let marked =
+        |yarn: &mut FairScheduler| yarn.drain_events().filter(|event| matches!(event, Event::Marked { .. })).count();
+    yarn.advance_to(TIMEOUT - 1).unwrap();
+    assert_eq!(marked(&mut yarn), 0);
+    yarn.advance_to(TIMEOUT).unwrap();
+    assert_eq!(marked(&mut yarn), 1);
+}
+
+#[test]
+fn a_rejected_submission_that_makes_no_queue_leaves_the_clock_alone() {
+    let allocations = Allocations::default().queue("leaf", QueueConfig::default());
+    let mut yarn = FairScheduler::new(Config::new(Settings::default(), allocations).unwrap());
+    assert!(matches!(yarn.submit(5_000, AppSpec::new("a").queue("leaf.under")), Err(Error::Rejected(_))));
+    assert_eq!(yarn.now(), 0);
+}
+
+#[test]
+fn automatic_numbers_go_on_after_the_highest() {
+    let mut yarn = FairScheduler::new(Config::default());
+    let specs = [AppSpec::new("a").number(u32::MAX), AppSpec::new("b"), AppSpec::new("c")];
+    let apps = specs.map(|spec| yarn.submit(0, spec).unwrap());
+    assert_eq!(apps.map(|app| yarn.app(app).unwrap().number()), [u32::MAX, 1, 2]);
+}
+
+#[test]
+fn requests_show_what_is_still_wanted() {
+    let mut yarn = FairScheduler::new(Config::default());
+    let node = yarn.add_node(0, NodeSpec::new("n1", Resources::new(8_192, 8))).unwrap();
+    let app = yarn.submit(0, AppSpec::new("a")).unwrap();
+    yarn.ask(0, app, Ask::new(Resources::new(1_500, 1)).count(3).priority(7)).unwrap();
+    yarn.offer(0, node, app).unwrap();
+    let requests: Vec<_> =
+        yarn.app(app).unwrap().requests().map(|(key, size, count)| (key.priority, size.memory(), count)).collect();
+    assert_eq!(requests, [(7, 2_048, 2)]);
+}
+
+#[test]
+fn a_scheduler_can_cross_threads_and_its_error_is_small() {
+    let yarn = FairScheduler::new(Config::default());
+    assert_eq!(std::thread::spawn(move || yarn.queues().count()).join().unwrap(), 1);
+    assert!(size_of::<Error>() <= 32);
+}
