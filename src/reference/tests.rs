@@ -4,10 +4,12 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering};
 
 use super::check;
+use crate::config::Config;
+use crate::model::{AppSpec, Ask, NodeSpec, Resources};
 use crate::policy::{Contender, Policy, Rank};
 use crate::queue::Queue;
+use crate::scheduler::FairScheduler;
 use crate::scheduler::nodes::{Node, Reservation};
-use crate::{AppSpec, Ask, Config, FairScheduler, NodeSpec, Resources};
 
 const TASK: Resources = Resources::new(1_024, 1);
 
