@@ -60,7 +60,7 @@ impl Hadoop {
         while warmed < if case.is_tick() { WARM_UP / 4 } else { WARM_UP } {
             warmed += run(checked_steps(case));
         }
-        nanoseconds_a_step(Duration::from_millis(if case.is_tick() { 20 } else { 100 }), run)
+        nanoseconds_a_step(1, Duration::from_millis(if case.is_tick() { 20 } else { 100 }), &mut [&mut run])[0]
     }
 
     /// Returns the time that Hadoop spent on the timed operations.

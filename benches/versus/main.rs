@@ -30,6 +30,8 @@ const LARGEST_SLOW: usize = 10_000;
 const CHECKED_CYCLES: u64 = 300;
 const CHECKED_TICKS: u64 = 30;
 const SAMPLES: usize = 7;
+/// Our samples are multiples of this many cycles, so that each holds its due part of the resizes and ticks.
+const LONGEST_PERIOD: u64 = 2_000;
 
 #[derive(Parser)]
 struct Arguments {
@@ -71,15 +73,26 @@ struct Results {
     days: Vec<day::Day>,
 }
 
-/// Warms up for as long as several samples take, then gives the median of the samples.
-fn nanoseconds_a_step(sample_time: Duration, mut run: impl FnMut(u64) -> Duration) -> f64 {
-    let mut steps = 1;
-    while run(steps) < sample_time {
-        steps *= 2;
+/// Runs so many steps, and returns the time that counts.
+type Run<'a> = &'a mut dyn FnMut(u64) -> Duration;
+
+/// The median cost of each, after a warm-up. They are sampled in turn, so that a slow spell of the
+/// machine falls on all alike.
+fn nanoseconds_a_step(least_steps: u64, sample_time: Duration, runs: &mut [Run<'_>]) -> Vec<f64> {
+    let enough = |run: &mut Run<'_>| {
+        let mut steps = least_steps;
+        while run(steps) < sample_time {
+            steps *= 2;
+        }
+        steps
+    };
+    let mut samples: Vec<(u64, Vec<f64>)> = runs.iter_mut().map(|run| (enough(run), Vec::new())).collect();
+    for _ in 0..SAMPLES {
+        for (run, (steps, costs)) in runs.iter_mut().zip(&mut samples) {
+            costs.push(run(*steps).as_nanos() as f64 / *steps as f64);
+        }
     }
-    let mut samples: Vec<f64> = (0..SAMPLES).map(|_| run(steps).as_nanos() as f64 / steps as f64).collect();
-    samples.sort_by(f64::total_cmp);
-    samples[SAMPLES / 2]
+    samples.into_iter().map(|(_, mut costs)| *costs.select_nth_unstable_by(SAMPLES / 2, f64::total_cmp).1).collect()
 }
 
 fn checked_steps(case: Case) -> u64 {
@@ -98,39 +111,48 @@ fn measure_naive(case: Case, apps: usize) -> f64 {
         (held.collect::<Vec<_>>(), rig.yarn.starved_apps().map(|app| app.id()).collect::<Vec<_>>())
     });
     assert!(expected == actual, "the engines differ in {case:?} at {apps}");
-    nanoseconds_a_step(Duration::from_millis(30), |steps| naive.time(steps))
+    nanoseconds_a_step(1, Duration::from_millis(30), &mut [&mut |steps| naive.time(steps)])[0]
+}
+
+/// Times the indexed engine at every size, beside the floor under `fair`.
+fn measure_ours(case: Case, sizes: &[usize], results: &mut Results) {
+    let mut rigs: Vec<Rig> = sizes.iter().map(|&apps| Rig::new(case, apps, false)).collect();
+    let mut floors: Vec<Floor> = sizes.iter().filter(|_| case == Case::Fair).map(|&apps| Floor::new(apps)).collect();
+    let mut of_rigs: Vec<_> = rigs.iter_mut().map(|rig| |steps| rig.time(steps)).collect();
+    let mut of_floors: Vec<_> = floors.iter_mut().map(|floor| |steps| floor.time(steps)).collect();
+    let mut runs: Vec<Run<'_>> = of_rigs.iter_mut().map(|run| run as Run<'_>).collect();
+    runs.extend(of_floors.iter_mut().map(|run| run as Run<'_>));
+    let (least_steps, sample_time) = if case.is_tick() { (1, 10) } else { (LONGEST_PERIOD, 80) };
+    let costs = nanoseconds_a_step(least_steps, Duration::from_millis(sample_time), &mut runs);
+    let keys = [Subject::Indexed, Subject::Floor]
+        .into_iter()
+        .flat_map(|subject| sizes.iter().map(move |&apps| (case, apps, subject)));
+    results.costs.extend(keys.zip(costs));
+    if let (Case::Fair, Some(rig), Some(&apps)) =
+        (case, rigs.pop(), sizes.last().filter(|&apps| Some(apps) == SIZES.last()))
+    {
+        let region = Region::new(ALLOCATOR);
+        drop(rig.yarn);
+        results.memory = Some(region.change().bytes_deallocated as f64 / apps as f64);
+    }
 }
 
 fn measure(arguments: &Arguments) -> Result<Results, Box<dyn Error>> {
     let mut results = Results::default();
     let mut hadoop = if arguments.alone { None } else { Some(Hadoop::with_better_collector()?) };
     results.collector = hadoop.as_ref().map(|hadoop| hadoop.collector);
-    let cases = Case::ALL
-        .into_iter()
-        .filter(|(_, name)| arguments.cases.is_empty() || arguments.cases.iter().any(|case| case == name));
-    let sizes = || SIZES.into_iter().filter(|apps| arguments.apps.is_empty() || arguments.apps.contains(apps));
-    for ((case, name), apps) in cases.flat_map(|case| sizes().map(move |apps| (case, apps))) {
-        let mut record = |subject: Subject, cost: f64| {
-            eprintln!("{name} at {apps}, {subject:?}: {cost:.0} ns");
-            results.costs.insert((case, apps, subject), cost);
-        };
-        if let Some(hadoop) = hadoop.as_mut().filter(|_| apps <= LARGEST_SLOW) {
-            record(Subject::Hadoop, hadoop.measure(case, apps));
-            record(Subject::Naive, measure_naive(case, apps));
+    let is_chosen = |name: &str| arguments.cases.is_empty() || arguments.cases.iter().any(|case| case == name);
+    let sizes: Vec<usize> =
+        SIZES.into_iter().filter(|apps| arguments.apps.is_empty() || arguments.apps.contains(apps)).collect();
+    for (case, name) in Case::ALL.into_iter().filter(|(_, name)| is_chosen(name)) {
+        eprintln!("measuring {name}");
+        if let Some(hadoop) = &mut hadoop {
+            for &apps in sizes.iter().filter(|&&apps| apps <= LARGEST_SLOW) {
+                results.costs.insert((case, apps, Subject::Naive), measure_naive(case, apps));
+                results.costs.insert((case, apps, Subject::Hadoop), hadoop.measure(case, apps));
+            }
         }
-        let mut rig = Rig::new(case, apps, false);
-        record(
-            Subject::Indexed,
-            nanoseconds_a_step(Duration::from_millis(if case.is_tick() { 10 } else { 60 }), |steps| rig.time(steps)),
-        );
-        if case == Case::Fair {
-            let mut floor = Floor::new(apps);
-            record(Subject::Floor, nanoseconds_a_step(Duration::from_millis(60), |steps| floor.time(steps)));
-            let region = Region::new(ALLOCATOR);
-            drop(rig.yarn);
-            results.memory =
-                Some(region.change().bytes_deallocated as f64 / apps as f64).filter(|_| Some(&apps) == SIZES.last());
-        }
+        measure_ours(case, &sizes, &mut results);
     }
     drop(hadoop);
     if let Some(trace) = &arguments.day {

@@ -12,10 +12,9 @@ impl QueueTree {
         self.is_all_changed || self[self.root].is_changed
     }
 
-    /// Refreshes demands and shares, and names each leaf that it had reason to visit.
+    /// Refreshes the demands and shares of a settled tree, and names each leaf that it had reason to visit.
     pub(crate) fn tick(&mut self, visited: &mut impl FnMut(QueueId)) {
         if self.has_changed() {
-            self.settle();
             self.queues[self.root].fair_share = self.cluster.clone();
             self.tick_subtree(self.root, visited);
             self.is_all_changed = false;

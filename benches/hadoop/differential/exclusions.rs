@@ -9,6 +9,8 @@ use yarn_fair::scheduler::AppView;
 
 use crate::cycles;
 
+const NO_WEIGHT: &str = "a container has no memory under sizebasedweight";
+
 /// Why this operation is left out in the present state, if it is.
 pub fn reason(driver: &Driver, earlier: &[Value], line: &Value) -> Option<&'static str> {
     let yarn = driver.scheduler()?;
@@ -31,6 +33,8 @@ pub fn reason(driver: &Driver, earlier: &[Value], line: &Value) -> Option<&'stat
         "heartbeat" => cycles::arises_in_heartbeat(yarn, yarn.nodes().find(|node| line["node"] == node.name())?.id())
             .then_some("drf compares sibling queues in a circle"),
         "submit" if line["queue"].as_str()?.contains("..") => Some("a queue name has an empty part"),
+        "submit" if has_no_weight(yarn, &line["am"]) => Some(NO_WEIGHT),
+        "ask" if has_no_weight(yarn, line) => Some(NO_WEIGHT),
         "submit" => is_empty(yarn, &line["am"]).then_some("a container holds nothing"),
         "ask" => is_empty(yarn, line).then_some("a container holds nothing"),
         _ => None,
@@ -58,6 +62,12 @@ fn needs_what_queue_lacks(yarn: &FairScheduler, app: AppView<'_>, master: &Value
             let amount = ["memory", "vcores"].get(index).map_or(&master["resources"][&kind.name], |key| &master[key]);
             app.queue().max_resources().get(index) == 0 && (kind.minimum > 0 || amount != 0)
         })
+}
+
+/// An application that wants only such containers has the weight 0, and under drf the share 0/0.
+fn has_no_weight(yarn: &FairScheduler, size: &Value) -> bool {
+    let settings = yarn.config().settings();
+    settings.size_based_weight && size["memory"] == 0 && settings.minimum_allocation().memory() == 0
 }
 
 fn is_empty(yarn: &FairScheduler, size: &Value) -> bool {
