@@ -1,15 +1,14 @@
 //! `check`: the queue tree of an allocation file, and what is wrong with it.
 
-use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
 use clap::Args;
 
 use super::inputs::load_nodes;
-use super::outcome::{Answer, Failure};
+use super::outcome::{Answer, Failure, print, say};
 use super::setup::ConfigArgs;
 use crate::formats::allocations::{self, amounts};
-use crate::formats::{Finding, Source};
+use crate::formats::{Finding, Source, json_out};
 use crate::model::{AppSpec, Resources};
 use crate::report::check::CheckReport;
 use crate::scheduler::FairScheduler;
@@ -20,8 +19,9 @@ pub(super) struct CheckArgs {
     #[arg(conflicts_with = "allocations", required_unless_present_any = ["allocations", "conf_dir"])]
     file: Option<PathBuf>,
     /// The cluster: a number of nodes, an SLS nodes file, or a saved reply of /ws/v1/cluster/nodes
-    #[arg(long, value_name = "COUNT|FILE", default_value = "1")]
-    nodes: String,
+    /// [default: shares are shown for one node, and no finding depends on the size]
+    #[arg(long, value_name = "COUNT|FILE")]
+    nodes: Option<String>,
     /// The master that every queue should hold, such as "2048 mb, 1 vcores" [default: the smallest container]
     #[arg(long, value_name = "SIZE")]
     master_size: Option<String>,
@@ -34,7 +34,7 @@ pub(super) struct CheckArgs {
     /// The queue that the submission names [default: none]
     #[arg(long)]
     queue: Option<String>,
-    /// Print JSON
+    /// Print the report as JSON
     #[arg(long)]
     json: bool,
     #[command(flatten)]
@@ -57,12 +57,20 @@ pub(super) fn run(arguments: &CheckArgs) -> Result<Answer, Failure> {
         .map_or(Ok(Resources::ZERO), |size| amounts::size("--master-size", size, settings))?;
     let loaded = allocations::inspect(&Source::read_xml(path)?, settings)?;
 
-    let nodes = load_nodes(&arguments.nodes, &setup)?;
+    let nodes = load_nodes(arguments.nodes.as_deref().unwrap_or("1"), &setup)?;
 
     let mut findings = loaded.findings.clone();
     // What is left of a file with no plain meaning would only mislead.
     if !findings.iter().any(Finding::is_fatal) {
-        findings.extend(loaded.cluster_findings(&nodes, &master));
+        if arguments.nodes.is_some() || arguments.config.node_size.is_some() {
+            findings.extend(loaded.cluster_findings(&nodes, &master));
+        } else {
+            say(
+                "note",
+                "no --nodes was given, so the shares are those of one node, and findings that depend on the cluster's size are skipped",
+            );
+            findings.extend(loaded.findings_in_any_cluster(&master));
+        }
         findings.sort_by_key(|finding| finding.line().unwrap_or(usize::MAX));
         findings.extend(setup.site.findings(&loaded.config));
     }
@@ -71,15 +79,8 @@ pub(super) fn run(arguments: &CheckArgs) -> Result<Answer, Failure> {
         scheduler.add_node(0, node)?;
     }
     let report = CheckReport::new(&scheduler, &findings, arguments.submission().as_ref());
-    let mut out = BufWriter::new(io::stdout().lock());
-    if arguments.json {
-        serde_json::to_writer_pretty(&mut out, &report).map_err(io::Error::from)?;
-        writeln!(out)?;
-    } else {
-        report.write_text(&mut out)?;
-    }
-    out.flush()?;
-    Ok(if report.hadoop_loads { Answer::Yes } else { Answer::No })
+    print(|out| if arguments.json { json_out::write(out, &report) } else { report.write_text(out) })?;
+    Ok(report.hadoop_loads.into())
 }
 
 impl CheckArgs {

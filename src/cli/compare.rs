@@ -1,27 +1,28 @@
 //! `yarn-fair compare`: one workload under several allocation files.
 
 use std::collections::BTreeSet;
-use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use clap::Args;
 
 use super::inputs::Inputs;
-use super::outcome::{Answer, Failure, say};
-use super::run::{SimulationArgs, load_setup, parse_time};
-use super::setup::{ConfigArgs, Setup};
+use super::outcome::{Answer, Failure, print, say};
+use super::setup::Setup;
+use super::simulation_args::{SimulationArgs, load_setup};
 use super::threads::ThreadArgs;
+use super::values::parse_time;
 use crate::experiment::compare;
 use crate::experiment::gate::{self, Threshold};
+use crate::formats::json_out;
 use crate::report::compare::{Comparison, html, json, table};
 use crate::report::output::OutputDir;
-use crate::report::run_json;
 use crate::sim::Results;
 
 #[derive(Args)]
 pub(super) struct CompareArgs {
-    /// Allocation files: the baseline, then the candidates. One alone is compared with that of --conf-dir or --demo
+    /// Allocation files: the baseline, then the candidates. One alone is compared with that of --allocations,
+    /// --conf-dir or --demo
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
     /// How many seeds to run, from --seed on. Several tell a change from noise
@@ -44,7 +45,7 @@ pub(super) struct CompareArgs {
 }
 
 pub(super) fn run(arguments: &CompareArgs) -> Result<Answer, Failure> {
-    let SimulationArgs { workload, config, run } = &arguments.simulation;
+    let SimulationArgs { workload, run, .. } = &arguments.simulation;
     let inputs = workload.open()?;
     let (baseline, setup, candidates) = arguments.baseline(&inputs)?;
     let seeds = arguments.seeds();
@@ -52,7 +53,7 @@ pub(super) fn run(arguments: &CompareArgs) -> Result<Answer, Failure> {
     setup.warn_about_cluster(&first.nodes);
     let mut files = vec![(baseline.clone(), setup.config.clone())];
     for path in candidates {
-        let candidate = load_setup(&ConfigArgs { allocations: Some(path.clone()), ..config.clone() }, &inputs)?;
+        let candidate = setup.with_allocations(path)?;
         candidate.warn_about_cluster(&first.nodes);
         files.push((path.display().to_string(), candidate.config));
     }
@@ -88,18 +89,12 @@ pub(super) fn run(arguments: &CompareArgs) -> Result<Answer, Failure> {
 fn present(comparison: &Comparison, output: Option<OutputDir>, as_json: bool) -> Result<Answer, Failure> {
     let summary = json::summary(comparison);
     if let Some(mut output) = output {
-        output.stage("compare.json", |out| run_json::write(out, &summary))?;
+        output.stage("compare.json", |out| json_out::write(out, &summary))?;
         output.stage("report.html", |out| html::write(out, comparison))?;
         output.commit()?;
     }
-    let mut out = io::BufWriter::new(io::stdout().lock());
-    let printed = if as_json { run_json::write(&mut out, &summary) } else { table::write(&mut out, comparison) };
-    let has_failed = comparison.breaches.as_ref().is_some_and(|breaches| !breaches.is_empty());
-    match printed.and_then(|()| out.flush()) {
-        // A reader that leaves early, as `head` does, must not open the gate.
-        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => Err(cause.into()),
-        _ => Ok(if has_failed { Answer::No } else { Answer::Yes }),
-    }
+    print(|out| if as_json { json_out::write(out, &summary) } else { table::write(out, comparison) })?;
+    Ok(comparison.breaches.as_ref().is_none_or(Vec::is_empty).into())
 }
 
 impl CompareArgs {

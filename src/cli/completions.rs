@@ -1,12 +1,10 @@
 //! `yarn-fair completions`: a script that lets a shell complete commands and flags.
 
-use std::io::{self, Write};
-
 use clap::{Args, CommandFactory};
 use clap_complete::Shell;
 
 use super::Arguments;
-use super::outcome::{Answer, Failure};
+use super::outcome::{Answer, Failure, print};
 
 #[derive(Args)]
 #[command(after_help = "Example, for ~/.bashrc:  source <(yarn-fair completions bash)")]
@@ -19,6 +17,6 @@ pub(super) fn run(arguments: &CompletionsArgs) -> Result<Answer, Failure> {
     // The generator panics if a write fails, as one to a closed pipe does.
     let mut script = Vec::new();
     clap_complete::generate(arguments.shell, &mut Arguments::command(), "yarn-fair", &mut script);
-    io::stdout().write_all(&script)?;
+    print(|out| out.write_all(&script))?;
     Ok(Answer::Yes)
 }

@@ -5,20 +5,21 @@ mod page;
 mod saved;
 mod simulated;
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::PathBuf;
 
 use clap::Args;
 use moment::{Moment, Subject};
 use page::Page;
 use serde_json::{Value, json};
-pub(super) use simulated::explain_stuck_jobs;
 
-use super::outcome::{Answer, Failure, say};
-use super::run::{SimulationArgs, parse_time};
+use super::outcome::{Answer, Failure, print, say};
+use super::simulation_args::SimulationArgs;
+use super::values::parse_time;
+use crate::formats::json_out;
 use crate::model::Millis;
 use crate::report::text::printable;
-use crate::report::{run_json, waits};
+use crate::report::waits;
 use crate::scheduler::explain::Explanation;
 
 #[derive(Args)]
@@ -32,6 +33,7 @@ pub(super) struct ExplainArgs {
     /// A saved /ws/v1/cluster/apps of a real cluster, in place of a simulation; give its /nodes with --nodes
     #[arg(long, value_name = "FILE", requires = "nodes")]
     #[arg(conflicts_with_all = ["at", "trace", "demo", "engine", "seed", "fail_node", "reload", "container_size"])]
+    #[arg(conflicts_with_all = ["format", "verbose", "SwimArgs"])]
     apps: Option<PathBuf>,
     /// Print JSON in place of text
     #[arg(long)]
@@ -55,7 +57,7 @@ impl ExplainArgs {
             None if workload.trace.is_none() && !workload.demo => {
                 Err("there is nothing to explain; give --trace FILE, --demo, or --apps FILE with --nodes FILE".into())
             }
-            None => simulated::moment(self.simulation.start()?, self.at, self.app.as_deref()),
+            None => simulated::moment(&self.simulation, self.at, self.app.as_deref()),
         }
     }
 }
@@ -65,23 +67,32 @@ pub(super) fn run(arguments: &ExplainArgs) -> Result<Answer, Failure> {
     let moment = arguments.moment()?;
     moment.notes.iter().for_each(|note| say("note", note));
     page.map(|page| page.write(&moment)).transpose()?;
-    let mut out = io::BufWriter::new(io::stdout().lock());
-    let mut document = json!({"version": 1, "time_ms": moment.scheduler.now(), "moment": moment.description});
-    if !arguments.json {
-        writeln!(out, "{}\n", printable(&moment.description))?;
+    if arguments.json {
+        let document = document(&moment)?;
+        print(|out| json_out::write(out, &document))?;
+    } else {
+        let mut text = Vec::new();
+        writeln!(text, "{}\n", printable(&moment.description))?;
+        match &moment.subject {
+            Some(subject) => write_subject(&mut text, subject, &moment)?,
+            None => waits::write(&mut text, &waiting(&moment)?)?,
+        }
+        print(|out| out.write_all(&text))?;
     }
-    let answer = match (&moment.subject, arguments.json) {
-        (Some(subject), true) => Some(subject_json(subject, &moment)?),
-        (None, true) => Some(waits::json(&waiting(&moment)?)),
-        (Some(subject), false) => write_subject(&mut out, subject, &moment).map(|()| None)?,
-        (None, false) => waits::write(&mut out, &waiting(&moment)?).map(|()| None)?,
-    };
-    if let (Some(Value::Object(answer)), Value::Object(members)) = (answer, &mut document) {
-        members.extend(answer.into_iter().chain([("notes".to_owned(), json!(moment.notes))]));
-        run_json::write(&mut out, &document)?;
-    }
-    out.flush()?;
     Ok(Answer::Yes)
+}
+
+fn document(moment: &Moment) -> Result<Value, Failure> {
+    let answer = match &moment.subject {
+        Some(subject) => subject_json(subject, moment)?,
+        None => waits::json(&waiting(moment)?)?,
+    };
+    let mut document = json!({"version": 1, "time_ms": moment.scheduler.now(), "moment": moment.description});
+    if let (Value::Object(answer), Value::Object(members)) = (answer, &mut document) {
+        members.extend(answer);
+    }
+    document["notes"] = json!(moment.notes);
+    Ok(document)
 }
 
 /// The applications that wait for something, oldest first.
@@ -96,10 +107,7 @@ fn waiting(moment: &Moment) -> Result<Vec<Explanation>, Failure> {
 
 fn write_subject(out: &mut dyn Write, subject: &Subject, moment: &Moment) -> Result<(), Failure> {
     match &subject.app {
-        Ok(app) => {
-            let text = moment.scheduler.explain(*app)?.to_string();
-            text.lines().try_for_each(|line| writeln!(out, "{}", printable(line)))?;
-        }
+        Ok(app) => writeln!(out, "{}", moment.scheduler.explain(*app)?)?,
         Err(absence) => writeln!(out, "{}", printable(&format!("{} does not wait: {absence}.", subject.name)))?,
     }
     if let Some(diagnostics) = &subject.diagnostics {
@@ -110,7 +118,7 @@ fn write_subject(out: &mut dyn Write, subject: &Subject, moment: &Moment) -> Res
 
 fn subject_json(subject: &Subject, moment: &Moment) -> Result<Value, Failure> {
     let mut answer = match &subject.app {
-        Ok(app) => serde_json::to_value(moment.scheduler.explain(*app)?)?,
+        Ok(app) => json_out::to_value(&moment.scheduler.explain(*app)?)?,
         Err(absence) => json!({"name": subject.name, "absent": absence, "requests": []}),
     };
     answer["state"] = json!(subject.state);

@@ -2,16 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
-use clap::builder::PossibleValue;
-use clap::{Args, ValueEnum};
+use clap::Args;
 
 use super::outcome::{Failure, say};
 use super::setup::Setup;
 use super::swim_args::SwimArgs;
+use super::values;
 use crate::config::Config;
 use crate::formats::allocations::{self, Strictness, amounts};
 use crate::formats::site::Site;
-use crate::formats::{InputError, Source, TraceFormat, TraceOptions, read_cluster, read_trace};
+use crate::formats::{Cluster, InputError, Source, TraceFormat, TraceOptions, read_cluster, read_trace};
 use crate::model::{NodeSpec, Resources};
 use crate::workload::limits::MAX_NODES;
 use crate::workload::{self, Workload, uniform_cluster};
@@ -27,7 +27,7 @@ pub(super) struct WorkloadArgs {
     #[arg(long, value_name = "FILE")]
     pub(super) trace: Option<PathBuf>,
     /// The trace's format [default: told from its content]
-    #[arg(long, ignore_case = true, requires = "trace", conflicts_with = "demo")]
+    #[arg(long, value_parser = values::trace_format(), ignore_case = true, requires = "trace", conflicts_with = "demo")]
     pub(super) format: Option<TraceFormat>,
     /// A built-in workload with queues and nodes of its own, in place of a trace
     #[arg(long, conflicts_with = "trace")]
@@ -43,16 +43,6 @@ pub(super) struct WorkloadArgs {
     pub(super) master_size: Option<String>,
     #[command(flatten)]
     swim: SwimArgs,
-}
-
-impl ValueEnum for TraceFormat {
-    fn value_variants<'a>() -> &'a [Self] {
-        &[Self::Swim, Self::Sls, Self::Rumen, Self::Synth, Self::Csv, Self::Apps]
-    }
-
-    fn to_possible_value(&self) -> Option<PossibleValue> {
-        Some(PossibleValue::new(self.name()))
-    }
 }
 
 /// The files behind [`WorkloadArgs`], read once. Any number of workloads can be built from them.
@@ -211,10 +201,10 @@ impl Nodes {
         }
     }
 
-    fn build(&self, setup: &Setup) -> Result<Workload, InputError> {
+    fn build(&self, setup: &Setup) -> Result<Cluster, InputError> {
         match self {
             Self::Count(count) => {
-                Ok(Workload { nodes: uniform_cluster(*count, NODES_PER_RACK, &setup.node_size), ..Workload::default() })
+                Ok(Cluster { nodes: uniform_cluster(*count, NODES_PER_RACK, &setup.node_size), notes: Vec::new() })
             }
             Self::File(source) => read_cluster(source, setup.config.settings(), &setup.node_size),
         }

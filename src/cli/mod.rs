@@ -7,13 +7,16 @@ mod drive;
 mod explain;
 mod inputs;
 mod outcome;
+mod progress;
 mod replay;
 mod run;
 mod setup;
 mod simulate;
+mod simulation_args;
 mod sweep;
 mod swim_args;
 mod threads;
+mod values;
 
 use std::process::ExitCode;
 

@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
+pub(super) use crate::formats::Failure;
 use crate::report::text::printable;
 
 /// What a command that ran to its end found.
@@ -15,23 +16,31 @@ pub(super) enum Answer {
     No,
 }
 
-/// Bad input or usage: exit 2.
-pub(super) type Failure = Box<dyn std::error::Error + Send + Sync>;
+impl From<bool> for Answer {
+    fn from(is_yes: bool) -> Self {
+        if is_yes { Self::Yes } else { Self::No }
+    }
+}
 
+/// A failure is bad input or usage: exit 2.
 pub(super) fn exit_code(result: Result<Answer, Failure>) -> ExitCode {
     match result {
         Ok(Answer::Yes) => ExitCode::SUCCESS,
         Ok(Answer::No) => ExitCode::from(1),
-        // The reader has gone, as after `| head`, so there is nobody to tell.
-        Err(failure)
-            if failure.downcast_ref().is_some_and(|cause: &io::Error| cause.kind() == io::ErrorKind::BrokenPipe) =>
-        {
-            ExitCode::SUCCESS
-        }
         Err(failure) => {
             say("error", failure);
             ExitCode::from(2)
         }
+    }
+}
+
+/// Writes on standard output. A reader that leaves early, as `head` does, ends the writing but is no
+/// failure, so the command's answer stands.
+pub(super) fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+    let mut out = io::BufWriter::new(io::stdout().lock());
+    match write(&mut out).and_then(|()| out.flush()) {
+        Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        outcome => outcome,
     }
 }
 

@@ -1,13 +1,13 @@
 //! `yarn-fair replay`.
 
-use std::io::{self, Write};
 use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
-use super::outcome::{Answer, Failure};
-use crate::formats::Source;
+use super::outcome::{Answer, Failure, print};
+use super::values;
 use crate::formats::recording::{Difference, Replay, Victims, replay};
+use crate::formats::{Source, json_out};
 use crate::reference::Engine;
 use crate::report::text::printable;
 
@@ -17,33 +17,34 @@ pub(super) struct ReplayArgs {
     /// Recordings in JSON Lines
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
-    /// Which code decides
-    #[arg(long, value_enum, default_value_t)]
+    /// Which engine decides; the answers are the same
+    #[arg(long, value_parser = values::engine(), default_value = "indexed")]
     engine: Engine,
     /// Compare which containers are preempted, not only how many each application loses
     #[arg(long)]
     exact_victims: bool,
-    /// Write the results as JSON
+    /// Print the results as JSON
     #[arg(long)]
     json: bool,
 }
 
 pub(super) fn run(args: &ReplayArgs) -> Result<Answer, Failure> {
     let victims = if args.exact_victims { Victims::Exact } else { Victims::CountPerApp };
-    let (mut output, mut results) = (io::stdout().lock(), Vec::new());
+    let mut results = Vec::new();
     for path in &args.files {
         let source = Source::read(path)?;
         let result = replay(&source, args.engine, victims)?;
         if !args.json {
-            describe(source.name(), &result).iter().try_for_each(|line| writeln!(output, "{}", printable(line)))?;
+            let lines = describe(source.name(), &result);
+            print(|out| lines.iter().try_for_each(|line| writeln!(out, "{}", printable(line))))?;
         }
         results.push((source.name().to_owned(), result));
     }
     if args.json {
         let files: Vec<Value> = results.iter().map(|(name, result)| to_json(name, result)).collect::<Result<_, _>>()?;
-        writeln!(output, "{:#}", json!({ "version": 1, "files": files }))?;
+        print(|out| json_out::write(out, &json!({ "version": 1, "files": files })))?;
     }
-    Ok(if results.iter().all(|(_, result)| result.difference.is_none()) { Answer::Yes } else { Answer::No })
+    Ok(results.iter().all(|(_, result)| result.difference.is_none()).into())
 }
 
 fn describe(name: &str, result: &Replay) -> Vec<String> {

@@ -1,6 +1,8 @@
 //! The flags that name a Hadoop configuration, and what is read from them.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use clap::Args;
 
@@ -51,6 +53,8 @@ pub(super) struct Setup {
     pub(super) node_size: Resources,
     /// The allocation file as it was read.
     pub(super) loaded: Loaded,
+    /// Shared with every setup made from this one, so that each warning is given once.
+    warned: Arc<Mutex<BTreeSet<String>>>,
 }
 
 impl ConfigArgs {
@@ -64,10 +68,9 @@ impl ConfigArgs {
         let mut setup = self.load_site()?;
         setup.config = Config::new(setup.config.settings().clone(), fallback.clone())?;
         if let Some(path) = self.allocation_file(&setup.site)? {
-            setup.loaded = allocations::read(&Source::read_xml(path)?, setup.config.settings(), Strictness::Lenient)?;
-            setup.config = setup.loaded.config.clone();
+            return setup.with_allocations(path);
         }
-        warn(&[setup.loaded.findings.clone(), setup.site.findings(&setup.config)].concat());
+        setup.warn(&setup.site.findings(&setup.config));
         Ok(setup)
     }
 
@@ -82,7 +85,7 @@ impl ConfigArgs {
         let profiles = self.read_profiles(&site, &settings)?;
         let mut loaded = Loaded::default();
         loaded.config = Config::new(settings, Allocations::default())?;
-        Ok(Setup { config: loaded.config.clone(), site, profiles, node_size, loaded })
+        Ok(Setup { config: loaded.config.clone(), site, profiles, node_size, loaded, warned: Arc::default() })
     }
 
     fn read_site(&self) -> Result<Site, InputError> {
@@ -146,24 +149,26 @@ impl ConfigArgs {
 }
 
 impl Setup {
-    /// Reads another allocation file under the same settings, leniently, and prints its warnings.
-    pub(super) fn read_allocations(&self, path: impl AsRef<Path>) -> Result<Config, Failure> {
+    /// The same under another allocation file, which is read leniently. Prints the warnings.
+    pub(super) fn with_allocations(&self, path: impl AsRef<Path>) -> Result<Self, Failure> {
         let loaded = allocations::read(&Source::read_xml(path)?, self.config.settings(), Strictness::Lenient)?;
-        warn(&loaded.findings);
-        Ok(loaded.config)
+        self.warn(&[loaded.findings.clone(), self.site.findings(&loaded.config)].concat());
+        Ok(Self { config: loaded.config.clone(), loaded, ..self.clone() })
     }
 
     /// Prints the warnings that depend on the size of the cluster.
     pub(super) fn warn_about_cluster(&self, nodes: &[NodeSpec]) {
-        warn(&self.loaded.cluster_findings(nodes, &Resources::ZERO));
+        self.warn(&self.loaded.cluster_findings(nodes, &Resources::ZERO));
     }
-}
 
-fn warn(findings: &[Finding]) {
-    let mut warnings: Vec<&Finding> = findings.iter().filter(|finding| finding.severity() != Severity::Note).collect();
-    warnings.sort_by_key(|finding| finding.severity());
-    warnings.iter().take(MAX_WARNINGS_SHOWN).for_each(|finding| say("warning", finding));
-    if warnings.len() > MAX_WARNINGS_SHOWN {
-        say("warning", format_args!("and {} more; `yarn-fair check` lists them", warnings.len() - MAX_WARNINGS_SHOWN));
+    fn warn(&self, findings: &[Finding]) {
+        let mut warned = self.warned.lock().unwrap_or_else(PoisonError::into_inner);
+        let is_news = |finding: &&Finding| finding.severity() != Severity::Note && warned.insert(finding.to_string());
+        let mut warnings: Vec<&Finding> = findings.iter().filter(is_news).collect();
+        warnings.sort_by_key(|finding| finding.severity());
+        warnings.iter().take(MAX_WARNINGS_SHOWN).for_each(|finding| say("warning", finding));
+        if let more @ 1.. = warnings.len().saturating_sub(MAX_WARNINGS_SHOWN) {
+            say("warning", format_args!("and {more} more; `yarn-fair check` lists them"));
+        }
     }
 }

@@ -1,15 +1,17 @@
 //! `yarn-fair simulate`: runs a workload in virtual time.
 
-use std::io::{self, Write};
 use std::path::PathBuf;
 
 use clap::Args;
 
-use super::explain::explain_stuck_jobs;
-use super::outcome::{Answer, Failure, say};
-use super::run::{SimulationArgs, run_with_progress};
+use super::outcome::{Answer, Failure, print, say};
+use super::progress::run_with_progress;
+use super::simulation_args::SimulationArgs;
+use crate::formats::json_out;
 use crate::report::output::OutputDir;
 use crate::report::{html, run_csv, run_json, run_table};
+use crate::scheduler::explain::{Explanation, Reason};
+use crate::sim::{Results, Simulation};
 
 #[derive(Args)]
 pub(super) struct SimulateArgs {
@@ -36,17 +38,35 @@ pub(super) fn run(arguments: &SimulateArgs) -> Result<Answer, Failure> {
     if let Some(mut output) = output {
         output.stage("jobs.csv", |out| run_csv::write_jobs(out, &results))?;
         output.stage("queues.csv", |out| run_csv::write_queues(out, &results))?;
-        output.stage("summary.json", |out| run_json::write(out, &summary))?;
+        output.stage("summary.json", |out| json_out::write(out, &summary))?;
         let settings = simulation.scheduler().config().settings();
         output.stage("report.html", |out| html::run::write(out, &results, settings, &notes))?;
         output.commit()?;
     }
-    let mut out = io::BufWriter::new(io::stdout().lock());
-    if arguments.json {
-        run_json::write(&mut out, &summary)?;
-    } else {
-        run_table::write(&mut out, &results)?;
+    print(|out| if arguments.json { json_out::write(out, &summary) } else { run_table::write(out, &results) })?;
+    Ok((results.total.stuck == 0).into())
+}
+
+/// Adds to the reason of each stuck job the limits that hold it.
+fn explain_stuck_jobs(simulation: &Simulation, results: &mut Results) -> Result<(), Failure> {
+    let mut explainer = simulation.scheduler().explainer();
+    for (job, app) in simulation.live_jobs() {
+        let explanation = explainer.explain(app)?;
+        if let Some(reason) = &mut results.jobs[job].reason {
+            reason.extend(binding(&explanation).into_iter().map(|binds| {
+                let remedy = binds.remedy().map(|remedy| format!("; to lift it, {remedy}")).unwrap_or_default();
+                format!(". {}: {binds}{remedy}", binds.code())
+            }));
+        }
     }
-    out.flush()?;
-    Ok(if results.total.stuck == 0 { Answer::Yes } else { Answer::No })
+    Ok(())
+}
+
+/// The main reason, and the others of its request that are hard or have a remedy.
+fn binding(explanation: &Explanation) -> Vec<&Reason> {
+    let reasons = explanation.main_reasons().iter().enumerate();
+    reasons
+        .filter(|(place, reason)| *place == 0 || reason.is_hard || reason.remedy().is_some())
+        .map(|(_, reason)| reason)
+        .collect()
 }

@@ -3,17 +3,16 @@
 mod base;
 mod cases;
 
-use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use clap::Args;
 
-use super::outcome::{Answer, Failure, say};
+use super::outcome::{Answer, Failure, print, say};
 use super::threads::ThreadArgs;
 use crate::experiment::grid::Shard;
 use crate::experiment::store::Store;
-use crate::experiment::sweep::{Sweep, write_csv};
+use crate::experiment::sweep::{self, Sweep, write_csv};
 use crate::experiment::sweep_file::SweepFile;
 use crate::formats::{InputError, Source};
 use crate::report::output::OutputDir;
@@ -75,9 +74,16 @@ pub(super) fn run(arguments: &SweepArgs) -> Result<Answer, Failure> {
             fresh.fetch_add(results.is_some().into(), Ordering::Relaxed);
             bar.inc(1);
         };
-        let sweep = Sweep { grid: &file.grid, store: &store, trial: &|case| trials.of(case), on_case: &on_case };
+        let sweep = Sweep {
+            grid: &file.grid,
+            store: &store,
+            trial: &|case| trials.of(case),
+            notes: &|results| trials.notes(results),
+            on_case: &on_case,
+        };
         if arguments.merge.is_some() { sweep.merge(&cases) } else { sweep.run(&cases) }
     })?;
+    sweep::notes(&file.grid, &cases, &records).iter().for_each(|note| say("note", note));
     let (all, fresh) = (cases.len(), fresh.into_inner());
     let tally = format!("{}: {} run, {} found finished", counted(all, "case"), count(fresh), count(all - fresh));
     say("note", format_args!("{tally}; results are in {}", folder.display()));
@@ -88,7 +94,7 @@ pub(super) fn run(arguments: &SweepArgs) -> Result<Answer, Failure> {
         let mut output = OutputDir::create(&folder)?;
         output.stage("sweep.csv", |out| out.write_all(&csv))?;
         output.commit()?;
-        io::stdout().write_all(&csv)?;
+        print(|out| out.write_all(&csv))?;
     }
     Ok(Answer::Yes)
 }

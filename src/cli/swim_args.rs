@@ -4,6 +4,7 @@ use std::num::NonZeroU64;
 
 use clap::Args;
 
+use super::values::parse_time;
 use crate::config::Settings;
 use crate::formats::InputError;
 use crate::formats::allocations::amounts;
@@ -12,8 +13,7 @@ use crate::workload::SwimModel;
 use crate::workload::limits::{MAX_DURATION, MAX_JOBS};
 
 #[derive(Args, Clone, Debug, Default, PartialEq)]
-#[command(next_help_heading = "SWIM model (one map per started 128 MiB of input and at least one, then one reduce \
-                               per started GiB of shuffle)")]
+#[command(next_help_heading = "SWIM model (a map per started 128 MiB of input, a reduce per started GiB of shuffle)")]
 pub(super) struct SwimArgs {
     /// What every task takes, before the time for its bytes [default: 10s]
     #[arg(long, value_name = "TIME", value_parser = task_time)]
@@ -70,8 +70,7 @@ impl SwimArgs {
 }
 
 fn task_time(text: &str) -> Result<Millis, String> {
-    let millis = humantime::parse_duration(text).ok().and_then(|time| Millis::try_from(time.as_millis()).ok());
-    millis.filter(|&time| time <= MAX_DURATION).ok_or("give a time such as 90s, 15m or 2h, up to 10 years".to_owned())
+    Some(parse_time(text)?).filter(|&time| time <= MAX_DURATION).ok_or("give at most 10 years".to_owned())
 }
 
 fn task_rate(text: &str) -> Result<NonZeroU64, String> {

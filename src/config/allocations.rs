@@ -24,7 +24,7 @@ pub enum PolicyName {
 
 impl PolicyName {
     /// Whether Hadoop creates a queue with the policy `child` under one with this policy.
-    pub fn allows_child(self, child: Self) -> bool {
+    pub(crate) fn allows_child(self, child: Self) -> bool {
         match self {
             Self::Fair => child != Self::Drf,
             Self::Drf => true,
@@ -45,7 +45,7 @@ impl fmt::Display for PolicyName {
 
 /// One declared queue. What is `None` takes the default of the [`Allocations`], or is inherited.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct QueueConfig {
     /// Whether it holds queues rather than applications, even if none is declared under it.
@@ -161,7 +161,7 @@ impl QueueConfig {
 
 /// The declared queues, the defaults for all queues, the users' limits and the placement rules.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Allocations {
     /// The declared queues by full name, such as `root.prod.etl`. The root need not be among them.
@@ -229,6 +229,19 @@ impl Allocations {
     /// The policy that these allocations give a queue, declared or not, by its full name.
     pub fn policy_of(&self, queue: &str) -> PolicyName {
         self.queues.get(queue).and_then(|declared| declared.policy).unwrap_or(self.default_policy)
+    }
+
+    /// The queue of this full name. If it was made on demand, it is declared with the limits that it had:
+    /// `maxChildResources` binds only undeclared children, so it takes a copy, as do its ancestors.
+    pub(crate) fn declare(&mut self, queue: &str, is_parent: bool) -> &mut QueueConfig {
+        for name in names::lineage(queue).filter(|&name| name != names::ROOT) {
+            let parent = names::parent(name).and_then(|parent| self.queues.get(parent));
+            let max_resources = parent.and_then(|parent| parent.max_child_resources.clone());
+            let as_it_was =
+                QueueConfig { is_parent: is_parent || name != queue, max_resources, ..QueueConfig::default() };
+            self.queues.entry(name.to_owned()).or_insert(as_it_was);
+        }
+        self.queues.entry(queue.to_owned()).or_insert_with(|| QueueConfig::default().is_parent(true))
     }
 
     pub(super) fn validate(&self, resource_count: usize) -> Result<(), String> {

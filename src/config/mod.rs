@@ -35,8 +35,11 @@ pub use settings::{Assignment, LocalityDelay, Preemption, ResourceType, Settings
 use crate::model::Error;
 
 /// Settings and allocations that have been checked. The default is Hadoop's, with no queue declared.
+///
+/// Its `serde` form has `version` (1 if left out), `settings` and `allocations`. Reading checks it as
+/// [`Config::new`] does, and refuses an unknown key or version.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "Unchecked")]
+#[serde(try_from = "Stored", into = "Stored")]
 pub struct Config {
     settings: Settings,
     allocations: Allocations,
@@ -65,17 +68,35 @@ impl Config {
     }
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Unchecked {
+const VERSION: u32 = 1;
+
+#[derive(Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Stored {
+    version: u32,
     settings: Settings,
     allocations: Allocations,
 }
 
-impl TryFrom<Unchecked> for Config {
+impl Default for Stored {
+    fn default() -> Self {
+        Config::default().into()
+    }
+}
+
+impl From<Config> for Stored {
+    fn from(Config { settings, allocations }: Config) -> Self {
+        Self { version: VERSION, settings, allocations }
+    }
+}
+
+impl TryFrom<Stored> for Config {
     type Error = Error;
 
-    fn try_from(parts: Unchecked) -> Result<Self, Error> {
-        Self::new(parts.settings, parts.allocations)
+    fn try_from(Stored { version, settings, allocations }: Stored) -> Result<Self, Error> {
+        if version != VERSION {
+            return Err(Error::InvalidConfig(format!("this is version {version}, and this library reads {VERSION}")));
+        }
+        Self::new(settings, allocations)
     }
 }

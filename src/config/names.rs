@@ -28,3 +28,9 @@ pub(crate) fn is_legal(name: &str) -> bool {
 pub(crate) fn java_order(left: &str, right: &str) -> std::cmp::Ordering {
     left.encode_utf16().cmp(right.encode_utf16())
 }
+
+/// The order of a printed tree: each queue before its children, and those before its next sibling.
+#[cfg(feature = "sim")]
+pub(crate) fn tree_order(left: &str, right: &str) -> std::cmp::Ordering {
+    left.split('.').cmp(right.split('.'))
+}

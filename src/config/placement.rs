@@ -23,6 +23,7 @@ pub enum RuleKind {
 
 /// One placement rule. The first rule that yields a name decides.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct PlacementRule {
     /// How the name is found.
@@ -56,7 +57,7 @@ impl PlacementRule {
 
     /// Whether Hadoop takes this rule to settle every submission. It refuses an allocation file
     /// unless the last rule does and no other. A [`Config`](super::Config) accepts any sequence.
-    pub fn is_terminal(&self) -> bool {
+    pub(crate) fn is_terminal(&self) -> bool {
         let settles = match self.kind {
             RuleKind::Specified | RuleKind::SecondaryGroupExistingQueue => false,
             RuleKind::Reject => true,

@@ -8,6 +8,7 @@ use crate::model::{MAX_TIME, Millis, Resources};
 
 /// One kind of resource, and the sizes in which containers may hold it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct ResourceType {
     /// Such as `memory-mb` or `yarn.io/gpu`.
@@ -31,7 +32,7 @@ impl ResourceType {
 
 /// How many containers one heartbeat may grant.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
 #[non_exhaustive]
 pub enum Assignment {
     /// One: `assignmultiple` is off.
@@ -48,6 +49,7 @@ pub enum Assignment {
 /// Delay scheduling: how many offers, as a part of the number of nodes, a request passes up
 /// before it accepts a worse place. Parts above 1 count as 1.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct LocalityDelay {
     /// Before it accepts a named rack in place of a named node.
@@ -65,7 +67,7 @@ impl LocalityDelay {
 
 /// When and how containers are taken back. Each queue also needs a timeout before anything is.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Preemption {
     /// Starvation is looked for only while more than this part of memory or vcores is in use.
@@ -103,7 +105,7 @@ impl Default for Preemption {
 /// assert_eq!(settings.resource_index("yarn.io/gpu"), Some(2));
 /// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Settings {
     /// `memory-mb`, `vcores`, then any others, in the order of a [`Resources`] vector.

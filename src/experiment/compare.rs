@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::{Fault, Trial, noise};
-use crate::config::Config;
+use super::{Trial, noise};
+use crate::config::{Config, names};
+use crate::formats::Failure;
 use crate::report::compare::figure::{FIGURES, Figure, Kind, TURNAROUND};
 use crate::report::compare::{Candidate, Change, QueueChange, Sample, Verdict};
 use crate::sim::{Options, Results};
@@ -24,9 +25,9 @@ pub(crate) fn run(
     files: &[(String, Config)],
     seeds: &[Option<u64>],
     options: &Options,
-    workload: impl Fn(Option<u64>) -> Result<Arc<Workload>, Fault> + Sync,
+    workload: impl Fn(Option<u64>) -> Result<Arc<Workload>, Failure> + Sync,
     on_result: impl Fn(usize, &str, &Results) + Sync,
-) -> Result<Vec<Candidate>, Fault> {
+) -> Result<Vec<Candidate>, Failure> {
     let run_seed = |(place, &seed): (usize, &Option<u64>)| {
         let workload = workload(seed)?;
         let run_file = |(name, config): &(String, Config)| {
@@ -48,7 +49,7 @@ pub(crate) fn run(
 }
 
 /// All the values, or the first error by place rather than by time.
-fn in_order<T: Send>(results: impl ParallelIterator<Item = Result<T, Fault>>) -> Result<Vec<T>, Fault> {
+fn in_order<T: Send>(results: impl ParallelIterator<Item = Result<T, Failure>>) -> Result<Vec<T>, Failure> {
     results.collect::<Vec<_>>().into_iter().collect()
 }
 
@@ -60,7 +61,7 @@ fn figures(results: &Results) -> Run {
 fn judge_queues(pairs: &[[&Run; 2]], heartbeat: f64) -> Vec<QueueChange> {
     let names: BTreeSet<&String> = pairs.iter().flatten().flat_map(|run| run.keys()).collect();
     let mut names = Vec::from_iter(names);
-    names.sort_by(|one, other| one.split('.').cmp(other.split('.')));
+    names.sort_by(|one, other| names::tree_order(one, other));
     let queue = |name: &String| {
         let change = |(place, figure): (usize, &'static Figure)| {
             // A queue that got no job has no times, and zero of all else.

@@ -14,9 +14,6 @@ use crate::config::Config;
 use crate::sim::{Options, Results, SimError, Simulation};
 use crate::workload::Workload;
 
-/// Why an experiment stopped.
-pub(crate) type Fault = Box<dyn std::error::Error + Send + Sync>;
-
 /// Everything that the results of one simulation depend on.
 pub(crate) struct Trial {
     pub(crate) config: Config,

@@ -27,6 +27,8 @@ pub(crate) struct Record {
     pub(super) simulated_ms: u64,
     /// The text of `queues.csv`.
     pub(super) queues: String,
+    /// What a reader should know about the run.
+    pub(super) notes: Vec<String>,
 }
 
 /// Stands for the inputs of a case.
@@ -43,8 +45,8 @@ impl Key {
         format!("{}.json", self.0)
     }
 
-    fn seal(&self, simulated_ms: u64, queues: &str) -> String {
-        digest(&(&self.0, simulated_ms, queues))
+    fn seal(&self, simulated_ms: u64, queues: &str, notes: &[String]) -> String {
+        digest(&(&self.0, simulated_ms, queues, notes))
     }
 }
 
@@ -64,11 +66,11 @@ fn digest(value: &dyn fmt::Debug) -> String {
 }
 
 impl Record {
-    pub(super) fn new(key: &Key, results: &Results) -> io::Result<Self> {
+    pub(super) fn new(key: &Key, results: &Results, notes: Vec<String>) -> io::Result<Self> {
         let mut queues = Vec::new();
         run_csv::write_queues(&mut queues, results)?;
         let (simulated_ms, queues) = (results.simulated, String::from_utf8(queues).map_err(io::Error::other)?);
-        Ok(Self { version: VERSION, seal: key.seal(simulated_ms, &queues), simulated_ms, queues })
+        Ok(Self { version: VERSION, seal: key.seal(simulated_ms, &queues, &notes), simulated_ms, queues, notes })
     }
 }
 
@@ -90,7 +92,7 @@ impl Store {
     pub(super) fn find(&self, key: &Key) -> Option<Record> {
         std::iter::once(&self.own).chain(&self.others).find_map(|folder| {
             let record: Record = serde_json::from_slice(&fs::read(folder.join(key.file_name())).ok()?).ok()?;
-            (record.version == VERSION && record.seal == key.seal(record.simulated_ms, &record.queues))
+            (record.version == VERSION && record.seal == key.seal(record.simulated_ms, &record.queues, &record.notes))
                 .then_some(record)
         })
     }

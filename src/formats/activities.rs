@@ -8,21 +8,7 @@ use crate::scheduler::activities::{Activity, NodeActivity, Outcome, Query, Reque
 
 /// The reply for one application, which it calls `id`. Every list is an array, even of one or none.
 /// As in Hadoop, an application that has finished or has nothing cached gets a `diagnostic`.
-///
-/// ```
-/// use yarn_fair::scheduler::activities::Query;
-/// use yarn_fair::{AppSpec, Config, FairScheduler, formats};
-///
-/// let mut yarn = FairScheduler::new(Config::default());
-/// let app = yarn.submit(0, AppSpec::new("etl"))?;
-/// let reply = formats::activities::reply(&yarn, 0, app, "application_0_0001", &Query::default())?;
-/// assert_eq!(reply["appActivities"]["diagnostic"], "waiting for display");
-/// # Ok::<(), yarn_fair::Error>(())
-/// ```
-///
-/// # Errors
-/// [`Error::InvalidTime`].
-pub fn reply(yarn: &FairScheduler, now: Millis, app: AppId, id: &str, query: &Query) -> Result<Value, Error> {
+pub(super) fn reply(yarn: &FairScheduler, now: Millis, app: AppId, id: &str, query: &Query) -> Result<Value, Error> {
     let (activities, diagnostic) = match yarn.activities(now, app, query) {
         Ok(Some(activities)) => (activities, None),
         Ok(None) => (Vec::new(), Some("waiting for display")),

@@ -10,14 +10,23 @@ use super::number::{AMOUNT, excerpt};
 use super::{InputError, Source, rest};
 use crate::config::Settings;
 use crate::model::{NodeSpec, Resources};
-use crate::workload::Workload;
 use crate::workload::limits::MAX_NODES;
 
 /// Every node of a rack holds a copy of its name.
 const MAX_RACK_NAME: usize = 255;
 
-/// Reads an SLS nodes file or a saved reply of `/ws/v1/cluster/nodes`, as a workload that has nodes
-/// and notes but no jobs. A node has as much of a resource as `node_size` unless the file says.
+/// A list of nodes that was read.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Cluster {
+    /// Those that run.
+    pub nodes: Vec<NodeSpec>,
+    /// What was left out or assumed.
+    pub notes: Vec<String>,
+}
+
+/// Reads an SLS nodes file or a saved reply of `/ws/v1/cluster/nodes`.
+/// A node has as much of a resource as `node_size` unless the file says.
 ///
 /// ```
 /// use yarn_fair::Resources;
@@ -31,13 +40,13 @@ const MAX_RACK_NAME: usize = 255;
 ///
 /// # Errors
 /// If the file is of another kind, is faulty, or has no running node.
-pub fn read_cluster(source: &Source, settings: &Settings, node_size: &Resources) -> Result<Workload, InputError> {
+pub fn read_cluster(source: &Source, settings: &Settings, node_size: &Resources) -> Result<Cluster, InputError> {
     const WANTED: &str = "give an SLS nodes file or a saved reply of /ws/v1/cluster/nodes";
     if !Document::is_likely(source) {
         return Err(unrecognised(source, "a list of nodes", WANTED));
     }
     let document = Document::parse(source)?;
-    let mut cluster = Workload::default();
+    let mut cluster = Cluster::default();
     if let Some(first) = document.objects().next().transpose()? {
         match Kind::of(&first) {
             Some(Kind::SlsNodes) => read_racks(&document, settings, node_size, &mut cluster)?,
@@ -63,7 +72,7 @@ fn read_racks(
     document: &Document,
     settings: &Settings,
     node_size: &Resources,
-    cluster: &mut Workload,
+    cluster: &mut Cluster,
 ) -> Result<(), InputError> {
     let mut rack_of = BTreeMap::new();
     let [mut ignored, mut unnamed] = <[Mentions; 2]>::default();
@@ -118,7 +127,7 @@ fn capacity(entry: &Object, settings: &Settings, node_size: &Resources) -> Resul
     settings.resource_names().enumerate().map(amount).collect()
 }
 
-fn read_reply(document: &Document, settings: &Settings, cluster: &mut Workload) -> Result<(), InputError> {
+fn read_reply(document: &Document, settings: &Settings, cluster: &mut Cluster) -> Result<(), InputError> {
     let (mut running, down): (Vec<_>, Vec<_>) = rest::nodes_in(document)?.into_iter().partition(rest::Node::is_running);
     // The ResourceManager lists them in hash order, and two replies may list one node twice.
     running.sort_by(|left, right| left.id.cmp(&right.id));

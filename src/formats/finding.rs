@@ -164,7 +164,7 @@ impl Finding {
     }
 
     /// What to do about it.
-    pub fn fix(&self) -> &str {
+    pub fn remedy(&self) -> &str {
         &self.fix
     }
 

@@ -1,12 +1,13 @@
 //! Readers of Hadoop's files and of traces, one per format, and the line protocol.
 
-pub mod activities;
+mod activities;
 pub mod allocations;
 mod cluster;
 mod error;
 pub(crate) mod finding;
 mod java;
 mod json;
+pub(crate) mod json_out;
 mod kind;
 mod mentions;
 mod number;
@@ -23,7 +24,8 @@ mod trace;
 pub(crate) mod units;
 mod xml;
 
-pub use cluster::read_cluster;
+pub use cluster::{Cluster, read_cluster};
+pub(crate) use error::Failure;
 pub use error::InputError;
 pub use finding::{Finding, Severity};
 pub use source::Source;

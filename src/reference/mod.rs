@@ -36,7 +36,6 @@ use crate::scheduler::FairScheduler;
 
 /// Which code decides. Both decide the same.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[non_exhaustive]
 pub enum Engine {
     /// Keeps each order up to date as things change.

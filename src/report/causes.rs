@@ -9,8 +9,12 @@ use crate::scheduler::explain::Cause;
 use crate::sim::{Phase, QueueResult, Results, Wait};
 
 /// Whether every job meets this, even on an empty cluster with no limit.
+pub(crate) fn is_routine_cause(cause: Option<Cause>) -> bool {
+    matches!(cause, None | Some(Cause::DemandNotSeen | Cause::AwaitingHeartbeat))
+}
+
 pub(crate) fn is_routine(wait: &Wait) -> bool {
-    matches!(wait.cause, None | Some(Cause::DemandNotSeen | Cause::AwaitingHeartbeat))
+    is_routine_cause(wait.cause)
 }
 
 /// A noun for the cause, such as `maxAMShare`.

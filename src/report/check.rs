@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::text::printable;
 use super::units::counted;
-use crate::config::{PlacementRule, RuleKind};
+use crate::config::{PlacementRule, RuleKind, names};
 use crate::formats::{Finding, Severity};
 use crate::model::{AppSpec, Resources};
 use crate::scheduler::{FairScheduler, QueueView};
@@ -39,9 +39,9 @@ struct QueueRow {
     leaf: bool,
     weight: f32,
     policy: String,
-    min: Vec<i64>,
+    min_resources: Vec<i64>,
     /// `None` for no limit, here and below.
-    max: Vec<Option<i64>>,
+    max_resources: Vec<Option<i64>>,
     max_running_apps: Option<u32>,
     max_am_share: Option<f32>,
     steady_fair_share: [i64; 2],
@@ -73,7 +73,7 @@ fn finding_rows<S: serde::Serializer>(findings: &[Finding], out: S) -> Result<S:
             "file": finding.file(),
             "line": finding.line(),
             "message": finding.message(),
-            "fix": finding.fix(),
+            "remedy": finding.remedy(),
             "read_as": finding.reading(),
         })
     }))
@@ -101,7 +101,7 @@ impl<'a> CheckReport<'a> {
         }
     }
 
-    pub(crate) fn write_text(&self, out: &mut impl Write) -> io::Result<()> {
+    pub(crate) fn write_text(&self, out: &mut dyn Write) -> io::Result<()> {
         if !self.queues.is_empty() {
             let Cluster { nodes, capacity, .. } = &self.cluster;
             let capacity = self.describe(capacity.iter().copied().map(Some));
@@ -147,7 +147,7 @@ impl<'a> CheckReport<'a> {
         table.load_style(presets::NOTHING);
         table.set_header(["queue", "policy", "weight", "minimum", "maximum", "apps", "masters", "steady share"]);
         let mut rows: Vec<(&String, &QueueRow)> = self.queues.iter().collect();
-        rows.sort_by(|(left, _), (right, _)| left.split('.').cmp(right.split('.')));
+        rows.sort_by(|(left, _), (right, _)| names::tree_order(left, right));
         let or_dash = |text: Option<String>| text.filter(|text| !text.is_empty()).unwrap_or("-".to_owned());
         for (name, row) in rows {
             let indent = "  ".repeat(name.matches('.').count());
@@ -164,8 +164,8 @@ impl<'a> CheckReport<'a> {
                 format!("{indent}{}", printable(&name[..name.floor_char_boundary(200)])),
                 row.policy.clone(),
                 row.weight.to_string(),
-                or_dash(Some(self.describe(row.min.iter().map(|&amount| (amount != 0).then_some(amount))))),
-                or_dash(Some(self.describe(row.max.iter().copied()))),
+                or_dash(Some(self.describe(row.min_resources.iter().map(|&amount| (amount != 0).then_some(amount))))),
+                or_dash(Some(self.describe(row.max_resources.iter().copied()))),
                 or_dash(row.max_running_apps.map(|limit| limit.to_string())),
                 or_dash(row.max_am_share.map(|share| share.to_string())),
                 self.describe(share),
@@ -195,8 +195,8 @@ impl QueueRow {
             leaf: queue.is_leaf(),
             weight: queue.weight(),
             policy: queue.policy().to_string(),
-            min: amounts(queue.min_resources(), resource_types.len()),
-            max: maximum.into_iter().map(|amount| (amount != i64::MAX).then_some(amount)).collect(),
+            min_resources: amounts(queue.min_resources(), resource_types.len()),
+            max_resources: maximum.into_iter().map(|amount| (amount != i64::MAX).then_some(amount)).collect(),
             max_running_apps: queue.max_running_apps(),
             max_am_share: queue.max_am_share().filter(|_| queue.is_leaf()),
             steady_fair_share: [share.memory(), share.vcores()],
@@ -257,6 +257,6 @@ fn underlined(finding: &Finding) -> String {
     }
     let reading =
         finding.reading().map(|reading| Level::NOTE.message(format!("other commands warn and go on: {reading}")));
-    let fix = Level::HELP.with_name("fix").message(printable(finding.fix()));
+    let fix = Level::HELP.with_name("fix").message(printable(finding.remedy()));
     Renderer::plain().term_width(240).render(&[group.elements(reading).element(fix)])
 }

@@ -1,7 +1,5 @@
 //! The JSON summary of a simulation. `docs/simulation.md` defines the keys.
 
-use std::io::{self, Write};
-
 use serde_json::{Map, Value, json};
 
 use crate::sim::{Ending, JobState, Phase, QueueResult, Results, Tally, Wait};
@@ -31,11 +29,6 @@ pub(crate) fn summary(results: &Results, notes: &[String]) -> Value {
             "notes": notes,
         }),
     ])
-}
-
-pub(crate) fn write(out: &mut dyn Write, summary: &Value) -> io::Result<()> {
-    serde_json::to_writer_pretty(&mut *out, summary)?;
-    writeln!(out)
 }
 
 fn figures(queue: &QueueResult, offered: &Tally) -> Value {

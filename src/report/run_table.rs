@@ -49,6 +49,7 @@ pub(crate) fn write(out: &mut dyn Write, results: &Results) -> io::Result<()> {
     }
     writeln!(out, "\n{}\n", queue_table(results).trim_fmt())?;
     writeln!(out, "A wait lasts from submission to the first task. Memory and vcores are mean parts of the cluster.")?;
+    writeln!(out, "`yarn-fair explain`, with the same inputs, says what would lift a wait.")?;
 
     name_jobs(out, results, JobState::Rejected, "Rejected:")?;
     let heading = match results.ending {

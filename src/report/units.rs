@@ -1,6 +1,7 @@
 //! Figures as people read them.
 
 use crate::model::Millis;
+pub(crate) use crate::scheduler::explain::words::{count, counted};
 
 /// A time in at most two units, rounded down, such as `850ms`, `4.2s`, `3m 05s` or `26h 10m`.
 pub(crate) fn duration(millis: Millis) -> String {
@@ -12,21 +13,6 @@ pub(crate) fn duration(millis: Millis) -> String {
         60_000..3_600_000 => format!("{}m {:02}s", seconds / 60, seconds % 60),
         _ => format!("{}h {:02}m", seconds / 3_600, seconds / 60 % 60),
     }
-}
-
-/// A whole number with commas between the thousands.
-pub(crate) fn count(number: impl ToString) -> String {
-    let mut digits = number.to_string();
-    for at in (1..digits.len()).rev().skip(2).step_by(3) {
-        digits.insert(at, ',');
-    }
-    digits
-}
-
-/// A number with its noun, such as `1 job` or `5,894 jobs`.
-pub(crate) fn counted(number: impl ToString, noun: &str) -> String {
-    let number = count(number);
-    format!("{number} {noun}{}", if number == "1" { "" } else { "s" })
 }
 
 /// An amount of memory given in MB, such as `512 MB`, `1.5 GB` or `300 GB`.

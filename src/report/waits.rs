@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 
 use super::text::printable;
 use super::units::{count, counted};
+use crate::formats::json_out;
 use crate::scheduler::explain::{Cause, Explanation, Reason};
 
 /// How many applications of one cause the text names. The JSON names all.
@@ -54,14 +55,15 @@ pub(crate) fn write(out: &mut dyn Write, waiting: &[Explanation]) -> io::Result<
 }
 
 /// `causes`, and the `requests` of all the applications, each with its `app`.
-pub(crate) fn json(waiting: &[Explanation]) -> Value {
+pub(crate) fn json(waiting: &[Explanation]) -> serde_json::Result<Value> {
     let cause = |Group { reason, apps }| json!({"code": reason.code(), "queue": reason.queue(), "user": reason.user(), "count": apps.len(), "apps": apps});
     let requests = waiting.iter().flat_map(|app| {
         app.requests.iter().map(|request| {
-            let mut request = json!(request);
+            let mut request = json_out::to_value(request)?;
             request["app"] = json!(app.name);
-            request
+            Ok(request)
         })
     });
-    json!({"causes": by_cause(waiting).into_iter().map(cause).collect::<Value>(), "requests": requests.collect::<Value>()})
+    let requests = requests.collect::<serde_json::Result<Value>>()?;
+    Ok(json!({"causes": by_cause(waiting).into_iter().map(cause).collect::<Value>(), "requests": requests}))
 }

@@ -8,6 +8,7 @@ use crate::model::{Error, MAX_TIME, Millis};
 pub enum SimError {
     /// An interval of the options is zero or too long.
     #[error("the {name} is {millis} ms: give 1 to {MAX_TIME}")]
+    #[non_exhaustive]
     InvalidInterval {
         /// Which interval.
         name: &'static str,

@@ -24,7 +24,7 @@ pub use agenda::{Backlog, BacklogLog};
 pub use details::{ContainerRecord, Details, Fate, JobDetails};
 pub use error::SimError;
 pub use event_queue::{EventKind, EventQueue};
-pub use options::{Change, Options};
+pub use options::{Intervention, Options};
 pub use queue_results::{QueueResult, Spread};
 pub use results::{Ending, JobResult, JobState, Results, Tally};
 pub use simulation::Simulation;

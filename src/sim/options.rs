@@ -11,7 +11,7 @@ use crate::workload::Workload;
 /// Something done to the cluster from outside.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-pub enum Change {
+pub enum Intervention {
     /// The node of this name leaves for good, and its containers are lost.
     FailNode(String),
     /// These allocations replace those in force.
@@ -33,7 +33,7 @@ pub struct Options {
     /// Whether to skip heartbeats that can change nothing. The results are the same.
     pub sleep: bool,
     /// Changes and their times. Those at one time are made in this order, before any submission.
-    pub changes: Vec<(Millis, Change)>,
+    pub changes: Vec<(Millis, Intervention)>,
     /// Who is told of the event backlog.
     pub backlog_log: Option<BacklogLog>,
     /// Whether to gather [`Details`](super::Details), which takes time. All other results are the same.
@@ -68,12 +68,14 @@ impl Options {
         let mut alive: BTreeSet<&str> = workload.nodes.iter().map(|node| node.name.as_str()).collect();
         for (_, change) in &self.changes {
             match change {
-                Change::FailNode(name) if alive.remove(name.as_str()) => {}
-                Change::FailNode(name) if workload.nodes.iter().any(|node| node.name == *name) => {
+                Intervention::FailNode(name) if alive.remove(name.as_str()) => {}
+                Intervention::FailNode(name) if workload.nodes.iter().any(|node| node.name == *name) => {
                     return Err(SimError::NodeFailsTwice(name.clone()));
                 }
-                Change::FailNode(name) => return Err(SimError::UnknownNode(name.clone())),
-                Change::Reload(allocations) => drop(Config::new(config.settings().clone(), (**allocations).clone())?),
+                Intervention::FailNode(name) => return Err(SimError::UnknownNode(name.clone())),
+                Intervention::Reload(allocations) => {
+                    drop(Config::new(config.settings().clone(), (**allocations).clone())?)
+                }
             }
         }
         for job in &workload.jobs {

@@ -78,7 +78,7 @@ impl QueueResult {
             }
         }
         let mut queues: Vec<Self> = by_queue.iter().map(|(name, jobs)| Self::of(name, jobs)).collect();
-        queues.sort_by(|one, other| one.name.split('.').cmp(other.name.split('.')));
+        queues.sort_by(|one, other| names::tree_order(&one.name, &other.name));
         (Self::of(names::ROOT, &submitted), queues)
     }
 

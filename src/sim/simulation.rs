@@ -7,7 +7,7 @@ use super::cluster::Cluster;
 use super::jobs::Jobs;
 use super::timeline::Sampler;
 use super::watchdog::Watchdog;
-use super::{Backlog, Change, Ending, Options, QueueResult, Results, SimError, Tally};
+use super::{Backlog, Ending, Intervention, Options, QueueResult, Results, SimError, Tally};
 use crate::config::Config;
 use crate::model::{AppId, MAX_TIME, Millis};
 use crate::scheduler::FairScheduler;
@@ -200,8 +200,8 @@ impl Simulation {
 
     fn offered_until(&self, end: Millis) -> Tally {
         let failures = self.options.changes.iter().filter_map(|(time, change)| match change {
-            Change::FailNode(name) => Some((name, *time)),
-            Change::Reload(_) => None,
+            Intervention::FailNode(name) => Some((name, *time)),
+            Intervention::Reload(_) => None,
         });
         let failures: std::collections::BTreeMap<&String, Millis> = failures.collect();
         let mut offered = Tally::default();

@@ -42,6 +42,7 @@ impl Case {
     }
 
     /// Makes the calls on one engine, and after each passes `observe` the scheduler and its events.
+    #[doc(hidden)]
     pub fn play(&self, engine: Engine, mut observe: impl FnMut(&mut FairScheduler, &[Event])) {
         let (mut yarn, mut caller) = (engine.scheduler(self.config.clone()), Caller::default());
         for step in &self.steps {

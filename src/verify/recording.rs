@@ -15,6 +15,7 @@ use crate::model::Resources;
 ///
 /// It is drawn as a [`Case`](super::Case) is, less what the protocol or Hadoop has no words for:
 /// custom policies, forks, counts for single places, bad calls and `advance_to`.
+#[doc(hidden)]
 pub fn scenario(seed: u64) -> Vec<String> {
     let mut dice = Dice::new(seed);
     let unspoken = [Feature::CustomPolicies, Feature::PlaceCounts, Feature::Clock, Feature::BadCalls];

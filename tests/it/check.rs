@@ -30,7 +30,7 @@ fn a_folder_gives_the_file_the_resources_and_the_node_size() {
         [&prod["weight"], &prod["policy"], &prod["steady_fair_share"]],
         [&json!(3.0), &json!("drf"), &json!([98_304, 24])]
     );
-    assert_eq!(report["queues"]["root.people"]["max"], json!([65_536, 16, 4_000]));
+    assert_eq!(report["queues"]["root.people"]["max_resources"], json!([65_536, 16, 4_000]));
 }
 
 #[test]
@@ -92,4 +92,20 @@ fn a_file_cannot_steer_the_terminal() {
     let outcome = check("-", "<allocations><queue name='a\u{9b}\u{202e}'>\u{202e}<x/></queue></allocations>").success();
     let printed = std::str::from_utf8(&outcome.get_output().stdout).unwrap();
     assert!(printed.contains("root.a") && !printed.contains(['\u{9b}', '\u{202e}']), "{printed}");
+}
+
+#[test]
+fn with_no_cluster_given_only_what_holds_in_any_cluster_is_found() {
+    let file = "<allocations><queue name='a'><minResources>50000 mb, 1 vcores</minResources></queue>\
+                <queue name='b'><maxResources>5%</maxResources></queue>\
+                <queue name='c'><maxResources>memory-mb=512, vcores=4</maxResources></queue></allocations>";
+    let findings = |flags| report(flags, file, 0)["findings"].as_array().unwrap().clone();
+    let [finding] = &findings("-")[..] else { panic!("{:?}", findings("-")) };
+    assert!(finding["message"].as_str().unwrap().contains("\"root.c\" is 512 MB, too small"), "{finding}");
+    assert_eq!(finding["remedy"], "raise it, in every resource");
+    check("-", file).stderr_eq("note: no --nodes was given[..]\n");
+    for flags in ["- --nodes 1", "- --node-size 10240mb,10vcores"] {
+        assert!(findings(flags).iter().any(|finding| finding["code"] == "mins_exceed_cluster"), "{flags}");
+        check(flags, file).stderr_eq("");
+    }
 }

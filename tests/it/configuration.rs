@@ -451,3 +451,20 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_stored_configuration_comes_back_whole_or_is_refused() {
+    let mut site = Site::default();
+    for name in ["etc/yarn-site.xml", "etc/resource-types.xml"] {
+        site.read(&fixture(name)).unwrap();
+    }
+    let config = read(&fixture("etc/pools.xml"), &site.settings().unwrap(), Strictness::Hadoop).unwrap().config;
+    let text = serde_json::to_string(&config).unwrap();
+    let load = |text: &str| serde_json::from_str::<yarn_fair::Config>(text).map_err(|error| error.to_string());
+    assert_eq!(load(&text), Ok(config));
+    assert!(load(&text.replacen("\"version\":1", "\"version\":2", 1)).unwrap_err().contains("version 2"));
+    for key in ["settings", "resource_types", "increment", "queues", "weight", "kind"] {
+        let misspelt = text.replacen(&format!("\"{key}\":"), "\"typo\":", 1);
+        assert!(load(&misspelt).unwrap_err().contains("unknown field `typo`"), "{key}");
+    }
+}

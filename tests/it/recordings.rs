@@ -98,3 +98,18 @@ fn an_ask_may_name_a_profile() {
     assert_eq!(ask(r#""profile":"default","vcores":3"#), r#"{"memory":2048,"vcores":3}"#);
     assert_eq!(ask(r#""profile":"large""#), r#"{"error":"there is no resource profile \"large\""}"#);
 }
+
+#[test]
+fn drive_says_why_it_rejects_a_file() {
+    let bad = r#""allocations":"<allocations><userMaxAppsDefault>many</userMaxAppsDefault></allocations>""#;
+    let lines = [
+        r#""op":"configure""#,
+        &format!(r#""op":"reload",{bad}"#),
+        r#""op":"advance","unknown":1"#,
+        &format!(r#""op":"configure",{bad}"#),
+    ];
+    let outcome = yarn_fair().arg("drive").stdin(lines.map(|line| format!("{{{line}}}\n")).concat()).assert().success();
+    outcome
+        .stdout_eq("{}\n{\"rejected\":true}\n{\"marked\":[],\"killed\":[]}\n{\"rejected\":true}\n")
+        .stderr_eq("rejected: allocations:1: [..]many[..]\n".repeat(2));
+}

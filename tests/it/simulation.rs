@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 
 use yarn_fair::config::{Allocations, Assignment, LocalityDelay, Preemption, QueueConfig, Settings};
 use yarn_fair::reference::Engine;
-use yarn_fair::sim::{BacklogLog, Change, Ending, JobState, Options, Phase, Results, SimError, Simulation};
+use yarn_fair::sim::{BacklogLog, Ending, Intervention, JobState, Options, Phase, Results, SimError, Simulation};
 use yarn_fair::workload::{Host, Job, Tasks, Workload};
 use yarn_fair::{Config, Millis, NodeSpec, Resources};
 
@@ -20,7 +20,7 @@ fn on_nodes(count: usize, jobs: Vec<Job>) -> Workload {
     workload
 }
 
-fn with_changes(changes: Vec<(Millis, Change)>) -> Options {
+fn with_changes(changes: Vec<(Millis, Intervention)>) -> Options {
     let mut options = Options::default();
     options.changes = changes;
     options
@@ -77,7 +77,7 @@ fn a_lost_master_starts_again_and_finished_tasks_stay_finished() {
     let job = Job::new("j", 0).stage([Tasks::new(2, units(1), 1_000), Tasks::new(1, units(1), 60_000)]);
     let mut attempts = Vec::new();
     for node in ["n0", "n1", "n2"] {
-        let options = with_changes(vec![(30_000, Change::FailNode(node.to_owned()))]);
+        let options = with_changes(vec![(30_000, Intervention::FailNode(node.to_owned()))]);
         let row = run(Config::default(), on_nodes(3, vec![job.clone()]), options).jobs.remove(0);
         assert_eq!((row.state, row.used.containers), (JobState::Finished, 4 + row.lost.containers));
         attempts.extend((row.attempts > 1).then_some((row.attempts, row.lost.containers)));
@@ -107,7 +107,7 @@ fn a_job_that_waits_for_a_reload_is_not_stuck() {
     let stuck = run(config.clone(), workload.clone(), Options::default());
     assert_eq!((stuck.ending, stuck.simulated), (Some(Ending::Deadlock), 7_000));
     assert_eq!(stuck.jobs[0].reason.as_deref(), Some("waits for its master's container"));
-    let opened = run(config, workload, with_changes(vec![(HOUR, Change::Reload(Box::default()))]));
+    let opened = run(config, workload, with_changes(vec![(HOUR, Intervention::Reload(Box::default()))]));
     assert!(opened.jobs[0].finished.unwrap() > HOUR);
 }
 
@@ -179,7 +179,7 @@ fn the_backlog_is_logged_once_at_each_new_multiple() {
 #[test]
 fn what_cannot_be_simulated_is_refused_at_the_start() {
     let refusal = |job, options| Simulation::new(Config::default(), on_nodes(1, vec![job]), options).unwrap_err();
-    let (job, fail) = (|| Job::new("j", 0), |node: &str| (5, Change::FailNode(node.to_owned())));
+    let (job, fail) = (|| Job::new("j", 0), |node: &str| (5, Intervention::FailNode(node.to_owned())));
     assert_eq!(refusal(job(), with_changes(vec![fail("x")])), SimError::UnknownNode("x".into()));
     assert_eq!(refusal(job(), with_changes(vec![fail("n0"), fail("n0")])), SimError::NodeFailsTwice("n0".into()));
     let endless = job().stage([Tasks::new(1, units(1), u64::MAX)]);

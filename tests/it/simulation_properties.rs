@@ -10,7 +10,7 @@ use proptest::sample::select;
 use proptest::test_runner::{RngSeed, TestRunner};
 use yarn_fair::config::{Allocations, Assignment, Limit, LocalityDelay, PolicyName, Preemption, QueueConfig, Settings};
 use yarn_fair::reference::{self, Engine};
-use yarn_fair::sim::{Change, Ending, JobState, Options, Phase, Results, Simulation};
+use yarn_fair::sim::{Ending, Intervention, JobState, Options, Phase, Results, Simulation};
 use yarn_fair::workload::{Host, Job, Tasks, Workload};
 use yarn_fair::{Config, NodeSpec, Resources};
 
@@ -107,10 +107,12 @@ fn case() -> impl Strategy<Value = (Config, Workload, Options)> {
             (options.seed, options.node_heartbeat, options.master_latency) = (seed, heartbeat, latency);
             for (number, (units, vcores, failure)) in nodes.into_iter().enumerate() {
                 let node = NodeSpec::new(format!("n{number}"), Resources::new(units * 1_024, vcores));
-                options.changes.extend(failure.map(|time| (time, Change::FailNode(node.name.clone()))));
+                options.changes.extend(failure.map(|time| (time, Intervention::FailNode(node.name.clone()))));
                 workload.nodes.push(node.rack(rack_of(number)));
             }
-            options.changes.extend(reloads.into_iter().map(|(time, next)| (time, Change::Reload(Box::new(next)))));
+            options
+                .changes
+                .extend(reloads.into_iter().map(|(time, next)| (time, Intervention::Reload(Box::new(next)))));
             (Config::new(settings, allocations).unwrap(), workload, options)
         },
     )
@@ -174,7 +176,7 @@ fn results_depend_on_neither_sleep_nor_engine_nor_pauses() {
         }
 
         let is_delayed = config.settings().locality_delay.is_some();
-        let is_reload = |change: &Change| matches!(change, Change::Reload(_));
+        let is_reload = |change: &Intervention| matches!(change, Intervention::Reload(_));
         for (feature, is_reached) in [
             ("sleep", has_slept),
             ("reservation", results.reservations > 0),

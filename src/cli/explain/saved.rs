@@ -5,7 +5,7 @@ use std::path::Path;
 use super::moment::{Moment, Subject, unknown_app};
 use crate::cli::inputs::load_nodes;
 use crate::cli::outcome::Failure;
-use crate::cli::run::SimulationArgs;
+use crate::cli::simulation_args::SimulationArgs;
 use crate::formats::allocations::amounts;
 use crate::formats::rest::App;
 use crate::formats::snapshot::{self, Absence, Cluster, Snapshot, number_of};

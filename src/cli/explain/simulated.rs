@@ -2,25 +2,28 @@
 
 use super::moment::{Moment, Subject, unknown_app};
 use crate::cli::outcome::Failure;
-use crate::cli::run::run_with_progress;
+use crate::cli::progress::run_with_progress;
+use crate::cli::simulation_args::SimulationArgs;
 use crate::formats::snapshot::number_of;
 use crate::model::{AppId, Millis};
+use crate::report::causes::is_routine_cause;
 use crate::report::html::moment::Known;
 use crate::report::units::duration;
-use crate::scheduler::explain::{Cause, Explanation, Reason};
 use crate::sim::{JobResult, JobState, Results, Simulation};
 
 /// How many times in its life a job is looked at to find its longest wait, and how often at most.
 const SAMPLES: Millis = 2_000;
 const LEAST_INTERVAL: Millis = 100;
 
-pub(super) fn moment(mut simulation: Simulation, at: Option<Millis>, wanted: Option<&str>) -> Result<Moment, Failure> {
-    let (mut job, mut why) = (None, "");
+pub(super) fn moment(flags: &SimulationArgs, at: Option<Millis>, wanted: Option<&str>) -> Result<Moment, Failure> {
+    let mut simulation = flags.start()?;
+    let (mut job, mut why, mut run_notes) = (None, "", None);
     let time = match at {
         Some(time) => time,
         None => {
             let mut whole = simulation.clone();
             let results = run_with_progress(&mut whole)?;
+            run_notes = Some(flags.run.notes(&results));
             let stuck = (whole.now(), ", when it is found stuck");
             job = wanted.map(|wanted| find_job(&results.jobs, wanted)).transpose()?;
             let time;
@@ -34,7 +37,9 @@ pub(super) fn moment(mut simulation: Simulation, at: Option<Millis>, wanted: Opt
         }
     };
     simulation.run_until(time)?;
-    let jobs = simulation.results().jobs;
+    let so_far = simulation.results();
+    let run_notes = run_notes.unwrap_or_else(|| flags.run.notes(&so_far));
+    let jobs = so_far.jobs;
     let job = job.map(Ok).or_else(|| wanted.map(|wanted| find_job(&jobs, wanted))).transpose()?;
     let exact = if time.is_multiple_of(1_000) { format!("{}s", time / 1_000) } else { format!("{time}ms") };
     let hint = if at.is_none() { format!(" (--at {exact})") } else { String::new() };
@@ -46,7 +51,7 @@ pub(super) fn moment(mut simulation: Simulation, at: Option<Millis>, wanted: Opt
         listed,
         description: format!("At {} of the simulation{why}{hint}.", duration(time)),
         subject: job.map(|job| subject(&jobs[job], app_of(&simulation, job))),
-        notes: simulation.workload().notes.clone(),
+        notes: [simulation.workload().notes.clone(), run_notes].concat(),
         scheduler: simulation.scheduler().clone(),
     })
 }
@@ -103,7 +108,7 @@ fn moment_of_job(
     }
     let stretches = samples.chunk_by(|one, next| one.1 == next.1).filter_map(|stretch| {
         // Every job waits for ticks and heartbeats, so those count only if it waits for nothing else.
-        let is_telling = !matches!(stretch[0].1?.cause, Cause::DemandNotSeen | Cause::AwaitingHeartbeat);
+        let is_telling = !is_routine_cause(Some(stretch[0].1?.cause));
         Some(((is_telling, stretch.len()), stretch[stretch.len() / 2].0))
     });
     Ok(match stretches.rev().max_by_key(|&(rank, _)| rank) {
@@ -123,28 +128,4 @@ fn busiest_moment(results: &Results) -> (Millis, &'static str) {
     });
     let (_, length, start) = spans.filter(|span| span.1 > 0).max().unwrap_or_default();
     (start + length / 2, ", when most jobs await their first task")
-}
-
-/// Adds to the reason of each stuck job the limits that hold it.
-pub(in crate::cli) fn explain_stuck_jobs(simulation: &Simulation, results: &mut Results) -> Result<(), Failure> {
-    let mut explainer = simulation.scheduler().explainer();
-    for (job, app) in simulation.live_jobs() {
-        let explanation = explainer.explain(app)?;
-        if let Some(reason) = &mut results.jobs[job].reason {
-            reason.extend(binding(&explanation).into_iter().map(|binds| {
-                let remedy = binds.remedy().map(|remedy| format!("; to lift it, {remedy}")).unwrap_or_default();
-                format!(". {}: {binds}{remedy}", binds.code())
-            }));
-        }
-    }
-    Ok(())
-}
-
-/// The main reason, and the others of its request that are hard or have a remedy.
-fn binding(explanation: &Explanation) -> Vec<&Reason> {
-    let reasons = explanation.main_reasons().iter().enumerate();
-    reasons
-        .filter(|(place, reason)| *place == 0 || reason.is_hard || reason.remedy().is_some())
-        .map(|(_, reason)| reason)
-        .collect()
 }

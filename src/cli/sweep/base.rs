@@ -6,7 +6,7 @@ use std::path::Path;
 use clap::error::ContextKind;
 use clap::{Arg, ArgAction, Args, Command, FromArgMatches};
 
-use crate::cli::run::SimulationArgs;
+use crate::cli::simulation_args::SimulationArgs;
 use crate::experiment::grid::Knob;
 use crate::experiment::sweep_file::{Flag, SweepFile};
 use crate::formats::InputError;

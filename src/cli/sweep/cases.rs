@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use crate::cli::inputs::{Inputs, load_nodes};
 use crate::cli::outcome::{Failure, say};
-use crate::cli::run::{SimulationArgs, load_setup};
 use crate::cli::setup::Setup;
+use crate::cli::simulation_args::{SimulationArgs, load_setup};
 use crate::config::{Config, names};
 use crate::experiment::Trial;
 use crate::experiment::grid::{Axis, Knob};
@@ -15,7 +15,7 @@ use crate::experiment::sweep_file::SweepFile;
 use crate::formats::allocations::{amounts, set_queue_setting};
 use crate::formats::finding::{Code, nearest, quoted};
 use crate::formats::{InputError, Severity};
-use crate::sim::{Options, Simulation};
+use crate::sim::{Options, Results, Simulation};
 use crate::workload::Workload;
 use crate::workload::limits::MAX_NODES;
 
@@ -24,6 +24,8 @@ pub(super) struct Trials<'a> {
     file: &'a SweepFile,
     flags: SimulationArgs,
     inputs: Inputs,
+    /// The ancestors of the queues that jobs ask for.
+    parents: BTreeSet<String>,
     /// By the values of the site and node-size axes. Each has the queues of the base.
     setups: BTreeMap<Vec<&'a str>, (Setup, Options)>,
 }
@@ -34,7 +36,9 @@ impl<'a> Trials<'a> {
         let inputs = flags.workload.open()?;
         let base = load_setup(&flags.config, &inputs)?;
         let workload = inputs.build(&base, flags.run.seed)?;
-        let mut trials = Self { file, flags, inputs, setups: BTreeMap::new() };
+        let asked: BTreeSet<String> = workload.jobs.iter().map(|job| names::qualified(&job.queue)).collect();
+        let parents = asked.iter().flat_map(|name| names::lineage(name).skip(1)).map(str::to_owned).collect();
+        let mut trials = Self { file, flags, inputs, parents, setups: BTreeMap::new() };
         file.grid.axes.iter().try_for_each(|axis| trials.check(axis, &base.config, &workload))?;
 
         let (mut setups, mut warnings) = (BTreeMap::new(), BTreeSet::new());
@@ -65,6 +69,10 @@ impl<'a> Trials<'a> {
         let mut options = options.clone();
         options.seed = seed.unwrap_or(options.seed);
         Ok(Trial { config: self.config(case, setup, &mut BTreeSet::new())?, workload: Arc::new(workload), options })
+    }
+
+    pub(super) fn notes(&self, results: &Results) -> Vec<String> {
+        self.flags.run.notes(results)
     }
 
     fn setup_key(&self, case: usize) -> Vec<&'a str> {
@@ -102,12 +110,18 @@ impl<'a> Trials<'a> {
 
     fn config(&self, case: usize, setup: &Setup, warnings: &mut BTreeSet<String>) -> Result<Config, Failure> {
         let (settings, mut allocations) = (setup.config.settings(), setup.config.allocations().clone());
-        for (axis, value) in self.file.grid.values(case) {
-            if let Knob::Queue { queue, element } = &axis.knob {
-                let remark = set_queue_setting(&mut allocations, settings, queue, element, value)
-                    .map_err(|fault| format!("{}: {fault}", self.place(axis)))?;
-                warnings.extend(remark.map(|remark| format!("{}: {remark}", self.place(axis))));
-            }
+        let values = self.file.grid.values(case).filter_map(|(axis, value)| match &axis.knob {
+            Knob::Queue { queue, element } => Some((queue, element, axis, value)),
+            _ => None,
+        });
+        let mut values: Vec<_> = values.collect();
+        // Parents first: a queue takes its parent's `maxChildResources` as it is declared.
+        values.sort_by_key(|&(queue, ..)| queue);
+        for (queue, element, axis, value) in values {
+            let queue = allocations.declare(queue, self.parents.contains(queue));
+            let remark = set_queue_setting(queue, settings, element, value)
+                .map_err(|fault| format!("{}: {fault}", self.place(axis)))?;
+            warnings.extend(remark.map(|remark| format!("{}: {remark}", self.place(axis))));
         }
         let named = |cause| format!("{}: {}: {cause}", self.file.source.name(), self.file.grid.describe(case)).into();
         Config::new(settings.clone(), allocations).map_err(named)

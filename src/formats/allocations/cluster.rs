@@ -2,10 +2,11 @@
 
 use super::Loaded;
 use super::audit::{min_above_max, mins_above_parent_max, promised_to_children};
-use crate::config::{Config, Limit, PolicyName, names};
+use crate::config::{Limit, PolicyName, names};
 use crate::formats::Finding;
 use crate::formats::finding::{Code, Findings, quoted};
 use crate::model::{NodeSpec, Resources};
+use crate::scheduler::explain::Shortfall;
 use crate::scheduler::{FairScheduler, QueueView};
 
 const MAX_DEFAULT: &str = "queueMaxResourcesDefault";
@@ -17,17 +18,25 @@ impl Loaded {
     /// [`Resources::ZERO`] stands for the smallest container.
     pub fn cluster_findings(&self, nodes: &[NodeSpec], master: &Resources) -> Vec<Finding> {
         let cluster = nodes.iter().fold(Resources::ZERO, |total, node| total.zip(&node.capacity, i64::saturating_add));
-        // Shares depend on the total alone, so one node stands for all.
+        self.findings_in(cluster, master)
+    }
+
+    /// Those of the [`cluster_findings`](Self::cluster_findings) that no number of nodes would mend.
+    #[cfg(feature = "cli")]
+    pub(crate) fn findings_in_any_cluster(&self, master: &Resources) -> Vec<Finding> {
+        const VAST: i64 = 1 << 40;
+        self.findings_in(self.config.settings().resource_names().map(|_| VAST).collect(), master)
+    }
+
+    fn findings_in(&self, cluster: Resources, master: &Resources) -> Vec<Finding> {
         let mut scheduler = FairScheduler::new(self.config.clone());
+        let master = scheduler.rounded(&master.max(&Resources::new(1, 0)));
+        // Shares depend on the total alone, so one node stands for all.
         if cluster.is_zero() || scheduler.add_node(0, NodeSpec::new("all", cluster.clone())).is_err() {
             return Vec::new();
         }
-        let mut audit = ClusterAudit {
-            loaded: self,
-            cluster,
-            master: rounded(&self.config, master),
-            findings: Findings::default(),
-        };
+        let mut audit =
+            ClusterAudit { loaded: self, scheduler: &scheduler, cluster, master, findings: Findings::default() };
         audit.minimums();
         if let Ok(root) = scheduler.queue(names::ROOT) {
             audit.masters(&root, &audit.cluster.clone());
@@ -38,6 +47,7 @@ impl Loaded {
 
 struct ClusterAudit<'a> {
     loaded: &'a Loaded,
+    scheduler: &'a FairScheduler,
     cluster: Resources,
     master: Resources,
     findings: Findings,
@@ -75,6 +85,12 @@ impl ClusterAudit<'_> {
         }
     }
 
+    /// The amounts of a limit that the master exceeds.
+    fn short(&self, limit: &Resources) -> String {
+        let short = Shortfall::list(self.loaded.config.settings(), limit, &Resources::ZERO, &self.master);
+        short.iter().map(|short| short.amount(short.limit)).collect::<Vec<_>>().join(", ")
+    }
+
     /// `above` is the most that the queue's ancestors can ever have.
     fn masters(&mut self, queue: &QueueView<'_>, above: &Resources) {
         let (name, maximum) = (queue.name(), queue.max_resources());
@@ -82,7 +98,7 @@ impl ClusterAudit<'_> {
             let message = format!(
                 "the maximum of {} is {}, too small for a master of {}, so nothing can start there",
                 quoted(name),
-                maximum.min(&self.cluster),
+                self.short(maximum),
                 self.master
             );
             let finding = Finding::new(Code::MaxHoldsNoMaster, message, "raise it, in every resource");
@@ -94,25 +110,16 @@ impl ClusterAudit<'_> {
             return;
         }
         // A parent with no declared child stands for the leaves that are created in it.
-        let allocations = self.loaded.config.allocations();
-        let own_share = allocations.queues.get(name).and_then(|declared| declared.max_am_share);
-        let share = own_share.unwrap_or(allocations.default_max_am_share);
-        if (share + 1.0).abs() < 0.0001 {
-            return;
-        }
-        // Where a share has none of a resource, as of vcores under fair, Hadoop takes what is free within the maximum.
-        let (steady, free) = (queue.steady_fair_share(), maximum.min(&self.cluster));
         let divides_all = queue.parent().is_some_and(|parent| parent.policy() == PolicyName::Drf);
-        let alone = if divides_all { most } else { free.clone().with(Resources::MEMORY, most.memory()) };
-        let limit = |base: &Resources| {
-            base.zip(&free, |own, free| (if own == 0 { free } else { own } as f64 * f64::from(share)).ceil() as i64)
-        };
-        let (code, limit, when, outcome) = match (limit(&alone), limit(steady)) {
-            (best, _) if !self.master.fits_in(&best) => (Code::AmShareHoldsNoMaster, best, "at most", "there"),
-            (_, busy) if !self.master.fits_in(&busy) => {
-                (Code::BusyShareHoldsNoMaster, busy, "only", "there while all queues are active")
-            }
-            _ => return,
+        let alone = if divides_all { most } else { Resources::new(most.memory(), 0) };
+        let room = |fair_share| self.scheduler.master_room_at(queue.id(), fair_share);
+        let Some(((share, best), (_, busy))) = room(&alone).zip(room(queue.steady_fair_share())) else { return };
+        let (code, limit, when, outcome) = if !self.master.fits_in(&best) {
+            (Code::AmShareHoldsNoMaster, self.short(&best), "at most", "there")
+        } else if !self.master.fits_in(&busy) {
+            (Code::BusyShareHoldsNoMaster, self.short(&busy), "only", "there while all queues are active")
+        } else {
+            return;
         };
         let message = format!(
             "a master share of {share} gives {} {when} {limit}, too small for a master of {}, so nothing can start {outcome}",
@@ -122,13 +129,4 @@ impl ClusterAudit<'_> {
         let finding = Finding::new(code, message, "raise <maxAMShare>, or the queue's share or maximum");
         self.findings.add(finding.at(self.loaded.places.of(name, "maxAMShare", SHARE_DEFAULT)));
     }
-}
-
-fn rounded(config: &Config, size: &Resources) -> Resources {
-    let amounts = config.settings().resource_types.iter().enumerate().map(|(index, kind)| {
-        let least = kind.minimum.max(i64::from(index == Resources::MEMORY));
-        let (amount, step) = (size.get(index).clamp(least, Resources::MAX_AMOUNT), kind.increment.max(1));
-        ((amount + step - 1) / step * step).min(kind.maximum)
-    });
-    amounts.collect()
 }

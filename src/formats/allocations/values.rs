@@ -243,26 +243,21 @@ impl<'a> Value<'a> {
     }
 }
 
-/// Sets one setting of a queue, declaring it if need be, as `<element>text</element>` in it would.
+/// Sets one setting of a queue, as `<element>text</element>` in it would.
 /// Returns a warning if the value has a surprising effect.
 #[cfg(feature = "cli")]
-
 pub(crate) fn set_queue_setting(
-    allocations: &mut crate::config::Allocations,
+    queue: &mut QueueConfig,
     settings: &Settings,
-    queue: &str,
     element: &str,
     text: &str,
 ) -> Result<Option<Finding>, String> {
-    let name = crate::config::names::qualified(queue);
-    let mut changed = allocations.queues.get(&name).cloned().unwrap_or_default();
     // In a file, one `false` outlasts any later `true`.
-    changed.allow_preemption_from |= element == "allowPreemptionFrom";
+    queue.allow_preemption_from |= element == "allowPreemptionFrom";
     let mut value = Value::new(element, text, settings);
-    value.apply_to(&mut changed).map_err(|fault| match fault {
-        Fault::Refused(finding) => format!("{}; {}", finding.message(), finding.fix()),
+    value.apply_to(queue).map_err(|fault| match fault {
+        Fault::Refused(finding) => format!("{}; {}", finding.message(), finding.remedy()),
         Fault::PastLimit(cause) => format!("{cause}; give a finite number"),
     })?;
-    allocations.queues.insert(name, changed);
     Ok(value.remark)
 }

@@ -4,7 +4,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::operation::{Line, Operation, VERSION};
-use super::session::{Fault, Session};
+use super::session::Session;
+use crate::formats::{Failure, InputError};
 use crate::reference::Engine;
 use crate::scheduler::FairScheduler;
 
@@ -13,18 +14,20 @@ use crate::scheduler::FairScheduler;
 pub struct Driver {
     engine: Engine,
     session: Option<Session>,
+    refusal: Option<InputError>,
 }
 
 impl Driver {
     /// A driver that awaits its `configure` line.
     pub fn new(engine: Engine) -> Self {
-        Self { engine, session: None }
+        Self { engine, session: None, refusal: None }
     }
 
     /// Carries out one line, and returns one line: the answer, or `{"error":…}`, after which
     /// nothing has changed.
     pub fn answer(&mut self, line: &str) -> String {
-        let answer = serde_json::from_str(line).map_err(Fault::from).and_then(|line: Value| self.run(&line));
+        self.refusal = None;
+        let answer = serde_json::from_str(line).map_err(Failure::from).and_then(|line: Value| self.run(&line));
         answer.unwrap_or_else(|fault| json!({ "error": fault.to_string() })).to_string()
     }
 
@@ -33,7 +36,19 @@ impl Driver {
         self.session.as_ref().map(Session::scheduler)
     }
 
-    pub(super) fn run(&mut self, line: &Value) -> Result<Value, Fault> {
+    /// Why the last line was rejected, if it was a `configure` or a `reload`.
+    pub fn refusal(&self) -> Option<&InputError> {
+        self.refusal.as_ref()
+    }
+
+    pub(super) fn run(&mut self, line: &Value) -> Result<Value, Failure> {
+        self.carry_out(line).or_else(|failure| {
+            self.refusal = Some(*failure.downcast()?);
+            Ok(json!({ "rejected": true }))
+        })
+    }
+
+    fn carry_out(&mut self, line: &Value) -> Result<Value, Failure> {
         match (Line::deserialize(line)?, &mut self.session) {
             (Line { operation: Operation::Configure(configure), .. }, session) => {
                 if let Some(version) = configure.version.filter(|version| !(1..=VERSION).contains(version)) {
@@ -41,8 +56,10 @@ impl Driver {
                         format!("this is format version {version}, and this program reads up to {VERSION}").into()
                     );
                 }
-                *session = Session::start(configure, self.engine);
-                Ok(if session.is_some() { json!({}) } else { json!({ "rejected": true }) })
+                // A rejected line stops the scheduler that was running.
+                *session = None;
+                *session = Some(Session::start(configure, self.engine)?);
+                Ok(json!({}))
             }
             (line, Some(session)) => session.run(line),
             (_, None) => Err("no scheduler is running: first send a configure line that is not rejected".into()),

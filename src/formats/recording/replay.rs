@@ -8,6 +8,7 @@ use crate::reference::Engine;
 
 /// How `marked` and `killed` are compared.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Victims {
     /// By how many each application loses. Which ones Hadoop takes depends on hash order.
     #[default]

@@ -8,13 +8,10 @@ use super::operation::{ACTIVITIES_WINDOW, AskLine, Configure, Line, Operation, S
 use crate::config::{Config, Profiles, Settings};
 use crate::formats::allocations::{self, Strictness};
 use crate::formats::site::Site;
-use crate::formats::{Source, activities, profiles};
+use crate::formats::{Failure, InputError, Source, activities, json_out, profiles};
 use crate::model::{AppId, AppSpec, Ask, ContainerId, Error, Event, Millis, NodeId, NodeSpec, Resources};
 use crate::reference::Engine;
 use crate::scheduler::FairScheduler;
-
-/// Why a line could not be carried out.
-pub(super) type Fault = Box<dyn std::error::Error + Send + Sync>;
 
 #[derive(Clone, Debug)]
 pub(super) struct Session {
@@ -26,19 +23,19 @@ pub(super) struct Session {
     containers: AHashMap<AppId, AHashMap<u32, ContainerId>>,
 }
 
-fn read_allocations(text: String, settings: &Settings) -> Option<Config> {
-    allocations::read(&Source::new("allocations", text), settings, Strictness::Hadoop).ok().map(|loaded| loaded.config)
+fn read_allocations(text: String, settings: &Settings) -> Result<Config, InputError> {
+    allocations::read(&Source::new("allocations", text), settings, Strictness::Hadoop).map(|loaded| loaded.config)
 }
 
 impl Session {
-    /// `None` if Hadoop would refuse to start.
-    pub(super) fn start(configure: Configure, engine: Engine) -> Option<Self> {
-        let settings = Site::from_pairs(configure.site).settings().ok()?;
+    /// An [`InputError`], here or from a reload, is why Hadoop would refuse the files.
+    pub(super) fn start(configure: Configure, engine: Engine) -> Result<Self, InputError> {
+        let settings = Site::from_pairs(configure.site).settings()?;
         let profiles = configure.profiles.map(|text| profiles::read(&Source::new("profiles", text), &settings));
         let config = read_allocations(configure.allocations.unwrap_or_else(|| "<allocations/>".to_owned()), &settings)?;
-        Some(Self {
+        Ok(Self {
             yarn: engine.scheduler(config),
-            profiles: profiles.transpose().ok()?.unwrap_or_default(),
+            profiles: profiles.transpose()?.unwrap_or_default(),
             nodes: AHashMap::default(),
             apps: AHashMap::default(),
             containers: AHashMap::default(),
@@ -49,7 +46,7 @@ impl Session {
         &self.yarn
     }
 
-    pub(super) fn run(&mut self, line: Line) -> Result<Value, Fault> {
+    pub(super) fn run(&mut self, line: Line) -> Result<Value, Failure> {
         let now = line.t.unwrap_or(self.yarn.now());
         let answer = self.carry_out(now, line.operation);
         self.take_events();
@@ -61,7 +58,7 @@ impl Session {
         }
     }
 
-    fn carry_out(&mut self, now: Millis, operation: Operation) -> Result<Value, Fault> {
+    fn carry_out(&mut self, now: Millis, operation: Operation) -> Result<Value, Failure> {
         match operation {
             Operation::Configure(_) => {}
             Operation::AddNode { node, rack, size } => {
@@ -101,7 +98,7 @@ impl Session {
             }
             Operation::Heartbeat { node } => return self.offer(now, &node, None),
             Operation::Offer { app, node } => return self.offer(now, &node, Some(self.app(app)?)),
-            Operation::Explain { app } => return Ok(serde_json::to_value(self.yarn.explain(self.app(app)?)?)?),
+            Operation::Explain { app } => return Ok(json_out::to_value(&self.yarn.explain_at(now, self.app(app)?)?)?),
             Operation::RecordActivities { app, max_time_ms } => {
                 self.yarn.record_activities(now, self.app(app)?, max_time_ms.unwrap_or(ACTIVITIES_WINDOW))?;
             }
@@ -114,15 +111,15 @@ impl Session {
             Operation::KillDue => return self.preemption(|yarn| yarn.kill_due(now), &["killed"]),
             Operation::Advance => return self.preemption(|yarn| yarn.advance_to(now), &["marked", "killed"]),
             Operation::RemoveEmptyQueues => self.yarn.remove_empty_queues(now)?,
-            Operation::Reload { allocations } => match read_allocations(allocations, self.yarn.config().settings()) {
-                Some(config) => self.yarn.reload(now, config.allocations().clone())?,
-                None => return Ok(json!({ "rejected": true })),
-            },
+            Operation::Reload { allocations } => {
+                let config = read_allocations(allocations, self.yarn.config().settings())?;
+                self.yarn.reload(now, config.allocations().clone())?;
+            }
         }
         Ok(json!({}))
     }
 
-    fn ask(&mut self, now: Millis, line: AskLine) -> Result<Value, Fault> {
+    fn ask(&mut self, now: Millis, line: AskLine) -> Result<Value, Failure> {
         let ask =
             Ask::new(self.size(line.size)?).count(line.count).priority(line.priority).allocation_id(line.allocation_id);
         let ask = line.racks.into_iter().fold(line.nodes.into_iter().fold(ask, Ask::node), Ask::rack);
@@ -138,7 +135,7 @@ impl Session {
         Ok(())
     }
 
-    fn offer(&mut self, now: Millis, node: &str, to: Option<AppId>) -> Result<Value, Fault> {
+    fn offer(&mut self, now: Millis, node: &str, to: Option<AppId>) -> Result<Value, Failure> {
         let node = self.node(node)?;
         match to {
             Some(app) => self.yarn.offer(now, node, app)?,
@@ -152,7 +149,7 @@ impl Session {
         &mut self,
         step: impl FnOnce(&mut FairScheduler) -> Result<(), Error>,
         keys: &[&str],
-    ) -> Result<Value, Fault> {
+    ) -> Result<Value, Failure> {
         step(&mut self.yarn)?;
         let events = self.take_events();
         Ok(answers::victims(&self.yarn, &events, keys)?)
@@ -168,15 +165,15 @@ impl Session {
         events
     }
 
-    fn node(&self, name: &str) -> Result<NodeId, Fault> {
+    fn node(&self, name: &str) -> Result<NodeId, Failure> {
         self.nodes.get(name).copied().ok_or_else(|| format!("there is no node {name:?}").into())
     }
 
-    fn app(&self, number: u32) -> Result<AppId, Fault> {
+    fn app(&self, number: u32) -> Result<AppId, Failure> {
         self.apps.get(&number).copied().ok_or_else(|| format!("there is no application {number}").into())
     }
 
-    fn size(&self, Size { memory, vcores, resources, profile }: Size) -> Result<Resources, Fault> {
+    fn size(&self, Size { memory, vcores, resources, profile }: Size) -> Result<Resources, Failure> {
         if profile.is_none() && memory.and(vcores).is_none() {
             return Err("a size needs \"memory\" and \"vcores\", or a \"profile\"".into());
         }

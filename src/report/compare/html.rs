@@ -7,6 +7,7 @@ use askama::Template;
 
 use super::figure::{FIGURES, Kind};
 use super::{Candidate, Comparison, Verdict, table};
+use crate::config::names;
 use crate::report::html::chart::{Bars, Unit, bar_chart};
 use crate::report::html::page;
 use crate::report::text::printable;
@@ -71,15 +72,17 @@ fn chart(comparison: &Comparison, column: usize) -> Option<io::Result<String>> {
         Kind::Waste => (Unit::Megabytes, 3_600.0, " work, as memory held for an hour"),
         Kind::Jobs | Kind::Failures => (Unit::Count, 1.0, " jobs"),
     };
-    let mut rows = BTreeMap::<Vec<&str>, Vec<Option<f64>>>::new();
+    let mut rows = BTreeMap::<&str, Vec<Option<f64>>>::new();
     for (place, candidate) in candidates.iter().enumerate() {
         for queue in &candidate.queues {
-            let row = rows.entry(queue.name.split('.').collect()).or_insert_with(|| vec![None; candidates.len() + 1]);
+            let row = rows.entry(&queue.name).or_insert_with(|| vec![None; candidates.len() + 1]);
             let change = &queue.changes[column];
             [row[0], row[place + 1]] = [change.before, change.after].map(|side| side.map(|side| side.mean / scale));
         }
     }
-    let rows: Vec<_> = rows.into_iter().map(|(name, values)| (printable(&name.join(".")), values)).collect();
+    let mut rows = Vec::from_iter(rows);
+    rows.sort_by(|(one, _), (other, _)| names::tree_order(one, other));
+    let rows: Vec<_> = rows.into_iter().map(|(name, values)| (printable(name), values)).collect();
     let files = std::iter::once(&comparison.baseline).chain(candidates.iter().map(|candidate| &candidate.file));
     let files: Vec<String> = files.map(|file| printable(file)).collect();
     Some(bar_chart(&format!("{}{suffix}", figure.title), unit, Bars::Grouped, &files, &rows))

@@ -139,21 +139,44 @@ impl Change {
         }
     }
 
+    /// `None` for a size that rounds to nothing, which would show as `-0.0%`.
+    fn visible_size(&self, size: f64) -> Option<String> {
+        Some(self.size_text(size)).filter(|text| *text != self.size_text(0.0))
+    }
+
     fn difference_text(&self) -> String {
         match self.difference {
             None => "-".to_owned(),
-            Some(0.0) => "0".to_owned(),
-            Some(size) => format!("{}{}", if size < 0.0 { '-' } else { '+' }, self.size_text(size.abs())),
+            Some(size) => match self.visible_size(size.abs()) {
+                Some(text) => format!("{}{text}", if size < 0.0 { '-' } else { '+' }),
+                None => "0".to_owned(),
+            },
         }
     }
 
     fn noise_text(&self) -> String {
-        self.noise.filter(|&noise| noise > 0.0).map(|noise| format!("±{}", self.size_text(noise))).unwrap_or_default()
+        self.noise.and_then(|noise| self.visible_size(noise)).map(|text| format!("±{text}")).unwrap_or_default()
     }
 
     /// Such as `wait p95 goes from 4.0s to 9.0s (+125.0%)`.
     pub(crate) fn sentence(&self) -> String {
         let [before, after] = [self.before, self.after].map(|side| self.side_text(side));
         format!("{} goes from {before} to {after} ({})", self.figure.title, self.difference_text())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_change_that_rounds_to_nothing_has_no_sign() {
+        let before = Some(Sample { mean: 1e5, min: 1e5, max: 1e5 });
+        let texts = |size: f64| {
+            let (figure, difference, noise) = (&figure::FIGURES[figure::TURNAROUND], Some(-size), Some(size));
+            let change = Change { figure, before, after: before, difference, noise, verdict: Verdict::Noise };
+            [change.difference_text(), change.noise_text()]
+        };
+        assert_eq!([texts(1.0), texts(100.0)], [["0", ""], ["-0.1%", "±0.1%"]]);
     }
 }

@@ -128,13 +128,9 @@ impl Attempts {
     }
 
     fn explanation(&mut self, when: &str, time: Option<Millis>, explanation: &Explanation) -> Value {
-        let Explanation { usage, fair_share, line, requests, admission, .. } = explanation;
+        let Explanation { usage, fair_share, requests, admission, .. } = explanation;
         let mut facts = vec![format!("It holds {usage}, and its fair share is {fair_share}.")];
-        if !line.is_empty() {
-            let places: Vec<String> = line.iter().map(ToString::to_string).collect();
-            let title = if explanation.is_runnable { "Place in line" } else { "Place among those not yet let run" };
-            facts.push(format!("{title}: {}.", places.join("; its queue is ")));
-        }
+        facts.extend(explanation.place_in_line());
         match requests.len() {
             0 => facts.push("It has no outstanding request.".to_owned()),
             1..=MOST_REQUESTS => {}

@@ -5,7 +5,7 @@ use std::io;
 use super::attempts::shown;
 use super::chart::{Bars, Line, Look, Unit, bar_chart, line_chart};
 use crate::model::{Millis, Resources};
-use crate::report::causes::mean;
+use crate::report::causes::{is_routine_cause, mean};
 use crate::scheduler::explain::Cause;
 use crate::sim::{Phase, QueueResult, QueueSample, Results, Series};
 
@@ -32,8 +32,8 @@ pub(super) fn colour(cause: Option<Cause>) -> usize {
         Some(Cause::QueueMaxResources) => 3,
         Some(Cause::UserMaxApps) => 4,
         Some(Cause::NodesFull) => 5,
-        None | Some(Cause::DemandNotSeen | Cause::AwaitingHeartbeat) => 7,
-        Some(_) => 6,
+        _ if is_routine_cause(cause) => 7,
+        _ => 6,
     }
 }
 

@@ -2,9 +2,9 @@
 
 use std::fmt;
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
-use crate::config::{Allocations, Limit, QueueConfig, Settings, names};
+use crate::config::{Allocations, Limit, QueueConfig, Settings};
 use crate::model::Millis;
 use crate::queue::Queue;
 
@@ -31,7 +31,7 @@ pub enum Setting {
     /// A leaf's `maxAMShare`, in hundredths, or -1 if even 1 is too little.
     MaxAmShare(f32),
     /// A queue's `maxResources`. One in percent stays so where it can.
-    MaxResources(Limit),
+    MaxResources(#[serde(serialize_with = "null_for_no_limit")] Limit),
     /// A queue's `maxRunningApps`.
     MaxRunningApps(u32),
     /// A user's `maxRunningApps`.
@@ -42,6 +42,13 @@ pub enum Setting {
     MinSharePreemptionTimeout(Millis),
     /// A queue's `fairSharePreemptionThreshold`, in hundredths.
     FairSharePreemptionThreshold(f32),
+}
+
+/// Few readers of JSON could hold `i64::MAX`, which stands for no limit.
+fn null_for_no_limit<S: Serializer>(limit: &Limit, out: S) -> Result<S::Ok, S::Error> {
+    let Limit::Amounts(amounts) = limit else { return limit.serialize(out) };
+    let amounts: Vec<Option<i64>> = amounts.iter().map(|&amount| (amount != i64::MAX).then_some(amount)).collect();
+    out.collect_map([("amounts", amounts)])
 }
 
 impl Setting {
@@ -89,33 +96,23 @@ impl Change {
     pub fn apply(&self, allocations: &mut Allocations) {
         match self.setting {
             Setting::UserMaxRunningApps(count) => drop(allocations.user_max_apps.insert(self.target.clone(), count)),
-            Setting::MaxAmShare(part) => self.declared(allocations).max_am_share = Some(part),
-            Setting::MaxResources(ref limit) => self.declared(allocations).max_resources = Some(limit.clone()),
-            Setting::MaxRunningApps(count) => self.declared(allocations).max_running_apps = Some(count),
+            Setting::MaxAmShare(part) => self.queue(allocations).max_am_share = Some(part),
+            Setting::MaxResources(ref limit) => self.queue(allocations).max_resources = Some(limit.clone()),
+            Setting::MaxRunningApps(count) => self.queue(allocations).max_running_apps = Some(count),
             Setting::FairSharePreemptionTimeout(time) => {
-                self.declared(allocations).fair_share_preemption_timeout = Some(time);
+                self.queue(allocations).fair_share_preemption_timeout = Some(time);
             }
             Setting::MinSharePreemptionTimeout(time) => {
-                self.declared(allocations).min_share_preemption_timeout = Some(time);
+                self.queue(allocations).min_share_preemption_timeout = Some(time);
             }
             Setting::FairSharePreemptionThreshold(part) => {
-                self.declared(allocations).fair_share_preemption_threshold = Some(part);
+                self.queue(allocations).fair_share_preemption_threshold = Some(part);
             }
         }
     }
 
-    /// `maxChildResources` binds only undeclared children, so one that is declared takes a copy.
-    fn declared<'a>(&self, allocations: &'a mut Allocations) -> &'a mut QueueConfig {
-        for name in names::lineage(&self.target) {
-            let parent = names::lineage(name).nth(1).and_then(|parent| allocations.queues.get(parent));
-            let max_resources = parent.and_then(|parent| parent.max_child_resources.clone());
-            let is_parent = self.is_parent || name != self.target;
-            if name != names::ROOT || name == self.target {
-                let as_it_was = QueueConfig { is_parent, max_resources, ..QueueConfig::default() };
-                allocations.queues.entry(name.to_owned()).or_insert(as_it_was);
-            }
-        }
-        allocations.queues.entry(self.target.clone()).or_default()
+    fn queue<'a>(&self, allocations: &'a mut Allocations) -> &'a mut QueueConfig {
+        allocations.declare(&self.target, self.is_parent)
     }
 }
 

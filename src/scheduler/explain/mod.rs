@@ -16,10 +16,13 @@ mod line;
 mod masters;
 mod obstacle;
 mod preemption;
+#[cfg(feature = "formats")]
+mod probes;
 mod reasons;
 mod result;
 mod survey;
 mod text;
+pub(crate) mod words;
 
 use std::borrow::Cow;
 

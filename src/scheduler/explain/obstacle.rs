@@ -24,7 +24,7 @@ pub struct Shortfall {
 }
 
 impl Shortfall {
-    pub(super) fn list(settings: &Settings, limit: &Resources, used: &Resources, needed: &Resources) -> Vec<Self> {
+    pub(crate) fn list(settings: &Settings, limit: &Resources, used: &Resources, needed: &Resources) -> Vec<Self> {
         let (names, room) = (settings.resource_names().enumerate(), limit - used);
         let describe = |(index, name): (usize, &str)| {
             let [limit, used, needed] = [limit, used, needed].map(|amounts| amounts.get(index));
@@ -37,18 +37,30 @@ impl Shortfall {
 /// One thing that a request waits for. `Display` says it in a sentence.
 ///
 /// `queue` is the full name of the queue that sets the limit, `nodes` the number of nodes concerned,
-/// and `needed` the size of the container.
+/// and `needed` the size of the container. It is serialised with its variant's name as `kind`.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-#[serde(untagged)]
+#[serde(tag = "kind", rename_all = "snake_case")]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "each variant describes its own fields")]
 pub enum Obstacle {
     /// The queue has `running` applications and may have `limit`, by `queueMaxAppsDefault` if `is_default`.
     #[non_exhaustive]
-    QueueMaxApps { queue: String, limit: u32, running: u32, is_default: bool },
+    QueueMaxApps {
+        queue: String,
+        limit: u32,
+        running: u32,
+        #[serde(rename = "default")]
+        is_default: bool,
+    },
     /// The `user` has `running` applications and may have `limit`, by `userMaxAppsDefault` if `is_default`.
     #[non_exhaustive]
-    UserMaxApps { user: String, limit: u32, running: u32, is_default: bool },
+    UserMaxApps {
+        user: String,
+        limit: u32,
+        running: u32,
+        #[serde(rename = "default")]
+        is_default: bool,
+    },
     /// No limit is reached any more, but the scheduler did not look at it when the place came free.
     NotAdmitted,
     /// The cluster is empty.

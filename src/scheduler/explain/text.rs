@@ -2,15 +2,12 @@
 
 use std::fmt::{self, Display, Formatter};
 
+use super::words::{counted, printable};
 use super::{Explanation, NodeGroup, Obstacle, Place, Reason, RequestExplanation, Shortfall};
 use crate::model::{Millis, Resources};
 
 /// How many of a strict request's places a sentence names.
 const PLACES_SHOWN: usize = 5;
-
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
 
 fn seconds(time: Millis) -> String {
     format!("{} s", time as f64 / 1_000.0)
@@ -25,7 +22,7 @@ fn some_of(names: &[String], total: usize) -> String {
 }
 
 impl Shortfall {
-    fn amount(&self, amount: i64) -> String {
+    pub(crate) fn amount(&self, amount: i64) -> String {
         match self.index {
             Resources::MEMORY => format!("{amount} MB"),
             Resources::VCORES => format!("{amount} vcore{}", if amount == 1 { "" } else { "s" }),
@@ -50,7 +47,7 @@ fn shortfalls(short: &[Shortfall], sentence: impl Fn(&Shortfall) -> String) -> S
 impl Display for Obstacle {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
         let some = |nodes: &usize| counted(*nodes, "node");
-        let apps = |count: &u32| counted(*count as usize, "application");
+        let apps = |count: &u32| counted(count, "application");
         match self {
             Self::QueueMaxApps { queue, limit, running, is_default } => {
                 let setting = if *is_default { "queueMaxAppsDefault" } else { "maxRunningApps" };
@@ -75,7 +72,7 @@ impl Display for Obstacle {
                 let figures = shortfalls(short, |short| {
                     let base = short.amount(base.get(short.index));
                     let basis = match fair_share.get(short.index) {
-                        0 => format!(" (of the {base} free within its maximum)"),
+                        0 => format!(" (of the {base} free in the cluster, up to its maximum)"),
                         _ => format!(" (of a fair share of {base})"),
                     };
                     short.sentence(&basis, "masters hold", "master")
@@ -105,7 +102,7 @@ impl Display for Obstacle {
                 "it passes up {} with room for a {} that it names: it relaxes after more than {}, and has had {offers}",
                 some(nodes),
                 if *accepts_rack { "rack" } else { "node" },
-                counted(*limit as usize, "offer"),
+                counted(limit, "offer"),
             ),
             Self::NodesReserved { nodes, with_room } => {
                 write!(out, "other requests have reserved {}, {with_room} with room for this one", some(nodes))
@@ -227,10 +224,19 @@ fn reason_lines(reasons: &[Reason], lines: &mut Vec<String>) {
 fn request_lines(request: &RequestExplanation, lines: &mut Vec<String>) {
     let RequestExplanation { priority, allocation_id, size, count, .. } = request;
     let id = if *allocation_id > 0 { format!(", allocation id {allocation_id}") } else { String::new() };
-    let what = if request.is_master { "its master".to_owned() } else { counted(*count as usize, "container") };
+    let what = if request.is_master { "its master".to_owned() } else { counted(count, "container") };
     lines.extend([String::new(), format!("Priority {priority}{id}: {what} of {size}")]);
     reason_lines(&request.reasons, lines);
     lines.extend(request.nodes.iter().map(|group| format!("  {group}")));
+}
+
+impl Explanation {
+    /// Its [`line`](Self::line) in a sentence, if it is in one.
+    pub(crate) fn place_in_line(&self) -> Option<String> {
+        let places: Vec<String> = self.line.iter().map(Place::to_string).collect();
+        let title = if self.is_runnable { "Place in line" } else { "Place among those not yet let run" };
+        (!places.is_empty()).then(|| format!("{title}: {}.", places.join("; its queue is ")))
+    }
 }
 
 impl Display for Explanation {
@@ -243,17 +249,13 @@ impl Display for Explanation {
         lines.push(format!(
             "Application {number} of user {user} in {queue} holds {usage}; its fair share is {fair_share}."
         ));
-        if !self.line.is_empty() {
-            let places: Vec<String> = self.line.iter().map(Place::to_string).collect();
-            let line = if self.is_runnable { "Place in line" } else { "Place among those not yet let run" };
-            lines.push(format!("{line}: {}.", places.join("; its queue is ")));
-        }
+        lines.extend(self.place_in_line());
         if self.requests.is_empty() {
             reason_lines(&self.admission, &mut lines);
         }
         self.requests.iter().for_each(|request| request_lines(request, &mut lines));
         // A name must not be able to pass for a line of its own.
-        let lines: Vec<String> = lines.iter().map(|line| line.replace(char::is_control, "\u{fffd}")).collect();
+        let lines: Vec<String> = lines.iter().map(|line| printable(line)).collect();
         out.write_str(&lines.join("\n"))
     }
 }

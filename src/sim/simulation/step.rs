@@ -7,7 +7,7 @@ use crate::scheduler::Appetite;
 use crate::sim::agenda::Happening;
 use crate::sim::cluster::Beat;
 use crate::sim::watchdog::Verdict;
-use crate::sim::{Change, Ending, Fate};
+use crate::sim::{Ending, Fate, Intervention};
 
 impl Simulation {
     /// Sends one heartbeat, or does all else that is due at one time. False if nothing is left up to `limit`.
@@ -100,13 +100,13 @@ impl Simulation {
         let now = self.now();
         self.jobs.milestones += 1;
         match &self.options.changes[place].1 {
-            Change::FailNode(name) => {
+            Intervention::FailNode(name) => {
                 let node = self.scheduler.nodes().find(|node| node.name() == name).ok_or(Error::UnknownNode)?.id();
                 self.scheduler.remove_node(now, node)?;
                 self.cluster.refresh(node, &self.scheduler);
                 self.absorb_events()?;
             }
-            Change::Reload(allocations) => self.scheduler.reload(now, (**allocations).clone())?,
+            Intervention::Reload(allocations) => self.scheduler.reload(now, (**allocations).clone())?,
         }
         // A change of nodes brings a tick forward.
         self.scheduler.advance_to(now)

@@ -101,3 +101,10 @@ fn bad_input_is_refused_before_anything_is_written() {
         assert!(out.is_empty() && said.contains(complaint) && !lab.0.path().join("r").exists(), "{words}: {said}");
     }
 }
+
+#[test]
+fn a_warning_about_the_site_is_given_once() {
+    let flags = "--trace day.tsv --nodes 2 --set yarn.scheduler.fair.preemptoin=true";
+    let (_, said) = Lab::new().run(&format!("compare even.xml even.xml even.xml {flags}"), 0);
+    assert_eq!(said.matches("[unknown_property]").count(), 1, "{said}");
+}

@@ -58,3 +58,24 @@ fn completions_name_the_commands_and_their_flags() {
     }
     assert!(lab.run("completions csh", 2).1.contains("bash"));
 }
+
+#[test]
+fn a_reader_that_leaves_early_does_not_change_the_answer() {
+    let lab = Lab::new();
+    lab.allocations("closed.xml", "<maxRunningApps>0</maxRunningApps>");
+    lab.allocations("bad.xml", "<weight>heavy</weight>");
+    lab.write("same.jsonl", r#"{"op":"configure"}"#);
+    lab.write("differs.jsonl", r#"{"op":"configure","expect":{"rejected":true}}"#);
+    for (words, code) in [
+        ("simulate --trace day.tsv --nodes 2 --allocations closed.xml", 1),
+        ("compare even.xml closed.xml --trace day.tsv --nodes 2 --threshold 1%", 1),
+        ("check bad.xml", 1),
+        ("check even.xml --json", 0),
+        ("replay same.jsonl differs.jsonl", 1),
+        ("explain --trace day.tsv --at 1s", 0),
+        ("completions bash", 0),
+    ] {
+        let (_, closed) = std::io::pipe().unwrap();
+        assert_eq!(lab.command(words).stdout(closed).output().unwrap().status.code(), Some(code), "{words}");
+    }
+}

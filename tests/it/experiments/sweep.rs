@@ -160,3 +160,26 @@ fn a_bad_file_is_refused_with_its_line_and_a_remedy_before_any_case_runs() {
         assert!(!lab.0.path().join("sweep.results").exists());
     }
 }
+
+#[test]
+fn the_notes_of_runs_are_given_once_and_outlast_a_resume() {
+    let lab = lab("reload = 'even.xml@100h'\n[grid]\nseeds = 2\n");
+    for tally in ["2 run", "0 run"] {
+        let (_, said) = lab.run("sweep sweep.toml", 0);
+        assert!(said.contains(tally) && said.contains("and 1 more, --reload"), "{said}");
+        assert_eq!(said.matches("had no effect").count(), 1, "{said}");
+    }
+}
+
+#[test]
+fn a_queue_made_on_demand_keeps_its_kind_and_the_maximum_from_its_parent() {
+    let lab = Lab::new();
+    lab.write("even.xml", "<allocations><queue name='p' type='parent'><maxChildResources>4096 mb, 4 vcores</maxChildResources></queue></allocations>");
+    for (asked, varied) in [("p.x", "p.x"), ("p.x.y", "p.x")] {
+        lab.write("sweep.toml", &format!("{BASE}queues = '{asked}'\n[grid.queues.{varied}]\nweight = [1]\n"));
+        let (csv, _) = lab.run("sweep sweep.toml", 0);
+        lab.run(&format!("simulate --trace day.tsv --allocations even.xml --nodes 2 --queues {asked} --out alone"), 0);
+        let rows = csv.lines().filter_map(|row| row.splitn(4, ',').last());
+        assert_eq!(Vec::from_iter(rows), Vec::from_iter(lab.read("alone/queues.csv").lines()), "{asked}");
+    }
+}

@@ -126,7 +126,10 @@ fn usage_of_unlisted_applications_fills_the_cluster() {
     let diagnostics = "(Resource request: <memory:2048, vCores:1> exceeds maximum AM resource allowed).";
     folder.save_cluster(15, &[json!({"diagnostics": diagnostics})]);
     let answer = folder.json(SAVED, "--app 1");
-    assert_eq!(answer["requests"][0]["reasons"][0]["figures"], json!({"free": [1_024, 62], "needed": [2_048, 1]}));
+    assert_eq!(
+        answer["requests"][0]["reasons"][0]["figures"],
+        json!({"kind": "cluster_full", "free": [1_024, 62], "needed": [2_048, 1]})
+    );
     assert!(answer["notes"].to_string().contains("the nodes hold 15360 MB, 2 vcores more"), "{answer}");
 }
 
@@ -155,5 +158,28 @@ fn bad_input_exits_2_with_a_remedy() {
     ] {
         let (code, out, errors) = folder.run(&format!("explain {arguments}"));
         assert!(code == 2 && out.is_empty() && errors.contains(message), "{arguments}: {errors}");
+    }
+}
+
+#[test]
+fn json_has_parts_as_written_and_null_for_no_limit() {
+    for flags in ["--at 9s", "--at 9s --app first"] {
+        let reason = |limits| Folder::new(limits).json(SIMULATED, flags)["requests"][0]["reasons"][0].clone();
+        assert_eq!(reason("<maxAMShare>0.01</maxAMShare>")["figures"]["share"], 0.01);
+        let change = &reason("<maxResources>vcores=1</maxResources><maxAMShare>-1</maxAMShare>")["change"];
+        assert_eq!(change["value"], json!({"amounts": [null, 2]}));
+    }
+}
+
+#[test]
+fn no_flag_is_ignored_in_silence() {
+    let folder = Folder::new("");
+    let notes = |flags| folder.json(SIMULATED, &format!("--reload limits.xml@1h {flags}"))["notes"].to_string();
+    assert!(notes("").contains("had no effect") && notes("--at 30m").contains("had no effect"));
+    assert!(!notes("--at 9s").contains("had no effect"), "the run is not over");
+    folder.save_cluster(0, &[json!({})]);
+    for flag in ["--queues a", "--map-time 5s", "--verbose"] {
+        let (code, _, errors) = folder.run(&format!("explain {SAVED} {flag}"));
+        assert!(code == 2 && errors.contains("cannot be used with"), "{flag}: {errors}");
     }
 }

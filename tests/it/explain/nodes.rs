@@ -14,7 +14,10 @@ fn a_request_is_not_seen_before_a_tick_and_then_waits_its_turn() {
     yarn.send(json!({"op": "ask", "app": 2, "priority": 1, "count": 1, "memory": 1_024, "vcores": 1}));
     yarn.reasons(2, &["demand_not_seen"]);
     yarn.send(json!({"op": "update"}));
-    assert_eq!(yarn.reasons(2, &["others_ahead"])[0]["figures"], json!({"queue": "root.a", "apps": 1, "queues": 0}));
+    assert_eq!(
+        yarn.reasons(2, &["others_ahead"])[0]["figures"],
+        json!({"kind": "others_ahead", "queue": "root.a", "apps": 1, "queues": 0})
+    );
     yarn.beat(1, "n1");
     yarn.reasons(2, &["awaiting_heartbeat"]);
     assert_eq!(yarn.explain(1)["line"][0], json!({"queue": "root.a", "ahead": 1, "of": 2}));
@@ -38,7 +41,7 @@ fn a_small_request_is_held_behind_a_large_one_that_does_not_fit() {
     yarn.ask(1, 1, 2, 6, NO);
     yarn.beat(1, "n1");
     yarn.ask(1, 2, 1, 1, NO);
-    let figures = json!({"nodes": 1, "priority": 1, "allocation_id": 0, "size": [6_144, 1]});
+    let figures = json!({"kind": "earlier_request", "nodes": 1, "priority": 1, "allocation_id": 0, "size": [6_144, 1]});
     assert_eq!(yarn.reasons(1, &["earlier_request"])[0]["figures"], figures);
 }
 
@@ -57,7 +60,10 @@ fn strict_locality_and_the_blacklist_rule_nodes_out() {
     yarn.beat(1, "n1");
     let reasons = yarn
         .reasons(1, &["strict_locality", "nodes_full", "cannot_reserve", "preemption_off", "preemption_no_timeout"]);
-    assert_eq!((&reasons[0]["figures"], &reasons[0]["hard"]), (&json!({"nodes": 2, "places": ["n1"]}), &json!(false)));
+    assert_eq!(
+        (&reasons[0]["figures"], &reasons[0]["hard"]),
+        (&json!({"kind": "strict_locality", "nodes": 2, "places": ["n1"]}), &json!(false))
+    );
     yarn.send(json!({"op": "blacklist", "app": 1, "add": ["/r1"]}));
     yarn.reasons(1, &["no_usable_node", "strict_locality", "blacklist"]);
 }
@@ -69,7 +75,7 @@ fn delay_scheduling_counts_offers() {
     let mut yarn = Yarn::new(site, "", &[8, 8]);
     yarn.ask(1, 1, 1, 1, json!({"nodes": ["gone"], "racks": ["/r9"]}));
     yarn.beat(1, "n1");
-    let figures = json!({"nodes": 2, "accepts_rack": false, "offers": 1, "limit": 2});
+    let figures = json!({"kind": "delay_scheduling", "nodes": 2, "accepts_rack": false, "offers": 1, "limit": 2});
     assert_eq!(yarn.reasons(1, &["delay_scheduling"])[0]["figures"], figures);
 }
 
@@ -82,7 +88,10 @@ fn a_reservation_holds_a_node_against_others() {
     yarn.reasons(2, &["cluster_full", "preemption_off", "preemption_no_timeout", "preemption_target"]);
     assert_eq!(yarn.beat(2, "n1")["reserved"], 2);
     yarn.ask(3, 1, 1, 1, NO);
-    assert_eq!(yarn.reasons(3, &["nodes_reserved", "others_ahead"])[0]["figures"], json!({"nodes": 1, "with_room": 1}));
+    assert_eq!(
+        yarn.reasons(3, &["nodes_reserved", "others_ahead"])[0]["figures"],
+        json!({"kind": "nodes_reserved", "nodes": 1, "with_room": 1})
+    );
 }
 
 #[test]

@@ -30,8 +30,11 @@ fn short(resource: &str, limit: i64, used: i64, needed: i64) -> Value {
 fn uncapped_masters_fill_the_cluster() {
     for name in ["01_ams_fill_no_cap", "01_ams_fill_no_cap_prompt_asks"] {
         let reasons = at_end(name).reasons(1, &["cluster_full", "masters_fill"]);
-        assert_eq!(reasons[0]["figures"], json!({"free": [0, 0], "needed": [1_024, 1]}));
-        assert_eq!(reasons[1]["figures"], json!({"queue": "root.a", "held": [8_192, 8], "most": [8_192, 8]}));
+        assert_eq!(reasons[0]["figures"], json!({"kind": "cluster_full", "free": [0, 0], "needed": [1_024, 1]}));
+        assert_eq!(
+            reasons[1]["figures"],
+            json!({"kind": "masters_fill", "queue": "root.a", "held": [8_192, 8], "most": [8_192, 8]})
+        );
     }
 }
 
@@ -77,7 +80,10 @@ Priority 0: its master of 2048 MB, 1 vcore
 #[test]
 fn a_maximum_below_one_master_comes_before_the_master_share() {
     let both = at_end("03_queue_below_am").reasons(1, &["queue_max_resources", "am_share"]);
-    assert_eq!(both[0]["figures"], json!({"queue": "root.a", "short": [short("memory-mb", 1_000, 0, 1_024)]}));
+    assert_eq!(
+        both[0]["figures"],
+        json!({"kind": "queue_max_resources", "queue": "root.a", "short": [short("memory-mb", 1_000, 0, 1_024)]})
+    );
     assert_eq!(both[0]["change"]["text"], "memory-mb=1024, vcores=1");
     assert_eq!(both[1]["figures"]["short"], json!([short("memory-mb", 500, 0, 1_024)]));
     assert_eq!(at_end("03_queue_below_am_no_cap").reasons(1, &["queue_max_resources"])[0], both[0]);
@@ -95,10 +101,10 @@ fn preemption_takes_its_time_and_stops_at_half_the_share() {
     let name = "07_preemption_timeout_10";
     let pending =
         |line| until_line(name, line).reasons(2, &["cluster_full", "preemption_pending", "am_share"]).remove(1);
-    assert_eq!(pending(60)["figures"], json!({"queue": "root.b", "timeout_ms": 10_000}));
-    assert_eq!(pending(70)["figures"], json!({"earmarked": [1_024, 1]}));
+    assert_eq!(pending(60)["figures"], json!({"kind": "preemption_timeout", "queue": "root.b", "timeout_ms": 10_000}));
+    assert_eq!(pending(70)["figures"], json!({"kind": "preemption_under_way", "earmarked": [1_024, 1]}));
     let reason = at_end(name).reasons(2, &["cluster_full", "preemption_target"]).remove(1);
-    let figures = json!({"queue": "root.b", "threshold": 0.5, "target": [2_560, 0], "fair_share": [5_120, 0], "usage": [2_048, 2]});
+    let figures = json!({"kind": "preemption_target", "queue": "root.b", "threshold": 0.5, "target": [2_560, 0], "fair_share": [5_120, 0], "usage": [2_048, 2]});
     assert_eq!(reason["figures"], figures);
     assert_eq!(reason["remedy"], "set fairSharePreemptionThreshold of root.b to 0.6");
 }
@@ -107,7 +113,7 @@ fn preemption_takes_its_time_and_stops_at_half_the_share() {
 fn a_utilization_threshold_of_one_is_never_exceeded() {
     let reasons =
         at_end("08_utilisation_threshold_one").reasons(2, &["cluster_full", "preemption_utilization", "am_share"]);
-    assert_eq!(reasons[1]["figures"], json!({"utilization": 1.0, "threshold": 1.0}));
+    assert_eq!(reasons[1]["figures"], json!({"kind": "preemption_utilization", "utilization": 1.0, "threshold": 1.0}));
 }
 
 #[test]
@@ -116,7 +122,7 @@ fn idle_siblings_do_not_shrink_the_share_that_decides() {
     assert_eq!(yarn.explain(2)["fair_share"], json!([81_920, 0]));
     assert_eq!(
         yarn.reasons(2, &["cluster_full", "preemption_pending"])[1]["figures"],
-        json!({"earmarked": [25_600, 25]})
+        json!({"kind": "preemption_under_way", "earmarked": [25_600, 25]})
     );
 }
 
@@ -136,14 +142,20 @@ fn percent_maxima_follow_the_cluster() {
 #[test]
 fn the_default_application_limit_binds_the_root_not_the_leaf() {
     let reason = at_end("15_one_app_at_a_time").reasons(2, &["queue_max_apps"]).remove(0);
-    assert_eq!(reason["figures"], json!({"queue": "root", "limit": 1, "running": 1, "is_default": true}));
+    assert_eq!(
+        reason["figures"],
+        json!({"kind": "queue_max_apps", "queue": "root", "limit": 1, "running": 1, "default": true})
+    );
     assert_eq!(reason["remedy"], "set maxRunningApps of root to 2");
 }
 
 #[test]
 fn the_default_user_limit_binds_at_the_top_level() {
     let reason = at_end("16_user_default_top_level").reasons(2, &["user_max_apps"]).remove(0);
-    assert_eq!(reason["figures"], json!({"user": "ann", "limit": 1, "running": 1, "is_default": true}));
+    assert_eq!(
+        reason["figures"],
+        json!({"kind": "user_max_apps", "user": "ann", "limit": 1, "running": 1, "default": true})
+    );
 }
 
 #[test]
@@ -166,4 +178,25 @@ fn nothing_waits_at_the_end_of_the_other_cases() {
             .is_some_and(|yarn| yarn.apps().any(|app| yarn.wait_cause(app.id()) != Ok(None)));
         assert_eq!(waits, tested.iter().any(|prefix| name.starts_with(prefix)), "{name}");
     }
+}
+
+#[test]
+fn the_operation_moves_the_clock_and_keeps_parts_as_written() {
+    let mut yarn = Yarn::new(json!({}), "<queue name='a'><maxAMShare>0.11</maxAMShare></queue>", &[8]);
+    yarn.send(json!({"op": "submit", "app": 1, "queue": "a", "am": {"memory": 1_024, "vcores": 1}}));
+    yarn.send(json!({"op": "update"}));
+    let answer = yarn.send(json!({"op": "explain", "app": 1, "t": 700}));
+    let reason = &answer["requests"][0]["reasons"][0];
+    assert_eq!(
+        json!([answer["time_ms"], reason["figures"]["share"], reason["change"]["value"]]),
+        json!([700, 0.11, 0.13])
+    );
+    assert!(yarn.0.answer(r#"{"op":"explain","app":1,"t":5}"#).contains("out of order"));
+}
+
+#[test]
+fn a_name_cannot_steer_the_terminal() {
+    let mut yarn = yarn_fair::FairScheduler::new(Default::default());
+    let app = yarn.submit(0, yarn_fair::AppSpec::new("a\n\u{202e}")).unwrap();
+    assert!(yarn.explain(app).unwrap().to_string().starts_with(r"a\n\u{202e} waits"));
 }

@@ -30,7 +30,7 @@ fn a_reply_is_replayed_with_its_times_and_totals() {
         assert!(usage(job).iter().zip(expected).all(|(got, wanted)| (got / wanted - 1.0).abs() < 1e-5), "{job:?}");
         assert_eq!(job.master, Some(Resources::new(1_024, 1)));
     }
-    assert!(has_note(&workload, "tasks are estimated") && has_note(&workload, "not finished"));
+    assert!(has_note(&workload.notes, "tasks are estimated") && has_note(&workload.notes, "not finished"));
 }
 
 #[test]
@@ -43,7 +43,7 @@ fn a_lone_master_gets_its_own_size_and_length() {
 fn a_ratio_that_no_container_has_keeps_the_memory_and_says_so() {
     let workload = read(&reply(100, 16_384 * 1_000, 1_000, false));
     assert!((usage(&workload.jobs[0])[1] - 16_384_000.0).abs() < 10.0);
-    assert!(has_note(&workload, "only memory-seconds are kept for: a"));
+    assert!(has_note(&workload.notes, "only memory-seconds are kept for: a"));
 }
 
 #[test]
@@ -84,6 +84,6 @@ proptest! {
         prop_assert!((used_memory - memory as f64).abs() < 20.0, "{used_memory} for {memory}");
         prop_assert!((used_vcores - vcores as f64).abs() <= 1.01, "{used_vcores} for {vcores}");
         prop_assert!(length <= seconds as f64 && job.master.is_none() == unmanaged);
-        prop_assert!(!has_note(&workload, "only memory-seconds"));
+        prop_assert!(!has_note(&workload.notes, "only memory-seconds"));
     }
 }

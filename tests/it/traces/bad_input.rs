@@ -95,7 +95,11 @@ proptest! {
         options.format = format.filter(|_| is_format_given);
         let outcome = match format {
             Some(_) => read_with(&text, &options),
-            None => read_cluster(&Source::new("nodes", &text), config.settings(), &options.node_size),
+            None => read_cluster(&Source::new("nodes", &text), config.settings(), &options.node_size).map(|cluster| {
+                let mut workload = Workload::default();
+                workload.nodes = cluster.nodes;
+                workload
+            }),
         };
         match outcome {
             Err(error) => prop_assert!(error.line.is_none_or(|line| (1..=text.lines().count() + 1).contains(&line)), "{error}"),

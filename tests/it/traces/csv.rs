@@ -17,7 +17,7 @@ fn missing_columns_have_defaults() {
     let workload = read("queue\netl\netl\n");
     let expected = |name| Job::new(name, 0).queue("etl").stage([Tasks::new(1, Resources::new(1_024, 1), 60_000)]);
     assert_eq!(workload.jobs, [expected("job1"), expected("job2")]);
-    assert!(has_note(&workload, "every task takes 60 s"));
+    assert!(has_note(&workload.notes, "every task takes 60 s"));
 }
 
 #[test]
@@ -81,7 +81,10 @@ fn what_is_ambiguous_is_refused_with_its_cause() {
 
 #[test]
 fn other_columns_are_named_in_a_note() {
-    assert!(has_note(&read("job,count,remark,yarn.io/gpu\na,1,x,2\n"), "declared resources: remark, yarn.io/gpu"));
+    assert!(has_note(
+        &read("job,count,remark,yarn.io/gpu\na,1,x,2\n").notes,
+        "declared resources: remark, yarn.io/gpu"
+    ));
 }
 
 #[test]
@@ -93,7 +96,7 @@ fn names_that_were_probably_meant_as_one_are_pointed_out() {
     ];
     assert_eq!(workload.notes, expected);
     for names in ["café,1\ncafe\u{301},1", "ab,1\nａｂ,1"] {
-        assert!(has_note(&read(&format!("job,count\n{names}\n")), "separate jobs"));
+        assert!(has_note(&read(&format!("job,count\n{names}\n")).notes, "separate jobs"));
     }
 }
 

@@ -49,7 +49,7 @@ fn sls_faults_name_their_line_and_value() {
     ] {
         assert_refused(&clean.replace(from, to), start);
     }
-    assert!(has_note(&read(&clean.replace("job.user", "job.usr")), "declared resources: job.usr"));
+    assert!(has_note(&read(&clean.replace("job.user", "job.usr")).notes, "declared resources: job.usr"));
 }
 
 #[test]
@@ -59,8 +59,8 @@ fn rumen_replays_last_attempts_from_the_first_submission() {
     assert_eq!(starts, [(0, "adhoc"), (30_000, "etl")]);
     assert_eq!(outline(&workload.jobs[1]), [[(1, 1_024, 1, 20_000)], [(1, 1_024, 1, 5_000)]]);
     assert_eq!(workload.nodes.iter().map(|node| node.name.as_str()).collect::<Vec<_>>(), ["b", "c"]);
-    assert!(has_note(&workload, "never ended: 1") && !has_note(&workload, "look like seconds"));
-    assert!(has_note(&read(r#"{"jobID": "a", "submitTime": 1700000000}"#), "look like seconds"));
+    assert!(has_note(&workload.notes, "never ended: 1") && !has_note(&workload.notes, "look like seconds"));
+    assert!(has_note(&read(r#"{"jobID": "a", "submitTime": 1700000000}"#).notes, "look like seconds"));
 }
 
 #[test]

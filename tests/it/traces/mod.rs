@@ -44,8 +44,8 @@ fn outline(job: &Job) -> Vec<Vec<(u32, i64, i64, u64)>> {
     stages.map(|tasks| tasks.map(|it| (it.count, it.size.memory(), it.size.vcores(), it.duration)).collect()).collect()
 }
 
-fn has_note(workload: &Workload, part: &str) -> bool {
-    workload.notes.iter().any(|note| note.contains(part))
+fn has_note(notes: &[String], part: &str) -> bool {
+    notes.iter().any(|note| note.contains(part))
 }
 
 fn config_with_gpus() -> Config {

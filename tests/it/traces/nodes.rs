@@ -1,9 +1,9 @@
 use yarn_fair::NodeSpec;
-use yarn_fair::formats::read_cluster;
+use yarn_fair::formats::{Cluster, read_cluster};
 
 use super::*;
 
-fn cluster(text: &str, config: &Config) -> Result<Workload, InputError> {
+fn cluster(text: &str, config: &Config) -> Result<Cluster, InputError> {
     read_cluster(&Source::new("nodes", text), config.settings(), &Resources::new(10_240, 10))
 }
 
@@ -25,7 +25,7 @@ fn a_name_may_recur_in_another_rack_but_not_in_its_own() {
 fn an_empty_entry_is_a_node_of_the_default_size() {
     let rack = cluster(r#"{"rack": "r", "nodes": [{"node": "a"}, {}]}"#, &Config::default()).unwrap();
     assert_eq!(rack.nodes[1], NodeSpec::new("unnamed1", Resources::new(10_240, 10)).rack("/r"));
-    assert!(has_note(&rack, "have no name"));
+    assert!(has_note(&rack.notes, "have no name"));
 }
 
 #[test]
@@ -34,7 +34,7 @@ fn a_reply_gives_its_running_nodes_at_their_full_size() {
     let first = NodeSpec::new("a.example", Resources::new(16_384, 16)).rack("/r1");
     assert_eq!(reply.nodes, [first, NodeSpec::new("b.example", Resources::new(32_768, 8).with(2, 2)).rack("/r2")]);
     assert_eq!(reply.notes, ["nodes left out as not running (1): LOST"]);
-    assert!(has_note(&cluster(&fixture("nodes.json"), &Config::default()).unwrap(), "left out: yarn.io/gpu"));
+    assert!(has_note(&cluster(&fixture("nodes.json"), &Config::default()).unwrap().notes, "left out: yarn.io/gpu"));
 }
 
 #[test]

@@ -43,7 +43,7 @@ fn the_same_seed_and_leaves_give_the_same_queues() {
     assert!((160..240).contains(&count("root.a.b")) && count("root.a.b") + count("root.c") == 400);
     assert_eq!(queues(&first), queues(&spread(9.0, 1, &["x", "y"])));
     assert_ne!(queues(&first), queues(&spread(1.0, 2, &[])));
-    assert!(has_note(&first, "(seed 1) over the 2 declared leaf queues"));
+    assert!(has_note(&first.notes, "(seed 1) over the 2 declared leaf queues"));
 }
 
 #[test]
