@@ -269,7 +269,7 @@ impl Writer {
     fn set_policy(&mut self) -> Option<()> {
         let queue =
             self.dice.any_of(self.yarn.queues()).filter(|_| self.dice.has(Feature::CustomPolicies))?.name().to_owned();
-        let sample = self.dice.pick([Sample::ShortestFirst, Sample::NewestFirst, Sample::LargestShareFirst]);
+        let sample = self.dice.pick([Sample::Shortest, Sample::Newest, Sample::LargestShare]);
         self.call(Call::SetPolicy(queue, sample))
     }
 
@@ -292,7 +292,7 @@ impl Writer {
             3 => Call::AddNode(NodeSpec::new("bad", size)),
             4 => Call::Submit(AppSpec::new("").queue("bad").master(size)),
             5 => Call::Reload(Box::new(Allocations::default().queue("a", QueueConfig::default().weight(f32::NAN)))),
-            6 => Call::SetPolicy("missing".to_owned(), Sample::NewestFirst),
+            6 => Call::SetPolicy("missing".to_owned(), Sample::Newest),
             _ => self.dice.any_of(&self.steps)?.call.clone(),
         };
         let time = self.dice.pick([self.time, self.time, self.yarn.now().saturating_sub(1), Millis::MAX]);

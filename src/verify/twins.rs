@@ -23,7 +23,7 @@ pub(super) fn check(case: &Case, policy: Option<&Arc<dyn Policy>>) -> Result<Cov
         coverage: Coverage::default(),
     };
     twins.caller.policy = policy.cloned();
-    let opening = policy.map(|_| Step { time: 0, call: Call::SetPolicy("root".to_owned(), Sample::ShortestFirst) });
+    let opening = policy.map(|_| Step { time: 0, call: Call::SetPolicy("root".to_owned(), Sample::Shortest) });
     for step in opening.iter().chain(&case.steps) {
         twins.step(step).map_err(|fault| Failure(format!("after {:?} at {}: {fault}", step.call, step.time)))?;
     }

@@ -173,7 +173,7 @@ mod tests {
     fn a_change_that_rounds_to_nothing_has_no_sign() {
         let before = Some(Sample { mean: 1e5, min: 1e5, max: 1e5 });
         let texts = |size: f64| {
-            let (figure, difference, noise) = (&figure::FIGURES[figure::TURNAROUND], Some(-size), Some(size));
+            let (figure, difference, noise) = (&figure::FIGURES[0], Some(-size), Some(size));
             let change = Change { figure, before, after: before, difference, noise, verdict: Verdict::Noise };
             [change.difference_text(), change.noise_text()]
         };
