@@ -203,3 +203,6 @@ impl<K: Key, S: Summary> DemandSet<K, S> {
         *self = Self::from_entries((0..slot + 1).map(entry));
     }
 }
+
+#[cfg(test)]
+mod tests;

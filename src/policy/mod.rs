@@ -133,3 +133,6 @@ fn ordered_bits(number: f64) -> u64 {
     let bits = (number + 0.0).to_bits();
     bits ^ ((bits.cast_signed() >> 63).cast_unsigned() | (1 << 63))
 }
+
+#[cfg(test)]
+mod tests;

@@ -268,3 +268,6 @@ impl Cursor {
         (self.wide.is_at_start, self.wide.unopened) = (true, [None; 2]);
     }
 }
+
+#[cfg(test)]
+mod tests;

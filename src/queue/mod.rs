@@ -77,3 +77,6 @@ macro_rules! either_width {
     };
 }
 use either_width;
+
+#[cfg(test)]
+mod tests;

@@ -1,5 +1,6 @@
 //! The integration tests, as one binary.
 
+mod appetite;
 #[cfg(feature = "cli")]
 mod check;
 #[cfg(feature = "formats")]
