@@ -45,6 +45,7 @@ fn id(tree: &QueueTree, name: &str) -> QueueId {
 /// The names of the leaves visited, sorted.
 fn tick(tree: &mut QueueTree) -> Vec<String> {
     let mut visited = Vec::new();
+    tree.settle();
     tree.tick(&mut |leaf| visited.push(leaf));
     let mut names: Vec<String> = visited.into_iter().map(|leaf| tree[leaf].name.clone()).collect();
     names.sort();
