@@ -62,3 +62,25 @@ fn a_scheduler_can_cross_threads_and_its_error_is_small() {
     assert_eq!(std::thread::spawn(move || yarn.queues().count()).join().unwrap(), 1);
     assert!(size_of::<Error>() <= 32);
 }
+
+#[test]
+fn time_at_its_share_follows_an_application_out_of_a_queue_that_is_removed() {
+    let (mut settings, mut preemption) = (Settings::default(), Preemption::default());
+    preemption.utilization_threshold = 0.1;
+    settings.preemption = Some(preemption);
+    let allocations = Allocations::default().queue("new", QueueConfig::default().fair_share_preemption_timeout(10_000));
+    let mut yarn = FairScheduler::new(Config::new(settings, allocations).unwrap());
+    let node = yarn.add_node(0, NodeSpec::new("n1", Resources::new(4_096, 4))).unwrap();
+    let app = yarn.submit(0, AppSpec::new("a").queue("old")).unwrap();
+    yarn.ask(0, app, Ask::new(Resources::new(1_024, 1)).count(8)).unwrap();
+    (0..4).for_each(|_| yarn.offer(0, node, app).unwrap());
+    yarn.advance_to(60_000).unwrap();
+
+    yarn.move_app(60_000, app, "new").unwrap();
+    yarn.remove_empty_queues(60_000).unwrap();
+    for container in yarn.app(app).unwrap().containers().skip(1).collect::<Vec<_>>() {
+        yarn.release(60_000, container.id).unwrap();
+    }
+    let starved_at = [69_999, 70_000].map(|now| yarn.update(now).map(|()| yarn.starved_apps().count()));
+    assert_eq!(starved_at, [Ok(0), Ok(1)]);
+}
