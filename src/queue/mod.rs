@@ -5,7 +5,7 @@
 mod app;
 mod app_index;
 mod app_shares;
-mod branch;
+mod common;
 mod leaf;
 mod limits;
 mod need;
@@ -23,7 +23,7 @@ mod tree;
 pub use app::FSAppAttempt;
 pub(crate) use app::{Master, Slot, Standing};
 pub(crate) use app_index::Cursor;
-pub(crate) use branch::{Kind, Queue, part_of};
+pub(crate) use common::{Kind, Queue, part_of};
 pub use leaf::FSLeafQueue;
 pub(crate) use leaf::Terms;
 pub(crate) use need::Pair;

@@ -2,7 +2,7 @@
 
 use slotmap::SlotMap;
 
-use super::branch::Queue;
+use super::common::Queue;
 use super::need::Need;
 use super::sieve::Offer;
 use super::{ByWidth, either_width};

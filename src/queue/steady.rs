@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use slotmap::SecondaryMap;
 
-use super::branch::Queue;
+use super::common::Queue;
 use super::tick::levels;
 use super::tree::QueueTree;
 use crate::model::{QueueId, Resources};

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::branch::{Kind, Queue};
+use super::common::{Kind, Queue};
 use super::leaf::{FSLeafQueue, LeafRules};
 use super::limits::Limits;
 use super::parent::FSParentQueue;

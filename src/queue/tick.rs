@@ -1,6 +1,6 @@
 //! The tick: new demands and fair shares, for what changed since the last one.
 
-use super::branch::{Kind, Queue};
+use super::common::{Kind, Queue};
 use super::parent::FSParentQueue;
 use super::tree::QueueTree;
 use crate::model::{QueueId, Resources};

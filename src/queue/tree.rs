@@ -6,7 +6,7 @@ use std::sync::Arc;
 use slotmap::SlotMap;
 
 use super::app::{FSAppAttempt, Slot, Standing};
-use super::branch::{Kind, Queue};
+use super::common::{Kind, Queue};
 use super::leaf::{FSLeafQueue, Terms};
 use super::notes::{Notes, Patience};
 use super::steady::SteadyShares;
