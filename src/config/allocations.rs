@@ -142,16 +142,15 @@ impl QueueConfig {
             ("maxContainerAllocation", &self.max_container_allocation),
         ] {
             if let Some(limit) = limit.as_ref().filter(|limit| !limit.is_valid(resource_count)) {
-                return Err(format!("{name} is {limit:?}: use declared resource types, each 0 or more"));
+                return Err(format!("{name} is {limit:?}: use declared resource types, each finite and 0 or more"));
             }
         }
-        for (name, value, range) in [
-            ("weight", Some(self.weight), f32::MIN..=f32::MAX),
-            ("maxAMShare", self.max_am_share, f32::MIN..=1.0),
-            ("fairSharePreemptionThreshold", self.fair_share_preemption_threshold, 0.0..=1.0),
+        for (name, value, range, wanted) in [
+            ("weight", Some(self.weight), f32::MIN..=f32::MAX, "a finite number"),
+            ("maxAMShare", self.max_am_share, f32::MIN..=1.0, "a finite number, 1 or less; -1 is no limit"),
+            ("fairSharePreemptionThreshold", self.fair_share_preemption_threshold, 0.0..=1.0, "a part from 0 to 1"),
         ] {
             if let Some(value) = value.filter(|value| !range.contains(value)) {
-                let wanted = if *range.end() > 1.0 { "a finite number" } else { "a part from 0 to 1" };
                 return Err(format!("{name} is {value}: give {wanted}"));
             }
         }

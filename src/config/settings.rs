@@ -202,15 +202,18 @@ impl Settings {
         self.validate_resource_types()?;
         let delay = self.locality_delay.unwrap_or(LocalityDelay::new(0.0, 0.0));
         let preemption = self.preemption.clone().unwrap_or_default();
-        for (name, value, least) in [
-            ("the node locality threshold", delay.node, 0.0),
-            ("the rack locality threshold", delay.rack, 0.0),
-            ("reservable-nodes", self.reservable_nodes, f32::MIN),
-            ("the reservation threshold", self.reservation_threshold, f32::MIN),
-            ("the utilization threshold", preemption.utilization_threshold, f32::MIN),
+        for (name, value) in [("node", delay.node), ("rack", delay.rack)] {
+            if !(0.0..=f32::MAX).contains(&value) {
+                return Err(format!("the {name} locality threshold is {value}: give a finite number, 0 or more"));
+            }
+        }
+        for (name, value) in [
+            ("reservable-nodes", self.reservable_nodes),
+            ("the reservation threshold", self.reservation_threshold),
+            ("the utilization threshold", preemption.utilization_threshold),
         ] {
-            if !(least..=f32::MAX).contains(&value) {
-                return Err(format!("{name} is {value}: give a finite number, 0 or more"));
+            if !value.is_finite() {
+                return Err(format!("{name} is {value}: give a finite number"));
             }
         }
         for (name, value, least) in [
@@ -236,16 +239,20 @@ impl Settings {
             if self.resource_index(name) != Some(index) {
                 return Err(format!("resource type {name:?} is declared twice: remove one"));
             }
-            if !(0..=Resources::MAX_AMOUNT.min(*maximum)).contains(minimum) {
+            if *maximum < 0 {
+                return Err(format!("the maximum allocation of {name:?} is {maximum}: give the minimum or more"));
+            }
+            let most = Resources::MAX_AMOUNT.min(*maximum);
+            if !(0..=most).contains(minimum) {
                 return Err(format!(
-                    "the minimum allocation of {name:?} is {minimum}: give 0 to the maximum, {maximum}"
+                    "the minimum allocation of {name:?} is {minimum} and its maximum {maximum}: give 0 to {most}"
                 ));
             }
             // Hadoop takes an increment of 0 as no rounding, but not for memory or vcores.
             let least = i64::from(index <= Resources::VCORES);
             if !(least..=Resources::MAX_AMOUNT).contains(increment) {
                 return Err(format!(
-                    "the allocation increment of {name:?} is {increment}: give 1 to {}",
+                    "the allocation increment of {name:?} is {increment}: give {least} to {}",
                     Resources::MAX_AMOUNT
                 ));
             }
