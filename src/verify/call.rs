@@ -1,10 +1,10 @@
-//! A call on a scheduler as data. It names things as a recording does, so it keeps its meaning when
-//! the calls before it are taken out.
+//! A call on a scheduler, as data. It refers to nodes by name and to applications by number, not by
+//! handle, so it keeps its meaning when shrinking removes earlier calls.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::policies::Sample;
+use super::policies::SamplePolicy;
 use crate::config::Allocations;
 use crate::model::{AppId, AppSpec, Ask, ContainerId, Error, Event, Millis, NodeId, NodeSpec, Resources};
 use crate::policy::Policy;
@@ -37,12 +37,12 @@ pub(super) enum Call {
     RemoveEmptyQueues,
     Advance,
     Reload(Box<Allocations>),
-    SetPolicy(String, Sample),
-    /// The reads that bring lazy state up to date.
+    SetPolicy(String, SamplePolicy),
+    /// Reads that trigger the rebuilds which the scheduler defers.
     Read,
-    /// Goes on with a clone, and with a naive twin made from it.
+    /// Replaces the scheduler by its clone, and the naive twin by one made from that clone.
     Fork,
-    /// A heartbeat that the indexed engine is spared if its appetite says so.
+    /// A heartbeat that the indexed engine skips if `wants_heartbeat` is false.
     OptionalHeartbeat(String),
 }
 
@@ -66,10 +66,10 @@ pub(super) struct Outcome {
     pub(super) events: Vec<Event>,
 }
 
-/// Makes calls. It forgets no handle, so a call on something that has gone passes a stale one.
+/// Makes calls. It keeps every handle, so a call on something that was removed passes a stale handle.
 #[derive(Debug, Default)]
 pub(super) struct Caller {
-    /// Stands in for every [`Sample`].
+    /// If set, it is used in place of every [`SamplePolicy`].
     pub(super) policy: Option<Arc<dyn Policy>>,
     nodes: BTreeMap<String, NodeId>,
     apps: BTreeMap<u32, AppId>,

@@ -7,7 +7,7 @@ use proptest::strategy::{NewTree, Strategy, ValueTree};
 use proptest::test_runner::TestRunner;
 
 use super::call::{Caller, Step};
-use super::dice::Dice;
+use super::generator::Generator;
 use super::{Coverage, Failure, script, twins};
 use crate::config::Config;
 use crate::model::Event;
@@ -25,9 +25,9 @@ pub struct Case {
 impl Case {
     /// The case of this seed, which a failure prints. Another release may draw another.
     pub fn from_seed(seed: u64) -> Self {
-        let mut dice = Dice::new(seed);
-        let length = dice.within(80..=240);
-        let (config, steps) = script::draw(dice, length);
+        let mut random = Generator::new(seed);
+        let length = random.within(80..=240);
+        let (config, steps) = script::draw(random, length);
         Self { seed, config, steps }
     }
 
@@ -82,11 +82,11 @@ impl Strategy for Cases {
     }
 }
 
-/// Cuts runs of steps from the end backwards, and halves their length after each pass.
+/// Removes runs of steps, from the end backwards, and halves the length of a run after each pass.
 struct Shrinker {
-    /// The smallest that is known to fail.
+    /// The shortest case that is known to fail.
     case: Case,
-    /// The attempt under way lacks the `cut` steps from `end` on.
+    /// The candidate being tried leaves out `cut` steps, starting at `end`.
     end: usize,
     cut: usize,
     stride: usize,

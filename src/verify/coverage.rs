@@ -1,4 +1,4 @@
-//! What the cases reached. A check proves nothing about what they did not.
+//! Counts of the situations that the cases reached. A passing check says nothing about the others.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -9,7 +9,7 @@ use crate::config::PolicyName;
 use crate::model::{Error, Event, Locality, Rejection};
 use crate::scheduler::{AppView, FairScheduler};
 
-/// How often checked cases reached each kind of situation, the calm phase aside. `Display` lists them
+/// How often checked cases reached each kind of situation, the liveness phase aside. `Display` lists them
 /// all. `steps`, `grants`, `reservations` and `preemptions` are among the names.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Coverage(BTreeMap<&'static str, u64>);
@@ -32,7 +32,7 @@ impl Coverage {
         self.add("steps", true);
         outcome.events.iter().for_each(|event| self.note_event(event, yarn));
         if matches!(call, Call::Heartbeat(_) | Call::OptionalHeartbeat(_)) {
-            self.note_contest(yarn);
+            self.note_heartbeat(yarn);
         }
     }
 
@@ -57,13 +57,13 @@ impl Coverage {
         self.add(name, true);
     }
 
-    /// The situations in which a heartbeat found the applications that want more.
-    fn note_contest(&mut self, yarn: &FairScheduler) {
+    /// Counts the situations of the applications that have demand at a heartbeat.
+    fn note_heartbeat(&mut self, yarn: &FairScheduler) {
         let wanting: Vec<AppView<'_>> =
             yarn.apps().filter(|app| app.is_runnable() && app.demand() != app.usage()).collect();
         let any = |test: &dyn Fn(&AppView<'_>) -> bool| wanting.iter().any(test);
-        let standing = |app: &AppView<'_>| (app.queue().id(), app.usage().clone(), app.start_time());
-        self.add("ties", any(&|app| any(&|other| other.id() != app.id() && standing(other) == standing(app))));
+        let sort_key = |app: &AppView<'_>| (app.queue().id(), app.usage().clone(), app.start_time());
+        self.add("ties", any(&|app| any(&|other| other.id() != app.id() && sort_key(other) == sort_key(app))));
         self.add("zero_weights", any(&|app| app.queue().weight() == 0.0));
         self.add("negative_weights", any(&|app| app.queue().weight() < 0.0));
         self.add("stale_demand", any(&|app| !app.usage().fits_in(app.demand())));

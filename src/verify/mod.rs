@@ -22,11 +22,11 @@
 //! For a property of your own, [`cases`] is the strategy and [`Case::check`] the check.
 
 mod call;
-mod calm;
 mod case;
 mod configs;
 mod coverage;
-mod dice;
+mod generator;
+mod liveness;
 mod policies;
 #[cfg(feature = "formats")]
 mod recording;

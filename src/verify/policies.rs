@@ -1,15 +1,15 @@
-//! Custom policies for the cases. Between them they read all that a policy may.
+//! Custom policies for the cases. Together they read every field of a `Contender`.
 
 use crate::policy::{Contender, Policy, Rank};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Sample {
+pub(super) enum SamplePolicy {
     Shortest,
     Newest,
     LargestShare,
 }
 
-impl Policy for Sample {
+impl Policy for SamplePolicy {
     fn rank(&self, member: &Contender<'_>) -> Rank {
         let share = |index: usize| member.usage().get(index) as f64 / member.cluster().get(index) as f64;
         match self {

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use serde_json::{Map, Value, json};
 
 use super::call::{Call, Step};
-use super::dice::{Dice, Feature};
+use super::generator::{Feature, Generator};
 use super::script;
 use crate::config::{Acl, Allocations, Assignment, Limit, PlacementRule, RuleKind, Settings, names};
 use crate::model::Resources;
@@ -13,24 +13,24 @@ use crate::model::Resources;
 /// A seeded script for [`Driver`](crate::formats::recording::Driver): a `configure` line, then some
 /// hundreds of operations, without answers. It needs the feature `formats` as well.
 ///
-/// It is drawn as a [`Case`](super::Case) is, less what the protocol or Hadoop has no words for:
+/// It is drawn as a [`Case`](super::Case) is, without what the protocol or Hadoop does not support:
 /// custom policies, forks, counts for single places, bad calls and `advance_to`.
 #[doc(hidden)]
 pub fn scenario(seed: u64) -> Vec<String> {
-    let mut dice = Dice::new(seed);
-    let unspoken = [Feature::CustomPolicies, Feature::PlaceCounts, Feature::Clock, Feature::BadCalls];
-    dice.features.retain(|feature| !unspoken.contains(feature));
-    let length = dice.within(150..=600);
-    let (config, steps) = script::draw(dice, length);
-    let text = Text(config.settings());
+    let mut random = Generator::new(seed);
+    let unsupported = [Feature::CustomPolicies, Feature::PlaceCounts, Feature::Clock, Feature::BadCalls];
+    random.features.retain(|feature| !unsupported.contains(feature));
+    let length = random.within(150..=600);
+    let (config, steps) = script::draw(random, length);
+    let encoder = Encoder(config.settings());
     let first =
-        json!({ "op": "configure", "allocations": text.allocations(config.allocations()), "site": text.site() });
-    [first].into_iter().chain(steps.iter().filter_map(|step| text.line(step))).map(|line| line.to_string()).collect()
+        json!({ "op": "configure", "allocations": encoder.allocations(config.allocations()), "site": encoder.site() });
+    [first].into_iter().chain(steps.iter().filter_map(|step| encoder.line(step))).map(|line| line.to_string()).collect()
 }
 
-struct Text<'a>(&'a Settings);
+struct Encoder<'a>(&'a Settings);
 
-impl Text<'_> {
+impl Encoder<'_> {
     fn line(&self, Step { time, call }: &Step) -> Option<Value> {
         let (name, fields) = match call {
             Call::AddNode(spec) => {

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::call::{Call, Caller, Outcome, Step};
-use super::policies::Sample;
+use super::policies::SamplePolicy;
 use super::snapshot::{Snapshot, same};
-use super::{Case, Coverage, Failure, calm};
+use super::{Case, Coverage, Failure, liveness};
 use crate::model::{Error, Millis, NodeId};
 use crate::policy::Policy;
 use crate::reference::{self, Engine};
@@ -23,16 +23,17 @@ pub(super) fn check(case: &Case, policy: Option<&Arc<dyn Policy>>) -> Result<Cov
         coverage: Coverage::default(),
     };
     twins.caller.policy = policy.cloned();
-    let opening = policy.map(|_| Step { time: 0, call: Call::SetPolicy("root".to_owned(), Sample::Shortest) });
+    let opening = policy.map(|_| Step { time: 0, call: Call::SetPolicy("root".to_owned(), SamplePolicy::Shortest) });
     for step in opening.iter().chain(&case.steps) {
         twins.step(step).map_err(|fault| Failure(format!("after {:?} at {}: {fault}", step.call, step.time)))?;
     }
-    calm::complete_all_work(&mut twins, &case.steps).map_err(|fault| Failure(format!("in the calm phase: {fault}")))?;
+    liveness::complete_all_work(&mut twins, &case.steps)
+        .map_err(|fault| Failure(format!("in the liveness phase: {fault}")))?;
     Ok(twins.coverage)
 }
 
 pub(super) struct Twins {
-    /// Only its clones are read, so that what it puts off stays put off.
+    /// Only its clones are read, since a read would trigger the rebuilds that it defers and hide faults in them.
     pub(super) indexed: FairScheduler,
     pub(super) naive: FairScheduler,
     caller: Caller,
@@ -67,10 +68,11 @@ impl Twins {
             let outcome = self.caller.play(&mut self.naive, step);
             self.indexed.state.now = self.naive.now();
             self.coverage.add("skipped_heartbeats", true);
-            return same("a heartbeat without appetite and none", &outcome.events, &Vec::new()).map(|()| outcome);
+            return same("the events of a skippable heartbeat, and no events,", &outcome.events, &Vec::new())
+                .map(|()| outcome);
         }
         let outcome = self.caller.play(&mut self.indexed, step);
-        // The naive engine is spared a refused call, so that even a hidden trace of it shows later.
+        // A refused call goes to a clone of the naive twin, so that any state it changed shows as a difference later.
         let twin = if is_refusal(step, &outcome) { &mut self.naive.clone() } else { &mut self.naive };
         same(ENGINES, &outcome, &self.caller.play(twin, step))?;
         if matches!(step.call, Call::Fork) {
@@ -92,7 +94,8 @@ impl Twins {
     }
 }
 
-/// A rejected submission is not one: as in Hadoop, it may leave a queue behind.
+/// Whether the call failed and so must have changed nothing. A rejected submission does not count: as
+/// in Hadoop, it may have created a queue.
 fn is_refusal(step: &Step, outcome: &Outcome) -> bool {
     outcome.result.as_ref().is_err_and(|error| !matches!((&step.call, error), (Call::Submit(_), Error::Rejected(_))))
 }

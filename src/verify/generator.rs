@@ -1,7 +1,7 @@
-//! Seeded choices, and the swarm: the features that one case uses.
+//! The seeded generator of one case, and the features that the case uses.
 //!
-//! Features hide one another's faults. A reload, say, mends every stale index. So each case leaves
-//! many of them out.
+//! One feature can hide a fault in another: a reload, for example, rebuilds every stale index. So each
+//! case turns many features off, which is known as swarm testing.
 
 use std::ops::RangeInclusive;
 
@@ -16,7 +16,7 @@ pub(super) enum Feature {
     ExtraResources,
     Nesting,
     Weights,
-    /// Negative ones too.
+    /// Zero and negative weights.
     ZeroWeights,
     Minimums,
     Maximums,
@@ -35,10 +35,11 @@ pub(super) enum Feature {
     AssignMultiple,
     /// Dozens of applications, whose numbers pass 9999.
     Crowd,
-    /// Changes of the dominant resource and of the queues that come between a step and its sequel.
+    /// Nodes that change the dominant resource, resizes between a tick and its preemption, and the
+    /// removal of a queue just after a move out of it.
     SuddenChanges,
     CustomPolicies,
-    /// A count of its own for each place.
+    /// Asks that give each host or rack its own count.
     PlaceCounts,
     /// `advance_to` in place of ticks by hand.
     Clock,
@@ -77,16 +78,20 @@ const FREQUENCIES: [(Feature, u32); 27] = [
     (Feature::BadCalls, 25),
 ];
 
-pub(super) struct Dice {
+pub(super) struct Generator {
     rng: ChaCha8Rng,
     pub(super) features: Vec<Feature>,
 }
 
-impl Dice {
+impl Generator {
     pub(super) fn new(seed: u64) -> Self {
-        let mut dice = Self { rng: ChaCha8Rng::seed_from_u64(seed), features: Vec::new() };
-        dice.features = FREQUENCIES.iter().filter(|(_, percent)| dice.chance(*percent)).map(|each| each.0).collect();
-        dice
+        let mut generator = Self { rng: ChaCha8Rng::seed_from_u64(seed), features: Vec::new() };
+        for (feature, percent) in FREQUENCIES {
+            if generator.chance(percent) {
+                generator.features.push(feature);
+            }
+        }
+        generator
     }
 
     pub(super) fn has(&self, feature: Feature) -> bool {
@@ -97,7 +102,7 @@ impl Dice {
         self.within(0..=99) < percent
     }
 
-    /// A chance that is nil while the feature is off.
+    /// As [`Self::chance`], but always false while the feature is off.
     pub(super) fn uses(&mut self, feature: Feature, percent: u32) -> bool {
         self.has(feature) && self.chance(percent)
     }
