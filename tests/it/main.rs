@@ -13,6 +13,8 @@ mod explain;
 mod layers;
 mod recordings;
 #[cfg(feature = "cli")]
+mod release;
+#[cfg(feature = "cli")]
 mod report;
 mod scheduler;
 mod simulate;
