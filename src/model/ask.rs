@@ -95,6 +95,31 @@ impl Ask {
         &self.size
     }
 
+    /// The request that it sets.
+    pub fn key(&self) -> RequestKey {
+        self.key
+    }
+
+    /// How many containers are still wanted.
+    pub fn container_count(&self) -> u32 {
+        self.count
+    }
+
+    /// The preferred nodes in the order given, each with its number of containers.
+    pub fn nodes(&self) -> impl Iterator<Item = (&str, u32)> {
+        self.nodes.iter().map(|(name, count)| (name.as_str(), count.unwrap_or(self.count)))
+    }
+
+    /// The preferred racks in the order given, each with its number of containers.
+    pub fn racks(&self) -> impl Iterator<Item = (&str, u32)> {
+        self.racks.iter().map(|(name, count)| (name.as_str(), count.unwrap_or(self.count)))
+    }
+
+    /// Whether it was made [`strict`](Self::strict).
+    pub fn is_strict(&self) -> bool {
+        self.strict
+    }
+
     /// Whether it cancels its request.
     pub fn cancels(&self) -> bool {
         self.count == 0

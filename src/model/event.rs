@@ -35,6 +35,14 @@ pub struct Container {
     pub locality: Locality,
 }
 
+impl Container {
+    /// For a scheduler or a mock of your own: a container that is no master, placed anywhere, under the
+    /// default key. Set the fields that differ.
+    pub fn new(id: ContainerId, app: AppId, node: NodeId, number: u32, size: Resources) -> Self {
+        Self { id, app, node, number, size, request: RequestKey::default(), is_master: false, locality: Locality::Any }
+    }
+}
+
 /// Something that the scheduler decided. What the caller itself did is not reported back.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -71,4 +79,22 @@ pub enum Event {
     Lost(Container),
     /// An application that a running-application limit held back may now run.
     Admitted(AppId),
+}
+
+/// The variants that cannot be written out, for a scheduler or a mock of your own.
+impl Event {
+    /// An [`Event::Reserved`].
+    pub fn reserved(app: AppId, node: NodeId) -> Self {
+        Self::Reserved { app, node }
+    }
+
+    /// An [`Event::Unreserved`].
+    pub fn unreserved(app: AppId, node: NodeId) -> Self {
+        Self::Unreserved { app, node }
+    }
+
+    /// An [`Event::Marked`].
+    pub fn marked(container: Container, for_app: AppId) -> Self {
+        Self::Marked { container, for_app }
+    }
 }

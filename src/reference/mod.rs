@@ -1,4 +1,5 @@
-//! A naive engine and an invariant checker, for verifying the scheduler or a change to it.
+//! A naive engine and two checks, for verifying the scheduler or a change to it. [`Checker`] judges
+//! calls and events from outside, and [`check`] audits a scheduler's own state.
 //!
 //! The naive engine does what Hadoop does: on every call it rescans, re-sums, sorts with a pairwise
 //! comparator and visits everybody. It shares the rules of a visit with the indexed engine, and
@@ -22,13 +23,16 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod checker;
 mod compare;
+mod drive;
 mod invariants;
 mod naive;
 mod shares;
 #[cfg(test)]
 mod tests;
 
+pub use checker::{Breach, Call, Checker, Record, Reply};
 pub use invariants::{Violation, check};
 
 use crate::config::Config;

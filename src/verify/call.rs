@@ -8,6 +8,7 @@ use super::policies::SamplePolicy;
 use crate::config::Allocations;
 use crate::model::{AppId, AppSpec, Ask, ContainerId, Error, Event, Millis, NodeId, NodeSpec, Resources};
 use crate::policy::Policy;
+use crate::reference::{self, Record, Reply};
 use crate::scheduler::FairScheduler;
 
 #[derive(Clone, Debug)]
@@ -53,14 +54,6 @@ pub(super) struct Step {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(super) enum Reply {
-    Done,
-    Node(NodeId),
-    App(AppId),
-    Size(Resources),
-}
-
-#[derive(Clone, Debug, PartialEq)]
 pub(super) struct Outcome {
     pub(super) result: Result<Reply, Error>,
     pub(super) events: Vec<Event>,
@@ -86,49 +79,58 @@ impl Caller {
     }
 
     pub(super) fn play(&mut self, yarn: &mut FairScheduler, step: &Step) -> Outcome {
-        let outcome = Outcome { result: self.call(yarn, step), events: yarn.drain_events().collect() };
-        for event in &outcome.events {
+        let Some(call) = self.with_handles(&step.call) else {
+            let result = self.play_untimed(yarn, &step.call).map(|()| Reply::Done);
+            return Outcome { result, events: yarn.drain_events().collect() };
+        };
+        let Record { call, result, events, .. } = call.make(yarn, step.time);
+        match (call, &result) {
+            (reference::Call::AddNode(spec), &Ok(Reply::Node(node))) => self.nodes.extend([(spec.name, node)]),
+            (_, &Ok(Reply::App { app, .. })) => self.apps.extend(yarn.app(app).map(|view| (view.number(), app))),
+            _ => {}
+        }
+        for event in &events {
             if let Event::Allocated(container) = event {
                 self.containers.insert((container.app, container.number), container.id);
             }
         }
-        outcome
+        Outcome { result, events }
     }
 
-    fn call(&mut self, yarn: &mut FairScheduler, step: &Step) -> Result<Reply, Error> {
-        let now = step.time;
-        match &step.call {
-            Call::AddNode(spec) => {
-                let id = yarn.add_node(now, spec.clone())?;
-                self.nodes.insert(spec.name.clone(), id);
-                return Ok(Reply::Node(id));
-            }
-            Call::Submit(spec) => {
-                let id = yarn.submit(now, spec.clone())?;
-                self.apps.insert(yarn.app(id)?.number(), id);
-                return Ok(Reply::App(id));
-            }
-            Call::Ask(app, ask) => return yarn.ask(now, self.app(*app), ask.clone()).map(Reply::Size),
-            Call::ResizeNode(node, capacity) => yarn.resize_node(now, self.node(node), capacity.clone())?,
-            Call::RemoveNode(node) => yarn.remove_node(now, self.node(node))?,
-            Call::Heartbeat(node) | Call::OptionalHeartbeat(node) => yarn.heartbeat(now, self.node(node))?,
-            Call::Offer(node, app) => yarn.offer(now, self.node(node), self.app(*app))?,
-            Call::Blacklist { app, add, remove } => {
-                let [add, remove]: [Vec<&str>; 2] = [add, remove].map(|list| list.iter().map(String::as_str).collect());
-                yarn.blacklist(now, self.app(*app), &add, &remove)?;
-            }
+    /// What the checker is shown of a step that has just been played, unless it takes no time.
+    pub(super) fn record(&self, step: &Step, outcome: &Outcome) -> Option<Record> {
+        Some(Record::new(step.time, self.with_handles(&step.call)?, outcome.result.clone(), outcome.events.clone()))
+    }
+
+    fn with_handles(&self, call: &Call) -> Option<reference::Call> {
+        use reference::Call as Made;
+        Some(match call.clone() {
+            Call::AddNode(spec) => Made::AddNode(spec),
+            Call::ResizeNode(node, capacity) => Made::ResizeNode { node: self.node(&node), capacity },
+            Call::RemoveNode(node) => Made::RemoveNode(self.node(&node)),
+            Call::Heartbeat(node) | Call::OptionalHeartbeat(node) => Made::Heartbeat(self.node(&node)),
+            Call::Offer(node, app) => Made::Offer { node: self.node(&node), app: self.app(app) },
+            Call::Submit(spec) => Made::Submit(spec),
+            Call::Ask(app, ask) => Made::Ask { app: self.app(app), ask },
+            Call::Blacklist { app, add, remove } => Made::Blacklist { app: self.app(app), add, remove },
             Call::Release { app, container } => {
-                yarn.release(now, self.containers.get(&(self.app(*app), *container)).copied().unwrap_or_default())?;
+                Made::Release(self.containers.get(&(self.app(app), container)).copied().unwrap_or_default())
             }
-            Call::Move(app, queue) => yarn.move_app(now, self.app(*app), queue)?,
-            Call::NewAttempt(app) => yarn.new_attempt(now, self.app(*app))?,
-            Call::Finish(app) => yarn.finish(now, self.app(*app))?,
-            Call::Update => yarn.update(now)?,
-            Call::Preempt => yarn.preempt(now)?,
-            Call::KillDue => yarn.kill_due(now)?,
-            Call::RemoveEmptyQueues => yarn.remove_empty_queues(now)?,
-            Call::Advance => yarn.advance_to(now)?,
-            Call::Reload(allocations) => yarn.reload(now, (**allocations).clone())?,
+            Call::Move(app, queue) => Made::MoveApp { app: self.app(app), queue },
+            Call::NewAttempt(app) => Made::NewAttempt(self.app(app)),
+            Call::Finish(app) => Made::Finish(self.app(app)),
+            Call::Update => Made::Update,
+            Call::Preempt => Made::Preempt,
+            Call::KillDue => Made::KillDue,
+            Call::RemoveEmptyQueues => Made::RemoveEmptyQueues,
+            Call::Advance => Made::AdvanceTo,
+            Call::Reload(allocations) => Made::Reload(allocations),
+            Call::SetPolicy(..) | Call::Read | Call::Fork => return None,
+        })
+    }
+
+    fn play_untimed(&self, yarn: &mut FairScheduler, call: &Call) -> Result<(), Error> {
+        match call {
             Call::SetPolicy(queue, sample) => {
                 yarn.set_policy(queue, self.policy.clone().unwrap_or_else(|| Arc::new(*sample)))?;
             }
@@ -137,7 +139,8 @@ impl Caller {
                 yarn.queue("root")?.steady_fair_share();
             }
             Call::Fork => *yarn = yarn.clone(),
+            _ => {}
         }
-        Ok(Reply::Done)
+        Ok(())
     }
 }

@@ -32,8 +32,8 @@ impl Case {
     }
 
     /// Makes the calls on both engines. After each it compares the results, the events, the order of
-    /// every demand set and every figure, and runs [`reference::check`](crate::reference::check).
-    /// Then it lifts all limits, and all the work must complete.
+    /// every demand set and every figure, and runs [`reference::check`](crate::reference::check) and a
+    /// [`Checker`](crate::reference::Checker). Then it lifts all limits, and all the work must complete.
     ///
     /// # Errors
     /// The first difference or broken promise.

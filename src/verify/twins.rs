@@ -8,7 +8,7 @@ use super::snapshot::{Snapshot, same};
 use super::{Case, Coverage, Failure, liveness};
 use crate::model::{Error, Millis, NodeId};
 use crate::policy::Policy;
-use crate::reference::{self, Engine};
+use crate::reference::{self, Checker, Engine};
 use crate::scheduler::FairScheduler;
 
 const ENGINES: &str = "the indexed and the naive engine";
@@ -20,6 +20,7 @@ pub(super) fn check(case: &Case, policy: Option<&Arc<dyn Policy>>) -> Result<Cov
         seen: Snapshot::of(&mut naive),
         naive,
         caller: Caller::default(),
+        checker: Checker::new(case.config.clone()),
         coverage: Coverage::default(),
     };
     twins.caller.policy = policy.cloned();
@@ -37,6 +38,7 @@ pub(super) struct Twins {
     pub(super) indexed: FairScheduler,
     pub(super) naive: FairScheduler,
     caller: Caller,
+    checker: Checker,
     /// As of the last comparison.
     seen: Snapshot,
     coverage: Coverage,
@@ -66,12 +68,14 @@ impl Twins {
             && may_skip(&mut self.indexed.clone(), self.caller.node(node))
         {
             let outcome = self.caller.play(&mut self.naive, step);
+            self.judge(step, &outcome)?;
             self.indexed.state.now = self.naive.now();
             self.coverage.add("skipped_heartbeats", true);
             return same("the events of a skippable heartbeat, and no events,", &outcome.events, &Vec::new())
                 .map(|()| outcome);
         }
         let outcome = self.caller.play(&mut self.indexed, step);
+        self.judge(step, &outcome)?;
         // A refused call goes to a clone of the naive twin, so that any state it changed shows as a difference later.
         let twin = if is_refusal(step, &outcome) { &mut self.naive.clone() } else { &mut self.naive };
         same(ENGINES, &outcome, &self.caller.play(twin, step))?;
@@ -79,6 +83,11 @@ impl Twins {
             self.naive = reference::into_naive(self.indexed.clone());
         }
         Ok(outcome)
+    }
+
+    fn judge(&mut self, step: &Step, outcome: &Outcome) -> Result<(), String> {
+        let Some(record) = self.caller.record(step, outcome) else { return Ok(()) };
+        self.checker.check(&record).map_err(|breach| format!("the checker finds that {breach}"))
     }
 
     /// Returns the snapshot of the comparison before this one.

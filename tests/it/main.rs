@@ -3,6 +3,7 @@
 mod appetite;
 #[cfg(feature = "cli")]
 mod check;
+mod checker;
 #[cfg(feature = "formats")]
 mod configuration;
 mod event_queue;
