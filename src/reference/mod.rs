@@ -23,6 +23,8 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+#[cfg(feature = "sim")]
+mod checked;
 mod checker;
 mod compare;
 mod drive;
@@ -32,6 +34,8 @@ mod shares;
 #[cfg(test)]
 mod tests;
 
+#[cfg(feature = "sim")]
+pub(crate) use checked::CheckedScheduler;
 pub use checker::{Breach, Call, Checker, Record, Reply};
 pub use invariants::{Violation, check};
 

@@ -6,6 +6,7 @@ use rand_chacha::ChaCha8Rng;
 use super::Options;
 use super::bits::Bits;
 use crate::model::{Error, Millis, NodeId, NodeSpec, Resources};
+use crate::reference::CheckedScheduler;
 use crate::scheduler::{Appetite, FairScheduler};
 
 /// How many sizes keep their set of nodes. One more evicts the least recently used.
@@ -42,7 +43,7 @@ pub(super) struct Cluster {
 
 impl Cluster {
     /// Adds the nodes to the scheduler at time 0.
-    pub(super) fn join(nodes: &[NodeSpec], options: &Options, scheduler: &mut FairScheduler) -> Result<Self, Error> {
+    pub(super) fn join(nodes: &[NodeSpec], options: &Options, scheduler: &mut CheckedScheduler) -> Result<Self, Error> {
         let interval = options.node_heartbeat;
         let mut random = ChaCha8Rng::seed_from_u64(options.seed);
         let mut turns = Vec::with_capacity(nodes.len());

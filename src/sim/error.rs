@@ -1,6 +1,7 @@
 //! Why a simulation cannot run.
 
 use crate::model::{Error, MAX_TIME, Millis};
+use crate::reference::Breach;
 
 /// Why a simulation cannot start or go on. Rejected and stuck jobs are results, not errors.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -30,6 +31,15 @@ pub enum SimError {
     /// The run would pass [`MAX_TIME`].
     #[error("the run would pass {MAX_TIME} ms, the latest time: check the units of the times given")]
     OutOfTime,
+    /// The scheduler of a [checked](super::Simulation::checked) simulation broke a rule.
+    #[error("the scheduler broke a rule at {time} ms: {breach}")]
+    #[non_exhaustive]
+    Breach {
+        /// The time of the call.
+        time: Millis,
+        /// The first rule that it broke.
+        breach: Box<Breach>,
+    },
     /// The scheduler refused a node or a reload.
     #[error(transparent)]
     Scheduler(#[from] Error),

@@ -9,6 +9,7 @@ use super::stage::StageBooks;
 use super::waits::WaitClock;
 use super::{Details, Fate, JobResult, JobState, Options};
 use crate::model::{AppId, AppSpec, Container, Error, Locality, Millis, NodeId};
+use crate::reference::CheckedScheduler;
 use crate::scheduler::FairScheduler;
 use crate::workload::Workload;
 
@@ -90,7 +91,7 @@ impl Jobs {
     pub(super) fn submit(
         &mut self,
         job: usize,
-        scheduler: &mut FairScheduler,
+        scheduler: &mut CheckedScheduler,
         agenda: &mut Agenda,
     ) -> Result<(), Error> {
         let (now, wanted, row) = (agenda.now, &self.workload.jobs[job], &mut self.rows[job]);
@@ -136,7 +137,7 @@ impl Jobs {
     pub(super) fn take_turn(
         &mut self,
         app: AppId,
-        scheduler: &mut FairScheduler,
+        scheduler: &mut CheckedScheduler,
         agenda: &mut Agenda,
     ) -> Result<(), Error> {
         let master = find(&mut self.masters, app).ok_or(Error::UnknownApp)?;
@@ -241,7 +242,7 @@ impl Jobs {
     /// Returns whether there were any.
     pub(super) fn restart_orphans(
         &mut self,
-        scheduler: &mut FairScheduler,
+        scheduler: &mut CheckedScheduler,
         agenda: &mut Agenda,
     ) -> Result<bool, Error> {
         let orphans = std::mem::take(&mut self.orphans);
@@ -253,7 +254,7 @@ impl Jobs {
     }
 
     /// Begins a new attempt. Finished tasks stay finished, and running ones are lost.
-    fn restart(&mut self, app: AppId, scheduler: &mut FairScheduler, now: Millis) -> Result<(), Error> {
+    fn restart(&mut self, app: AppId, scheduler: &mut CheckedScheduler, now: Millis) -> Result<(), Error> {
         let master = find(&mut self.masters, app).ok_or(Error::UnknownApp)?;
         let row = &mut self.rows[master.job];
         for held in std::mem::take(&mut master.running).iter() {
@@ -273,7 +274,7 @@ impl Jobs {
         }
     }
 
-    fn end(&mut self, app: AppId, scheduler: &mut FairScheduler, now: Millis) -> Result<(), Error> {
+    fn end(&mut self, app: AppId, scheduler: &mut CheckedScheduler, now: Millis) -> Result<(), Error> {
         let mut master = self.masters[app.index()].take().ok_or(Error::UnknownApp)?;
         let row = &mut self.rows[master.job];
         master.clock.end_spell(row, now);

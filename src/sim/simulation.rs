@@ -10,6 +10,7 @@ use super::watchdog::Watchdog;
 use super::{Backlog, Ending, Intervention, Options, QueueResult, Results, SimError, Tally};
 use crate::config::Config;
 use crate::model::{AppId, MAX_TIME, Millis};
+use crate::reference::{CheckedScheduler, Checker};
 use crate::scheduler::FairScheduler;
 use crate::workload::Workload;
 
@@ -41,7 +42,7 @@ mod step;
 /// ```
 #[derive(Clone)]
 pub struct Simulation {
-    scheduler: FairScheduler,
+    scheduler: CheckedScheduler,
     options: Options,
     agenda: Agenda,
     cluster: Cluster,
@@ -63,9 +64,27 @@ impl Simulation {
     /// # Errors
     /// An option, node or job that cannot be simulated.
     pub fn new(config: Config, workload: impl Into<Arc<Workload>>, options: Options) -> Result<Self, SimError> {
-        let workload = workload.into();
+        Self::start(config, workload.into(), options, None)
+    }
+
+    /// As [`new`](Self::new), with a [`Checker`] on every call. The results are the same, but a run in
+    /// which the scheduler breaks a rule returns [`SimError::Breach`].
+    ///
+    /// # Errors
+    /// Those of `new`.
+    pub fn checked(config: Config, workload: impl Into<Arc<Workload>>, options: Options) -> Result<Self, SimError> {
+        let checker = Checker::new(config.clone());
+        Self::start(config, workload.into(), options, Some(checker))
+    }
+
+    fn start(
+        config: Config,
+        workload: Arc<Workload>,
+        options: Options,
+        checker: Option<Checker>,
+    ) -> Result<Self, SimError> {
         options.check(&config, &workload)?;
-        let mut scheduler = options.engine.scheduler(config);
+        let mut scheduler = CheckedScheduler::new(options.engine.scheduler(config), checker);
         let cluster = Cluster::join(&workload.nodes, &options, &mut scheduler)?;
         let mut agenda = Agenda::new(options.backlog_log.clone());
         for (place, (time, _)) in options.changes.iter().enumerate().filter(|(_, (time, _))| *time <= MAX_TIME) {
@@ -100,7 +119,7 @@ impl Simulation {
         while self.ending.is_none() {
             self.run_steps(u32::MAX)?;
         }
-        Ok(self.results())
+        self.expect_no_breach().map(|()| self.results())
     }
 
     /// Runs for at most this many heartbeats and busy moments, and not past the [`ending`](Self::ending).
@@ -108,6 +127,11 @@ impl Simulation {
     /// # Errors
     /// [`SimError::OutOfTime`].
     pub fn run_steps(&mut self, steps: u32) -> Result<(), SimError> {
+        let outcome = self.take_steps(steps);
+        self.expect_no_breach().and(outcome)
+    }
+
+    fn take_steps(&mut self, steps: u32) -> Result<(), SimError> {
         for _ in 0..steps {
             if self.ending.is_some() {
                 break;
@@ -124,6 +148,11 @@ impl Simulation {
     /// # Errors
     /// [`SimError::OutOfTime`] if `time` is after [`MAX_TIME`].
     pub fn run_until(&mut self, time: Millis) -> Result<(), SimError> {
+        let outcome = self.step_until(time);
+        self.expect_no_breach().and(outcome)
+    }
+
+    fn step_until(&mut self, time: Millis) -> Result<(), SimError> {
         if time > MAX_TIME {
             return Err(SimError::OutOfTime);
         }
@@ -133,6 +162,14 @@ impl Simulation {
             self.cluster.pass_until(time + 1);
         }
         Ok(())
+    }
+
+    /// A breach goes before any other error, which may be its effect.
+    fn expect_no_breach(&self) -> Result<(), SimError> {
+        match self.scheduler.breach() {
+            Some((time, breach)) => Err(SimError::Breach { time: *time, breach: Box::new(breach.clone()) }),
+            None => Ok(()),
+        }
     }
 
     /// The simulated time.
@@ -216,5 +253,29 @@ impl Simulation {
 impl std::fmt::Debug for Simulation {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         out.debug_struct("Simulation").field("now", &self.now()).field("ending", &self.ending).finish_non_exhaustive()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::config::{Allocations, QueueConfig, Settings};
+    use crate::model::{NodeSpec, Resources};
+    use crate::reference::Breach;
+    use crate::workload::Job;
+
+    #[test]
+    fn a_breach_fails_every_way_to_run() {
+        // The checker is told of a limit that the scheduler does not have.
+        let closed = Allocations::default().queue("q", QueueConfig::default().max_running_apps(0));
+        let checker = Checker::new(Config::new(Settings::default(), closed).unwrap());
+        let mut workload = Workload::new(vec![Job::new("j", 5_000).queue("q")]);
+        workload.nodes.push(NodeSpec::new("n1", Resources::new(8_192, 8)));
+        let start = Simulation::start(Config::default(), workload.into(), Options::default(), Some(checker)).unwrap();
+        let mut ended = start.clone();
+        for outcome in [start.clone().run_until(7_000), ended.run_steps(1_000), ended.run().map(drop)] {
+            let Err(SimError::Breach { time: 5_000..=7_000, breach }) = outcome else { panic!("{outcome:?}") };
+            assert!(matches!(*breach, Breach::NotRunnable(_)), "{breach}");
+        }
     }
 }

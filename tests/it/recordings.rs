@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::PathBuf;
 
+use serde_json::Value;
 use snapbox::cmd::{Command, cargo_bin};
 use yarn_fair::formats::Source;
 use yarn_fair::formats::recording::{Driver, Victims, replay};
@@ -32,15 +33,15 @@ fn both_engines_give_hadoops_answers() {
     }
 }
 
+/// The checker judges every call, and the scheduler's own state is audited after every line.
 #[test]
 fn the_invariants_hold_throughout() {
     for path in recordings() {
-        let mut driver = Driver::new(Engine::Indexed);
+        let mut driver = Driver::checked(Engine::Indexed);
         for (number, line) in (1..).zip(fs::read_to_string(&path).unwrap().lines()) {
-            driver.answer(line);
-            if let Some(yarn) = driver.scheduler().filter(|_| number % 5 == 0) {
-                assert_eq!(reference::check(yarn), Ok(()), "{}:{number}", path.display());
-            }
+            let answer: Value = serde_json::from_str(&driver.answer(line)).unwrap();
+            assert_eq!(answer.get("error"), None, "{}:{number}", path.display());
+            assert_eq!(driver.scheduler().map_or(Ok(()), reference::check), Ok(()), "{}:{number}", path.display());
         }
     }
 }

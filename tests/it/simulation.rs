@@ -32,11 +32,14 @@ fn preempting(allocations: Allocations) -> Config {
     Config::new(settings, allocations).unwrap()
 }
 
-/// The results, which must be the same from the fastest and the plainest way to run.
+/// The results, which must be the same from the fastest and the plainest way to run, and pass the checker.
 fn run(config: Config, workload: Workload, mut options: Options) -> Results {
     let results = Simulation::new(config.clone(), workload.clone(), options.clone()).unwrap().run().unwrap();
-    (options.engine, options.sleep) = (Engine::Naive, false);
-    assert_eq!(Simulation::new(config, workload, options).unwrap().run().unwrap(), results);
+    for way in [(Engine::Indexed, true), (Engine::Naive, false)] {
+        (options.engine, options.sleep) = way;
+        let mut simulation = Simulation::checked(config.clone(), workload.clone(), options.clone()).unwrap();
+        assert_eq!(simulation.run().unwrap(), results);
+    }
     results
 }
 
@@ -144,7 +147,8 @@ fn a_long_quiet_run_costs_few_heartbeats_and_samples() {
     // The second master waits for the first, beside nodes with room.
     let allocations = Allocations::default().queue("q", QueueConfig::default().max_am_share(0.003));
     let config = Config::new(Settings::default(), allocations).unwrap();
-    let mut simulation = Simulation::new(config, on_nodes(100, vec![job("a"), job("b")]), Options::default()).unwrap();
+    let mut simulation =
+        Simulation::checked(config, on_nodes(100, vec![job("a"), job("b")]), Options::default()).unwrap();
     let results = simulation.run().unwrap();
     assert!(results.total.finished == 2 && results.simulated > 2 * year);
     assert!(simulation.heartbeats() < 2_000, "{}", simulation.heartbeats());

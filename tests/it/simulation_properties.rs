@@ -1,4 +1,5 @@
-//! On random clusters, workloads and changes, the results do not depend on how the run is made.
+//! On random clusters, workloads and changes, the results do not depend on how the run is made,
+//! and the scheduler breaks no rule of the checker.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -145,13 +146,16 @@ fn check_books(workload: &Workload, results: &Results) -> Result<(), TestCaseErr
 #[test]
 fn results_depend_on_neither_sleep_nor_engine_nor_pauses() {
     let cases = std::env::var("PROPTEST_CASES").map_or(150, |cases| cases.parse().unwrap());
-    let config = ProptestConfig { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() };
+    let rng_seed = RngSeed::Fixed(std::env::var("PROPTEST_RNG_SEED").map_or(1, |seed| seed.parse().unwrap()));
+    let config = ProptestConfig { cases, rng_seed, failure_persistence: None, ..Default::default() };
     let reached = RefCell::new(BTreeMap::<&str, u32>::new());
     let outcome = TestRunner::new(config).run(&(case(), 0..60_000_u64), |((config, workload, options), pause)| {
         let start = |engine, sleep, details| {
             let mut options = options.clone();
             (options.engine, options.sleep, options.details) = (engine, sleep, details);
-            Simulation::new(config.clone(), workload.clone(), options).unwrap()
+            // The checker sees the indexed engine, and the naive one must give the same results without it.
+            let start = if engine == Engine::Indexed { Simulation::checked } else { Simulation::new };
+            start(config.clone(), workload.clone(), options).unwrap()
         };
         let mut awake = start(Engine::Indexed, false, true);
         let results = awake.run()?;

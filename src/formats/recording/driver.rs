@@ -13,6 +13,7 @@ use crate::scheduler::FairScheduler;
 #[derive(Clone, Debug)]
 pub struct Driver {
     engine: Engine,
+    is_checked: bool,
     session: Option<Session>,
     refusal: Option<InputError>,
 }
@@ -20,7 +21,13 @@ pub struct Driver {
 impl Driver {
     /// A driver that awaits its `configure` line.
     pub fn new(engine: Engine) -> Self {
-        Self { engine, session: None, refusal: None }
+        Self { engine, is_checked: false, session: None, refusal: None }
+    }
+
+    /// As [`new`](Self::new), with a [`Checker`](crate::reference::Checker) on every call. Once the
+    /// scheduler has broken a rule, the answer to each call is an error that names it.
+    pub fn checked(engine: Engine) -> Self {
+        Self { is_checked: true, ..Self::new(engine) }
     }
 
     /// Carries out one line, and returns one line: the answer, or `{"error":…}`, after which
@@ -58,7 +65,7 @@ impl Driver {
                 }
                 // A rejected line stops the scheduler that was running.
                 *session = None;
-                *session = Some(Session::start(configure, self.engine)?);
+                *session = Some(Session::start(configure, self.engine, self.is_checked)?);
                 Ok(json!({}))
             }
             (line, Some(session)) => session.run(line),

@@ -1,0 +1,135 @@
+//! The scheduler of a simulation, with or without a [`Checker`] on its calls.
+
+use std::ops::Deref;
+
+use super::{Breach, Call, Checker, Reply};
+use crate::config::Allocations;
+use crate::model::{AppId, AppSpec, Ask, ContainerId, Error, Event, Millis, NodeId, NodeSpec, Resources};
+use crate::scheduler::{Appetite, FairScheduler};
+
+/// It has the methods of [`FairScheduler`] that a simulation calls, and lends the scheduler only for
+/// reading, so no change can pass the checker by. Without a checker a call costs one branch.
+#[derive(Clone, Debug)]
+pub(crate) struct CheckedScheduler {
+    yarn: FairScheduler,
+    checker: Option<Box<Checker>>,
+    /// The first breach, and the time of its call.
+    breach: Option<(Millis, Breach)>,
+}
+
+impl CheckedScheduler {
+    pub(crate) fn new(yarn: FairScheduler, checker: Option<Checker>) -> Self {
+        Self { yarn, checker: checker.map(Box::new), breach: None }
+    }
+
+    pub(crate) fn breach(&self) -> Option<&(Millis, Breach)> {
+        self.breach.as_ref()
+    }
+
+    pub(crate) fn add_node(&mut self, now: Millis, spec: NodeSpec) -> Result<NodeId, Error> {
+        if self.checker.is_none() {
+            return self.yarn.add_node(now, spec);
+        }
+        let Reply::Node(node) = self.watch(now, Call::AddNode(spec))? else { unreachable!("a node has joined") };
+        Ok(node)
+    }
+
+    pub(crate) fn submit(&mut self, now: Millis, spec: AppSpec) -> Result<AppId, Error> {
+        if self.checker.is_none() {
+            return self.yarn.submit(now, spec);
+        }
+        let Reply::App { app, .. } = self.watch(now, Call::Submit(spec))? else { unreachable!("it was accepted") };
+        Ok(app)
+    }
+
+    pub(crate) fn ask(&mut self, now: Millis, app: AppId, ask: Ask) -> Result<Resources, Error> {
+        if self.checker.is_none() {
+            return self.yarn.ask(now, app, ask);
+        }
+        let Reply::Size(size) = self.watch(now, Call::Ask { app, ask })? else { unreachable!("it was rounded") };
+        Ok(size)
+    }
+
+    #[inline]
+    pub(crate) fn heartbeat(&mut self, now: Millis, node: NodeId) -> Result<(), Error> {
+        match self.checker {
+            None => self.yarn.heartbeat(now, node),
+            Some(_) => self.watch(now, Call::Heartbeat(node)).map(drop),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn release(&mut self, now: Millis, container: ContainerId) -> Result<(), Error> {
+        match self.checker {
+            None => self.yarn.release(now, container),
+            Some(_) => self.watch(now, Call::Release(container)).map(drop),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn advance_to(&mut self, now: Millis) -> Result<(), Error> {
+        match self.checker {
+            None => self.yarn.advance_to(now),
+            Some(_) => self.watch(now, Call::AdvanceTo).map(drop),
+        }
+    }
+
+    pub(crate) fn new_attempt(&mut self, now: Millis, app: AppId) -> Result<(), Error> {
+        match self.checker {
+            None => self.yarn.new_attempt(now, app),
+            Some(_) => self.watch(now, Call::NewAttempt(app)).map(drop),
+        }
+    }
+
+    pub(crate) fn finish(&mut self, now: Millis, app: AppId) -> Result<(), Error> {
+        match self.checker {
+            None => self.yarn.finish(now, app),
+            Some(_) => self.watch(now, Call::Finish(app)).map(drop),
+        }
+    }
+
+    pub(crate) fn remove_node(&mut self, now: Millis, node: NodeId) -> Result<(), Error> {
+        match self.checker {
+            None => self.yarn.remove_node(now, node),
+            Some(_) => self.watch(now, Call::RemoveNode(node)).map(drop),
+        }
+    }
+
+    pub(crate) fn reload(&mut self, now: Millis, allocations: Allocations) -> Result<(), Error> {
+        match self.checker {
+            None => self.yarn.reload(now, allocations),
+            Some(_) => self.watch(now, Call::Reload(Box::new(allocations))).map(drop),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn appetite(&mut self) -> Appetite {
+        self.yarn.appetite()
+    }
+
+    #[inline]
+    pub(crate) fn drain_events(&mut self) -> impl Iterator<Item = Event> + '_ {
+        self.yarn.drain_events()
+    }
+
+    /// Makes and checks a call, and leaves its events to be drained after those of earlier calls.
+    #[cold]
+    fn watch(&mut self, now: Millis, call: Call) -> Result<Reply, Error> {
+        let earlier: Vec<Event> = self.yarn.drain_events().collect();
+        let record = call.make(&mut self.yarn, now);
+        if let Some(Err(breach)) = self.checker.as_mut().map(|checker| checker.check(&record)) {
+            self.breach.get_or_insert((now, breach));
+        }
+        self.yarn.state.events.extend(earlier.into_iter().chain(record.events));
+        record.result
+    }
+}
+
+impl Deref for CheckedScheduler {
+    type Target = FairScheduler;
+
+    #[inline]
+    fn deref(&self) -> &FairScheduler {
+        &self.yarn
+    }
+}
