@@ -4,6 +4,7 @@
 //! | To | Start at | Feature |
 //! |---|---|---|
 //! | Embed the scheduler | [`FairScheduler`], [`config`] | |
+//! | Ask why an application waits | [`explain`] | |
 //! | Use one ordered queue | [`queue::FSLeafQueue`] | |
 //! | Try an order of your own | [`policy::Policy`], then `verify::check_policy` | `proptest` for the check |
 //! | Check a change against the naive engine | [`reference`](mod@reference) | |
@@ -16,13 +17,15 @@ pub mod model;
 
 pub mod config;
 
-pub mod policy;
-
 mod demand;
+
+pub mod policy;
 
 pub mod queue;
 
 pub mod scheduler;
+
+pub mod explain;
 
 pub mod reference;
 
@@ -49,11 +52,11 @@ mod experiment;
 pub mod cli;
 
 pub use config::Config;
+pub use explain::Explanation;
 pub use model::{
     AppId, AppSpec, Ask, Container, ContainerId, Error, Event, Millis, NodeId, NodeSpec, QueueId, Resources,
 };
 pub use scheduler::FairScheduler;
-pub use scheduler::explain::Explanation;
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/embedding.md")]

@@ -20,7 +20,7 @@ use crate::formats::json_out;
 use crate::model::Millis;
 use crate::report::text::printable;
 use crate::report::waits;
-use crate::scheduler::explain::Explanation;
+use crate::explain::Explanation;
 
 #[derive(Args)]
 pub(super) struct ExplainArgs {

@@ -10,7 +10,7 @@ use super::simulation_args::SimulationArgs;
 use crate::formats::json_out;
 use crate::report::output::OutputDir;
 use crate::report::{html, run_csv, run_json, run_table};
-use crate::scheduler::explain::{Explanation, Reason};
+use crate::explain::{Explanation, Reason};
 use crate::sim::{Results, Simulation};
 
 #[derive(Args)]

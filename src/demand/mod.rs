@@ -11,7 +11,8 @@ pub(crate) use walk::{Branch, Walk};
 /// A totally ordered key that also says whose it is.
 pub(crate) trait Key: Clone {
     /// The key of an empty slot, which every other precedes.
-    fn absent() -> Self;
+    const ABSENT: Self;
+
     fn precedes(&self, other: &Self) -> bool;
     /// Names the owner. No two keys in a set have the same item, and none has [`NO_ITEM`].
     fn item(&self) -> u32;
@@ -22,12 +23,12 @@ pub(crate) trait Key: Clone {
     }
 }
 
-/// The item of [`Key::absent`].
+/// The item of [`Key::ABSENT`].
 pub(crate) const NO_ITEM: u32 = u32::MAX;
 
 /// What a subtree says about all its members, so that a search can rule them out together.
 pub(crate) trait Summary: Copy + PartialEq {
-    /// The summary of no members, which merging leaves no trace of.
+    /// The summary of no members. Merging it with another gives that other.
     const EMPTY: Self;
     fn merge(self, other: Self) -> Self;
 }
@@ -49,7 +50,7 @@ struct Siblings<K>([K; 2]);
 #[derive(Clone, Debug)]
 pub(crate) struct DemandSet<K, S = ()> {
     keys: Vec<Siblings<K>>,
-    /// Apart from the keys, which change far more often.
+    /// Kept apart from the keys, which change far more often.
     summaries: Vec<S>,
 }
 
@@ -62,7 +63,7 @@ impl<K: Key, S: Summary> Default for DemandSet<K, S> {
 impl<K: Key, S: Summary> DemandSet<K, S> {
     fn with_slots(slots: usize) -> Self {
         let slots = slots.next_power_of_two();
-        Self { keys: vec![Siblings([K::absent(), K::absent()]); slots], summaries: vec![S::EMPTY; 2 * slots] }
+        Self { keys: vec![Siblings([K::ABSENT, K::ABSENT]); slots], summaries: vec![S::EMPTY; 2 * slots] }
     }
 
     /// A set with these entries in its first slots, in O(n).
@@ -168,8 +169,9 @@ impl<K: Key, S: Summary> DemandSet<K, S> {
         self.replay_matches();
     }
 
-    /// Names the subtrees that hold everything beneath `node` but its winner, as far as `wanted`
-    /// accepts their summaries. There is at most one for each level.
+    /// Passes `found` the subtrees that lost to the winner of `node`, at most one for each level.
+    /// Together they hold every other member beneath `node`. Those whose summaries `wanted` rejects
+    /// are left out.
     #[inline]
     pub(crate) fn runners_up(&self, mut node: u32, wanted: impl Fn(S) -> bool, mut found: impl FnMut(&K, u32)) {
         let winner = self.key(node).item();
@@ -198,7 +200,7 @@ impl<K: Key, S: Summary> DemandSet<K, S> {
     fn grow_to_hold(&mut self, slot: u32) {
         let entry = |at: u32| match at < self.slots() {
             true => (self.key(self.slots() + at).clone(), self.summary_of_slot(at)),
-            false => (K::absent(), S::EMPTY),
+            false => (K::ABSENT, S::EMPTY),
         };
         *self = Self::from_entries((0..slot + 1).map(entry));
     }

@@ -9,9 +9,7 @@ use super::{DemandSet, Key, NO_ITEM, ROOT, Summary, Walk};
 struct Plain(u32, u32);
 
 impl Key for Plain {
-    fn absent() -> Self {
-        Self(u32::MAX, NO_ITEM)
-    }
+    const ABSENT: Self = Self(u32::MAX, NO_ITEM);
 
     fn precedes(&self, other: &Self) -> bool {
         (self.0, self.1) < (other.0, other.1)

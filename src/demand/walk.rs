@@ -8,7 +8,7 @@ use super::{DemandSet, Key, NO_ITEM, ROOT, Summary};
 /// A subtree that a walk has still to enter.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Branch<T> {
-    /// The caller's name for the set that it is in.
+    /// Which set it is in, when one walk covers several.
     pub(crate) set: T,
     pub(crate) node: u32,
 }
@@ -33,7 +33,7 @@ impl<K: Key, T: Copy> Walk<K, T> {
         self.frontier.clear();
     }
 
-    /// Queues all of a branch but its winner, as far as `wanted` accepts the summaries.
+    /// Queues the rest of a branch whose winner has been taken, less the subtrees that `wanted` rejects.
     #[inline]
     pub(crate) fn open<S: Summary>(&mut self, set: &DemandSet<K, S>, branch: Branch<T>, wanted: impl Fn(S) -> bool) {
         set.runners_up(branch.node, wanted, |key, node| {

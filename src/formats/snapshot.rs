@@ -9,7 +9,7 @@ use crate::config::{Config, Settings};
 use crate::model::{AppId, MAX_TIME, NodeSpec, Rejection, RequestKey, Resources};
 use crate::queue::Entry;
 use crate::scheduler::FairScheduler;
-use crate::scheduler::restore::Seen;
+use crate::scheduler::calls::restore::Seen;
 
 /// What no reply tells, whatever it holds.
 const UNTOLD: &str = "the replies do not tell reservations, blacklists, the progress of delay scheduling or preemption, \

@@ -1,9 +1,12 @@
-//! Sort keys: each of Hadoop's pairwise comparators as a function of one member.
+//! Sort keys: each of Hadoop's pairwise comparators as a function of one member. Those are
+//! `FairShareComparator`, `FifoComparator` and the two `DominantResourceFairnessComparator`s.
 
 use std::hint::select_unpredictable;
 
-use super::{Contender, Order, Rank, ordered_bits, ratios};
+use super::order::Order;
+use super::{Contender, Rank, ordered_bits, ratios};
 use crate::config::PolicyName;
+use crate::demand::Key;
 use crate::model::Millis;
 
 /// The end of every application's key: start time, then id as text. Its low 32 bits are free.
@@ -15,8 +18,8 @@ impl TieBreak {
         // Hadoop pads the number to four digits and compares text. Ten left-aligned digits in
         // base 11, with 0 for "no digit", sort in the same way.
         let width = number.checked_ilog10().map_or(4, |power| (power + 1).max(4));
-        let digit = |place: u32| if place < width { 1 + number / 10_u32.pow(width - 1 - place) % 10 } else { 0 };
-        let name = (0..10).fold(0, |name, place| name * 11 + u128::from(digit(place)));
+        let digit = |index: u32| if index < width { 1 + number / 10_u32.pow(width - 1 - index) % 10 } else { 0 };
+        let name = (0..10).fold(0, |name, index| name * 11 + u128::from(digit(index)));
         Self(u128::from(start_time) << 72 | name << 32)
     }
 
@@ -27,23 +30,14 @@ impl TieBreak {
 }
 
 /// A key in one of two widths. The `item` that ends it names its owner and breaks the last tie.
-pub(crate) trait SortKey: Clone {
-    const LAST: Self;
-
+pub(crate) trait SortKey: Key {
     fn of_app(order: &Order, app: &Contender<'_>, tie: TieBreak, item: u32) -> Self;
-    /// `item` is the queue's place among its siblings by name.
+    /// `item` is the queue's position among its siblings by name.
     fn of_queue(order: &Order, queue: &Contender<'_>, item: u32) -> Self;
     /// Under fair or drf, the least key of an application with demand whose memory or dominant
     /// share, over its weight, is `load`.
     fn at_load(order: &Order, load: f64) -> Self;
-    fn is_before(&self, other: &Self) -> bool;
-    fn owner(&self) -> u32;
-    fn with_owner(&self, item: u32) -> Self;
-
-    #[inline]
-    fn first_of(&self, other: &Self) -> Self {
-        if other.is_before(self) { other.clone() } else { self.clone() }
-    }
+    fn with_item(&self, item: u32) -> Self;
 }
 
 /// 256 bits, compared without a branch: enough for fair, fifo, and drf over two resources.
@@ -62,10 +56,29 @@ impl Narrow {
     }
 }
 
-impl SortKey for Narrow {
-    // One short of the top, so that `is_before` can add a borrow.
-    const LAST: Self = Self([u64::MAX, u64::MAX - 1, u64::MAX, u64::MAX]);
+impl Key for Narrow {
+    // One short of the top, so that `precedes` can add a borrow.
+    const ABSENT: Self = Self([u64::MAX, u64::MAX - 1, u64::MAX, u64::MAX]);
 
+    #[inline]
+    fn precedes(&self, other: &Self) -> bool {
+        let ([high, low], [other_high, other_low]) = (self.halves(), other.halves());
+        high < other_high + u128::from(low < other_low)
+    }
+
+    #[inline]
+    fn item(&self) -> u32 {
+        self.0[3] as u32
+    }
+
+    #[inline]
+    fn least(&self, other: &Self) -> Self {
+        let swap = other.precedes(self);
+        Self([0, 1, 2, 3].map(|word| select_unpredictable(swap, other.0[word], self.0[word])))
+    }
+}
+
+impl SortKey for Narrow {
     #[inline]
     fn of_app(order: &Order, app: &Contender<'_>, tie: TieBreak, item: u32) -> Self {
         let rank = match order.policy {
@@ -99,29 +112,12 @@ impl SortKey for Narrow {
     }
 
     #[inline]
-    fn is_before(&self, other: &Self) -> bool {
-        let ([high, low], [other_high, other_low]) = (self.halves(), other.halves());
-        high < other_high + u128::from(low < other_low)
-    }
-
-    #[inline]
-    fn owner(&self) -> u32 {
-        self.0[3] as u32
-    }
-
-    #[inline]
-    fn with_owner(&self, item: u32) -> Self {
+    fn with_item(&self, item: u32) -> Self {
         Self([self.0[0], self.0[1], self.0[2], self.0[3] >> 32 << 32 | u64::from(item)])
-    }
-
-    #[inline]
-    fn first_of(&self, other: &Self) -> Self {
-        let swap = other.is_before(self);
-        Self([0, 1, 2, 3].map(|word| select_unpredictable(swap, other.0[word], self.0[word])))
     }
 }
 
-/// Queues with demand go first; of those, the needy by how much of their minimum they have; then
+/// `FairShareComparator`. Queues with demand go first; of those, the needy by how much of their minimum they have; then
 /// positive weights by usage over weight; then the other weights, descending, by usage.
 /// The bits of a float that is not negative sort as it does, and leave the top bit free.
 #[inline]
@@ -142,7 +138,7 @@ fn fair_queue_rank(queue: &Contender<'_>) -> [u64; 3] {
 /// Any number of parts: for drf over more than two resources, and for custom policies.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Wide {
-    is_last: bool,
+    is_absent: bool,
     rank: Rank,
     tie: u128,
 }
@@ -156,7 +152,7 @@ impl Wide {
                 Self::drf_rank(is_needy, &ratios)
             }
         };
-        Self { is_last: false, rank, tie }
+        Self { is_absent: false, rank, tie }
     }
 
     fn drf_rank(is_needy: bool, ratios: &[f32]) -> Rank {
@@ -165,9 +161,19 @@ impl Wide {
     }
 }
 
-impl SortKey for Wide {
-    const LAST: Self = Self { is_last: true, rank: Rank(smallvec::SmallVec::new_const()), tie: u128::MAX };
+impl Key for Wide {
+    const ABSENT: Self = Self { is_absent: true, rank: Rank(smallvec::SmallVec::new_const()), tie: u128::MAX };
 
+    fn precedes(&self, other: &Self) -> bool {
+        self < other
+    }
+
+    fn item(&self) -> u32 {
+        self.tie as u32
+    }
+}
+
+impl SortKey for Wide {
     fn of_app(order: &Order, app: &Contender<'_>, tie: TieBreak, item: u32) -> Self {
         Self::of(order, app, tie.0 | u128::from(item))
     }
@@ -177,18 +183,10 @@ impl SortKey for Wide {
     }
 
     fn at_load(_: &Order, load: f64) -> Self {
-        Self { is_last: false, rank: Self::drf_rank(false, &[load as f32]), tie: 0 }
+        Self { is_absent: false, rank: Self::drf_rank(false, &[load as f32]), tie: 0 }
     }
 
-    fn is_before(&self, other: &Self) -> bool {
-        self < other
-    }
-
-    fn owner(&self) -> u32 {
-        self.tie as u32
-    }
-
-    fn with_owner(&self, item: u32) -> Self {
+    fn with_item(&self, item: u32) -> Self {
         Self { tie: self.tie >> 32 << 32 | u128::from(item), ..self.clone() }
     }
 }

@@ -4,15 +4,15 @@
 //! of your own, implement [`Policy`] and pass it to
 //! [`FairScheduler::set_policy`](crate::FairScheduler::set_policy).
 
+pub(crate) mod calculator;
 pub(crate) mod key;
-mod order;
+pub(crate) mod order;
 mod ratios;
 pub(crate) mod shares;
 
 use std::fmt::Debug;
 use std::sync::Arc;
 
-pub(crate) use order::Order;
 use smallvec::SmallVec;
 
 use crate::model::{Millis, Resources};

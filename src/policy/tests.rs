@@ -1,8 +1,9 @@
 //! Keys at the edges that random cases seldom reach.
 
 use super::key::{Narrow, SortKey, TieBreak, Wide, is_needy_under_drf};
-use super::shares::Claim;
-use super::{Contender, Order, Rank};
+use super::shares::ShareSpec;
+use super::order::Order;
+use super::{Contender, Rank};
 use crate::config::PolicyName;
 use crate::model::Resources;
 
@@ -10,7 +11,7 @@ static NOTHING: Resources = Resources::ZERO;
 static CLUSTER: Resources = Resources::new(102_400, 100);
 
 fn order(policy: PolicyName, resource_count: usize) -> Order {
-    Order { policy, custom: None, cluster: CLUSTER.clone(), resource_count }
+    Order { policy, custom: None, resource_count }
 }
 
 fn member(usage: &Resources, weight: f32) -> Contender<'_> {
@@ -20,10 +21,10 @@ fn member(usage: &Resources, weight: f32) -> Contender<'_> {
 /// Each key precedes the later ones and an empty slot, but neither itself nor an earlier one.
 #[track_caller]
 fn assert_ascending<K: SortKey>(keys: impl IntoIterator<Item = K>) {
-    let keys: Vec<K> = keys.into_iter().chain([K::LAST]).collect();
+    let keys: Vec<K> = keys.into_iter().chain([K::ABSENT]).collect();
     for (place, key) in keys.iter().enumerate() {
         for (other_place, other) in keys.iter().enumerate() {
-            assert_eq!(key.is_before(other), place < other_place, "keys {place} and {other_place}");
+            assert_eq!(key.precedes(other), place < other_place, "keys {place} and {other_place}");
         }
     }
 }
@@ -49,7 +50,7 @@ fn ties_go_by_start_time_then_by_the_id_as_text_whoever_owns_the_key() {
         let mut apps = [(0, 9), (0, 1_000), (0, 9_999), (0, 10_000), (0, 10_001), (0, u32::MAX), (1, 1), (1 << 40, 0)];
         apps.sort_by_key(|&(time, number)| (time, format!("{number:04}")));
         let keys = apps.map(|(time, number)| K::of_app(order, &member(&NOTHING, 1.0), TieBreak::new(time, number), 77));
-        assert_ascending(keys.iter().zip((0..9).rev()).map(|(key, owner)| key.with_owner(owner)));
+        assert_ascending(keys.iter().zip((0..9).rev()).map(|(key, owner)| key.with_item(owner)));
         assert_ascending(keys);
     }
     check::<Narrow>(&order(PolicyName::Fair, 2));
@@ -91,7 +92,7 @@ fn only_drf_has_keys_to_rebuild_after_a_resize() {
 }
 
 #[test]
-fn a_claim_without_weight_gets_its_minimum_unrounded() {
+fn a_member_without_weight_gets_its_minimum_unrounded() {
     let minimum = (1 << 53) + 1;
-    assert_eq!(Claim { weight: 0.0, minimum, maximum: i64::MAX }.share_at(1e30), minimum);
+    assert_eq!(ShareSpec { weight: 0.0, minimum, maximum: i64::MAX }.share_at(1e30), minimum);
 }

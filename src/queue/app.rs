@@ -1,21 +1,24 @@
 //! One attempt of an application, as its leaf queue holds it.
 
-use super::notes::Notes;
+use std::num::NonZeroU32;
+
+use super::blacklists::Blacklists;
+use super::delay::DelayState;
 use super::requests::Requests;
-use crate::model::{AppId, Millis, Resources};
+use crate::model::{AppId, Locality, Millis, RequestKey, Resources};
 use crate::policy::Contender;
 use crate::policy::key::TieBreak;
 
-/// An application's place in its leaf.
-pub(crate) type Slot = u32;
+/// An index into a leaf's array of applications.
+pub(crate) type AppSlot = u32;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Standing {
+pub(crate) enum Runnability {
     /// No application is in this slot.
     #[default]
     Vacant,
     /// A running-application limit holds it back.
-    Waiting,
+    NonRunnable,
     Runnable,
 }
 
@@ -28,18 +31,22 @@ pub(crate) enum Master {
     Granted,
 }
 
-/// Where the index has an application.
+/// Where the leaf's index has an application.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Filing {
+pub(super) struct IndexPosition {
     pub(super) class: u32,
-    pub(super) position: u32,
+    /// Its slot in that class's tournament.
+    pub(super) slot: u32,
 }
 
-/// Claims on the cluster that do not follow from the leaf's common level. Few have any.
+/// What most applications never need. It is kept out of line, so that the rest stays small.
 #[derive(Clone, Debug, Default)]
-struct OwnClaims {
-    kept_share: Resources,
+struct Cold {
+    stored_share: Resources,
     min_share_starvation: Resources,
+    /// Sorted by key. An entry outlives its request, as in Hadoop.
+    delay_states: Vec<(RequestKey, DelayState)>,
+    blacklists: Option<Box<Blacklists>>,
 }
 
 static NOTHING: Resources = Resources::ZERO;
@@ -53,33 +60,32 @@ pub struct FSAppAttempt {
     pub(crate) usage: Resources,
     pub(crate) requests: Requests,
     pub(crate) master: Master,
-    /// Whether it is left out of starvation checks for now.
-    pub(crate) is_snoozed: bool,
-    /// Whether its notes hold blacklists.
-    pub(crate) has_blacklists: bool,
-    pub(crate) notes: Notes,
+    /// Whether starvation checks skip it, because victims were sought for it a short while ago.
+    pub(crate) is_backed_off: bool,
+    /// The head of its list of containers.
+    pub(crate) newest_container: Option<NonZeroU32>,
+    /// In this attempt and all before it.
+    pub(crate) containers_granted: u32,
     pub(super) demand: Resources,
     pub(super) weight: f32,
     pub(super) number: u32,
     pub(super) tie: TieBreak,
-    pub(super) standing: Standing,
-    /// Its turn in the order in which the leaf's applications got their standing.
-    pub(super) turn: u64,
-    /// Whether the last tick divided the leaf's share with it.
-    pub(super) has_level_share: bool,
+    pub(super) runnability: Runnability,
+    pub(super) sequence: u64,
+    /// Whether the last tick counted it when it divided the leaf's share.
+    pub(super) is_in_division: bool,
     /// Whether its slot is on the leaf's list for the next tick.
-    pub(super) is_listed: bool,
-    pub(super) filing: Option<Filing>,
-    /// How many of the offers counted for its class it has caught up with.
-    pub(super) offers_seen: u64,
-    own_claims: Option<Box<OwnClaims>>,
+    pub(super) is_changed: bool,
+    /// `None` unless it is in the demand set.
+    pub(super) position: Option<IndexPosition>,
+    /// How many of its class's batched opportunities its delay state includes.
+    pub(super) batched_applied: u64,
+    cold: Option<Box<Cold>>,
 }
 
 impl FSAppAttempt {
     pub(crate) fn new(id: AppId, number: u32, start_time: Millis, master: Master) -> Self {
-        let mut app = Self { id, number, master, tie: TieBreak::new(start_time, number), ..Self::default() };
-        app.notes.last_at_fair_share = start_time;
-        app
+        Self { id, number, master, tie: TieBreak::new(start_time, number), ..Self::default() }
     }
 
     /// The sequence number of the application's id.
@@ -103,19 +109,26 @@ impl FSAppAttempt {
     }
 
     #[inline]
-    pub(crate) fn standing(&self) -> Standing {
-        self.standing
+    pub(crate) fn runnability(&self) -> Runnability {
+        self.runnability
     }
 
-    /// Orders the leaf's applications by when they became runnable, or began to wait.
-    pub(crate) fn turn(&self) -> u64 {
-        self.turn
+    #[inline]
+    pub(crate) fn is_runnable(&self) -> bool {
+        self.runnability == Runnability::Runnable
     }
 
-    /// Hadoop's test of membership. Usage above the snapshot counts too.
+    /// Rises with each application that joins the leaf's runnable or non-runnable list, so it gives
+    /// the order of those two lists in Hadoop.
+    pub(crate) fn sequence(&self) -> u64 {
+        self.sequence
+    }
+
+    /// Whether `FSLeafQueue.fetchAppsWithDemand` includes it. That also holds when usage has grown
+    /// past the demand of the last tick.
     #[inline]
     pub(super) fn has_demand(&self) -> bool {
-        self.standing == Standing::Runnable && self.demand != self.usage
+        self.is_runnable() && self.demand != self.usage
     }
 
     #[inline]
@@ -131,26 +144,61 @@ impl FSAppAttempt {
         }
     }
 
-    /// The share that fifo gave it, or that it had before a move or a change of policy. Hadoop
-    /// overwrites only the components that the present policy divides.
+    /// The share that fifo gave it, or that it had before a move or a change of policy. A tick
+    /// overrides only the components that the present policy divides.
     #[inline]
-    pub(super) fn kept_share(&self) -> &Resources {
-        self.own_claims.as_ref().map_or(&NOTHING, |claims| &claims.kept_share)
+    pub(super) fn stored_share(&self) -> &Resources {
+        self.cold.as_ref().map_or(&NOTHING, |cold| &cold.stored_share)
     }
 
-    pub(super) fn keep_share(&mut self, share: Resources) {
-        if share != *self.kept_share() {
-            self.own_claims.get_or_insert_default().kept_share = share;
+    pub(super) fn store_share(&mut self, share: Resources) {
+        if share != *self.stored_share() {
+            self.cold.get_or_insert_default().stored_share = share;
         }
     }
 
-    /// Its part of its queue's shortfall, as the last check that reached it left it.
+    /// Its part of what its queue lacks of its minimum, as the last check that reached it left it.
     #[inline]
     pub(crate) fn min_share_starvation(&self) -> &Resources {
-        self.own_claims.as_ref().map_or(&NOTHING, |claims| &claims.min_share_starvation)
+        self.cold.as_ref().map_or(&NOTHING, |cold| &cold.min_share_starvation)
     }
 
     pub(crate) fn set_min_share_starvation(&mut self, starvation: Resources) {
-        self.own_claims.get_or_insert_default().min_share_starvation = starvation;
+        self.cold.get_or_insert_default().min_share_starvation = starvation;
+    }
+
+    /// `None` if it has never touched them.
+    #[inline]
+    pub(crate) fn blacklists(&self) -> Option<&Blacklists> {
+        self.cold.as_ref()?.blacklists.as_deref()
+    }
+
+    pub(crate) fn blacklists_mut(&mut self) -> &mut Blacklists {
+        self.cold.get_or_insert_default().blacklists.get_or_insert_default()
+    }
+
+    /// Without the opportunities batched in its class, which only the leaf can add.
+    #[inline]
+    pub(super) fn stored_delay_state(&self, key: RequestKey) -> Option<DelayState> {
+        let states = &self.cold.as_ref()?.delay_states;
+        states.binary_search_by_key(&key, |entry| entry.0).ok().map(|index| states[index].1)
+    }
+
+    #[inline]
+    pub(super) fn store_delay_state(&mut self, key: RequestKey, state: DelayState) {
+        let states = &mut self.cold.get_or_insert_default().delay_states;
+        match states.binary_search_by_key(&key, |entry| entry.0) {
+            Ok(index) => states[index].1 = state,
+            Err(index) => states.insert(index, (key, state)),
+        }
+    }
+
+    /// After a grant nearer than the allowed level, the request holds out for that locality again
+    /// (`FSAppAttempt.resetAllowedLocalityLevel`).
+    #[inline]
+    pub(crate) fn tighten_locality(&mut self, key: RequestKey, granted: Locality) {
+        if let Some(state) = self.stored_delay_state(key).filter(|state| granted < state.allowed_level) {
+            self.store_delay_state(key, DelayState { allowed_level: granted, ..state });
+        }
     }
 }

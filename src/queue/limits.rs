@@ -22,7 +22,7 @@ pub(crate) struct Limits {
 }
 
 impl Limits {
-    /// The limits of the queue with this full name, declared or not.
+    /// The limits of the queue with this full name, declared or not, as `FSQueue.reinit` sets them.
     pub(crate) fn new(name: &str, parent: Option<&Self>, allocations: &Allocations, resource_count: usize) -> Self {
         let undeclared = QueueConfig {
             max_resources: parent.and_then(|parent| parent.child_maximum.clone()),
@@ -51,7 +51,7 @@ impl Limits {
             child_maximum: own.max_child_resources.clone(),
             largest_container,
             running_apps: own.max_running_apps.or(allocations.default_max_running_apps),
-            // Hadoop's tolerance for "-1".
+            // `FSLeafQueue.canRunAppAM` takes anything this close to -1 as no limit.
             master_share: (f64::from((master_share + 1.0).abs()) >= 0.0001).then_some(master_share),
             min_share_timeout: own.min_share_preemption_timeout.or(min_share_timeout),
             fair_share_timeout: own.fair_share_preemption_timeout.or(fair_share_timeout),
@@ -60,7 +60,7 @@ impl Limits {
         }
     }
 
-    /// The effective maximum: the configured one in this cluster, or the minimum if that is more.
+    /// `FSQueue.getMaxShare`: the configured maximum in this cluster, or the minimum if that is more.
     pub(crate) fn maximum_in(&self, cluster: &Resources, resource_count: usize) -> Resources {
         self.maximum.resolve(cluster, resource_count).max(&self.minimum)
     }

@@ -1,15 +1,13 @@
 //! A parent queue: its children, kept in policy order.
 
-use slotmap::SlotMap;
-
-use super::common::Queue;
-use super::need::Need;
-use super::sieve::Offer;
-use super::{ByWidth, either_width};
-use crate::demand::{DemandSet, ROOT, Summary, Walk};
+use super::by_width::{ByWidth, either_width};
+use super::offer::Offer;
+use super::summary::SubtreeSummary;
+use crate::demand::{DemandSet, Key, ROOT, Walk};
 use crate::model::{QueueId, Resources};
-use crate::policy::Order;
+use crate::policy::Contender;
 use crate::policy::key::{Narrow, SortKey, Wide, is_needy_under_drf, is_unranked};
+use crate::policy::order::Order;
 
 /// Reusable space for walking one parent's children.
 #[derive(Clone, Debug, Default)]
@@ -18,29 +16,45 @@ pub(crate) struct ChildWalk {
     wide: Walk<Wide>,
 }
 
+/// Where its parent's index has a queue.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct ChildPosition {
+    /// Its position among its siblings by name.
+    slot: u32,
+    /// Whether the parent counts it among the children that no key can order.
+    is_unranked: bool,
+}
+
+impl ChildPosition {
+    /// For the child at this position among its siblings, in an index that has just been emptied.
+    pub(super) fn new(slot: usize) -> Self {
+        Self { slot: slot as u32, is_unranked: false }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct FSParentQueue {
     order: Order,
-    /// By name, so that a child's slot is also its last tie-break.
+    /// By name, so that a child's slot in the index also breaks its ties.
     pub(super) children: Vec<QueueId>,
-    /// The children that have a need. The others could use no offer.
-    index: ByWidth<DemandSet<Narrow, Need>, DemandSet<Wide, Need>>,
-    /// How many of those no key can place. See [`is_unranked`].
+    /// The children that could use some offer.
+    index: ByWidth<DemandSet<Narrow, SubtreeSummary>, DemandSet<Wide, SubtreeSummary>>,
+    /// How many of those no key can order. See [`is_unranked`].
     unranked: u32,
     /// The children that the next tick must visit.
     pub(super) changed: Vec<QueueId>,
     /// The sum of the children's demands.
     pub(super) demand: Resources,
-    /// Whether the next tick must divide the share again.
+    /// Whether a child has gained its first runnable application, or lost its last, since the last tick.
     pub(super) must_divide: bool,
 }
 
 impl FSParentQueue {
     pub(super) fn new(order: Order) -> Self {
         Self {
+            index: ByWidth::empty(order.is_wide()),
             order,
             children: Vec::new(),
-            index: ByWidth::Narrow(DemandSet::default()),
             unranked: 0,
             changed: Vec::new(),
             demand: Resources::ZERO,
@@ -53,103 +67,116 @@ impl FSParentQueue {
         &self.order
     }
 
-    pub(super) fn children(&self) -> &[QueueId] {
-        &self.children
+    pub(super) fn set_order(&mut self, order: Order) {
+        self.order = order;
+        self.clear_index();
     }
 
-    /// Empties the index, after which every child must be filed again.
-    pub(super) fn reset(&mut self, order: Order) {
-        self.index =
-            if order.is_wide() { ByWidth::Wide(Box::default()) } else { ByWidth::Narrow(DemandSet::default()) };
-        (self.order, self.unranked) = (order, 0);
+    pub(super) fn clear_index(&mut self) {
+        (self.index, self.unranked) = (ByWidth::empty(self.order.is_wide()), 0);
     }
 
-    /// Whether a child that has changed, and now has this need, must be filed again. An only child
+    /// Whether a child that has changed, and now has this summary, must be re-indexed. An only child
     /// is first whatever its key.
     #[inline]
-    pub(super) fn must_refile(&self, need: Need) -> bool {
-        self.children.len() > 1 || need != self.need()
+    pub(super) fn must_reindex(&self, summary: SubtreeSummary) -> bool {
+        self.children.len() > 1 || summary != self.summary()
     }
 
-    /// Brings one child's key and need up to date, in O(log n).
-    pub(super) fn refile(&mut self, child: &mut Queue, need: Need) {
-        let contender = child.contender(&self.order.cluster);
+    /// Brings one child's key and summary up to date, in O(log n).
+    pub(super) fn reindex(
+        &mut self,
+        position: ChildPosition,
+        child: &Contender<'_>,
+        summary: SubtreeSummary,
+    ) -> ChildPosition {
+        let slot = position.slot;
         either_width!(&mut self.index, index => {
-            let key = if need.is_empty() { SortKey::LAST } else { SortKey::of_queue(&self.order, &contender, child.rank) };
-            index.set_key(child.rank, key);
-            index.set_summary(child.rank, need);
+            index.set_key(slot, if summary.is_empty() { Key::ABSENT } else { SortKey::of_queue(&self.order, child, slot) });
+            index.set_summary(slot, summary);
         });
-        let is_unranked = is_unranked(&self.order, &contender) && !need.is_empty();
-        self.unranked = self.unranked + u32::from(is_unranked) - u32::from(child.is_unranked);
-        child.is_unranked = is_unranked;
+        let is_unranked = is_unranked(&self.order, child) && !summary.is_empty();
+        self.unranked = self.unranked + u32::from(is_unranked) - u32::from(position.is_unranked);
+        ChildPosition { slot, is_unranked }
     }
 
+    /// Of all the children together.
     #[inline]
-    pub(super) fn need(&self) -> Need {
+    pub(super) fn summary(&self) -> SubtreeSummary {
         either_width!(&self.index, index => index.summary(ROOT))
     }
 
-    /// Passes `visit` the children that might use the offer, in policy order, until it returns
-    /// something.
+    /// Passes `visit` the children that the offer may affect, in policy order, until it returns
+    /// something. `contender` is called only if the children must be sorted.
     #[inline]
-    pub(crate) fn find<R>(
+    pub(super) fn find<'a, R>(
         &self,
-        queues: &SlotMap<QueueId, Queue>,
         space: &mut ChildWalk,
         offer: &Offer<'_>,
+        contender: impl Fn(QueueId) -> Contender<'a>,
         mut visit: impl FnMut(QueueId) -> Option<R>,
     ) -> Option<R> {
+        let is_wanted = |summary| offer.may_affect_subtree(summary);
         if let [only] = self.children[..] {
-            return if offer.may_meet(self.need()) { visit(only) } else { None };
+            return if is_wanted(self.summary()) { visit(only) } else { None };
         }
         if self.unranked > 0 {
-            let mut hopeful =
-                self.sorted_children(queues).into_iter().filter(|&child| offer.may_meet(queues[child].need()));
-            return hopeful.find_map(visit);
+            let mut wanted = self.indexed_children(contender).into_iter().filter(|&(_, summary)| is_wanted(summary));
+            return wanted.find_map(|(child, _)| visit(child));
         }
         let visit_slot = |slot: u32| visit(self.children[slot as usize]);
         match &self.index {
-            ByWidth::Narrow(index) => space.narrow.find(index, |need| offer.may_meet(need), visit_slot),
-            ByWidth::Wide(index) => space.wide.find(index, |need| offer.may_meet(need), visit_slot),
+            ByWidth::Narrow(index) => space.narrow.find(index, is_wanted, visit_slot),
+            ByWidth::Wide(index) => space.wide.find(index, is_wanted, visit_slot),
         }
     }
 
-    /// The children in the index, in the order in which they are offered a node, each with its stored need.
-    pub(crate) fn filed_children(&self, queues: &SlotMap<QueueId, Queue>) -> Vec<(QueueId, Need)> {
-        let mut filed = Vec::new();
-        either_width!(&self.index, index => Walk::default().find(index, |need| need != Need::EMPTY, |slot| {
-            filed.push((self.children[slot as usize], index.summary_of_slot(slot)));
-            None::<()>
-        }));
-        if self.unranked > 0 {
-            let sorted = self.sorted_children(queues);
-            filed.sort_by_key(|&(child, _)| sorted.iter().position(|&other| other == child));
-        }
-        filed
-    }
-
-    /// All children in policy order, by a sort. Each unranked one goes before the first sibling
-    /// that is not needy and has a later name. Wherever Hadoop's comparisons form an order at all,
-    /// that is their order.
+    /// The children in the index, in the order in which they are offered a node, with their summaries.
     #[cold]
-    pub(crate) fn sorted_children(&self, queues: &SlotMap<QueueId, Queue>) -> Vec<QueueId> {
-        let contender = |rank: u32| queues[self.children[rank as usize]].contender(&self.order.cluster);
-        let (unranked, mut ranked): (Vec<u32>, Vec<u32>) =
-            (0..self.children.len() as u32).partition(|&rank| is_unranked(&self.order, &contender(rank)));
-        match self.index {
-            ByWidth::Narrow(_) => {
-                ranked.sort_by_cached_key(|&rank| Narrow::of_queue(&self.order, &contender(rank), rank))
+    pub(super) fn indexed_children<'a>(
+        &self,
+        contender: impl Fn(QueueId) -> Contender<'a>,
+    ) -> Vec<(QueueId, SubtreeSummary)> {
+        either_width!(&self.index, index => {
+            let mut slots = Vec::new();
+            if self.unranked > 0 {
+                slots = self.sorted_slots(contender);
+            } else {
+                Walk::default().find(index, |summary| !summary.is_empty(), |slot| {
+                    slots.push(slot);
+                    None::<()>
+                });
             }
-            ByWidth::Wide(_) => ranked.sort_by_cached_key(|&rank| Wide::of_queue(&self.order, &contender(rank), rank)),
+            let children = slots.into_iter().map(|slot| (self.children[slot as usize], index.summary_of_slot(slot)));
+            children.filter(|(_, summary)| !summary.is_empty()).collect()
+        })
+    }
+
+    /// All the children in policy order, by a sort.
+    pub(super) fn sorted_children<'a>(&self, contender: impl Fn(QueueId) -> Contender<'a>) -> Vec<QueueId> {
+        self.sorted_slots(contender).into_iter().map(|slot| self.children[slot as usize]).collect()
+    }
+
+    /// Each unranked child goes before the first sibling that is not needy and has a later name.
+    /// Wherever Hadoop's comparisons form an order at all, that is their order.
+    fn sorted_slots<'a>(&self, contender: impl Fn(QueueId) -> Contender<'a>) -> Vec<u32> {
+        let (order, child) = (&self.order, |slot: u32| contender(self.children[slot as usize]));
+        let (unranked, mut ranked): (Vec<u32>, Vec<u32>) =
+            (0..self.children.len() as u32).partition(|&slot| is_unranked(order, &child(slot)));
+        if order.is_wide() {
+            ranked.sort_by_cached_key(|&slot| Wide::of_queue(order, &child(slot), slot));
+        } else {
+            ranked.sort_by_cached_key(|&slot| Narrow::of_queue(order, &child(slot), slot));
         }
         let mut unranked = unranked.into_iter().peekable();
         let mut merged = Vec::with_capacity(self.children.len());
-        for rank in ranked {
-            if !is_needy_under_drf(&self.order, &contender(rank)) {
-                merged.extend(std::iter::from_fn(|| unranked.next_if(|&earlier| earlier < rank)));
+        for slot in ranked {
+            if !is_needy_under_drf(order, &child(slot)) {
+                merged.extend(std::iter::from_fn(|| unranked.next_if(|&earlier| earlier < slot)));
             }
-            merged.push(rank);
+            merged.push(slot);
         }
-        merged.into_iter().chain(unranked).map(|rank| self.children[rank as usize]).collect()
+        merged.extend(unranked);
+        merged
     }
 }

@@ -1,10 +1,10 @@
-//! An application's outstanding requests.
+//! An application's outstanding requests, as Hadoop's `AppSchedulingInfo` holds them.
 
 use smallvec::SmallVec;
 
 use crate::model::{Locality, RequestKey, Resources};
 
-/// The name of a host or rack, as a number. As in Hadoop, the two share one namespace.
+/// A host or rack, which Hadoop calls a resource name. As there, the two share one namespace.
 pub(crate) type PlaceId = u32;
 
 /// What is wanted in one place.
@@ -30,8 +30,8 @@ pub(crate) struct Request {
 struct Places {
     /// Sorted by place, and never empty.
     entries: Vec<(PlaceId, Entry)>,
-    /// Whether, at the last ask, all were relaxed and of the size of the `*` entry.
-    is_regular: bool,
+    /// Whether, at the last ask, none was strict and all had the size of the `*` entry.
+    is_uniform: bool,
 }
 
 impl Request {
@@ -47,8 +47,8 @@ impl Request {
 
     /// Whether every node is offered the same size, once the locality level allows it.
     #[inline]
-    pub(super) fn is_regular(&self) -> bool {
-        !self.anywhere.is_strict && self.places.as_ref().is_none_or(|places| places.is_regular)
+    pub(super) fn is_uniform(&self) -> bool {
+        !self.anywhere.is_strict && self.places.as_ref().is_none_or(|places| places.is_uniform)
     }
 
     #[inline]
@@ -105,7 +105,10 @@ impl Requests {
     /// Replaces the `*` entry and the entries of these places. A count of zero drops the key.
     pub(crate) fn set(&mut self, key: RequestKey, anywhere: Entry, named: Vec<(PlaceId, Entry)>) {
         let index = match self.position(key) {
-            Ok(index) if anywhere.count == 0 => return drop(self.0.remove(index)),
+            Ok(index) if anywhere.count == 0 => {
+                self.0.remove(index);
+                return;
+            }
             Err(_) if anywhere.count == 0 => return,
             Ok(index) => {
                 self.0[index].anywhere = anywhere;
@@ -125,10 +128,11 @@ impl Requests {
         places.entries.splice(0..0, named.into_iter().rev());
         places.entries.sort_by_key(|entry| entry.0);
         places.entries.dedup_by_key(|entry| entry.0);
-        places.is_regular = places.entries.iter().all(|(_, entry)| !entry.is_strict && entry.size == anywhere.size);
+        places.is_uniform = places.entries.iter().all(|(_, entry)| !entry.is_strict && entry.size == anywhere.size);
     }
 
-    /// Counts one container against the entry that it matched and the wider ones.
+    /// Counts one container against the entry that it matched and the wider ones, as
+    /// `AppSchedulingInfo.allocate` does.
     #[inline]
     pub(crate) fn take_one(&mut self, key: RequestKey, locality: Locality, host: PlaceId, rack: PlaceId) {
         let Ok(index) = self.position(key) else { return };

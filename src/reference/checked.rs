@@ -120,7 +120,7 @@ impl CheckedScheduler {
         if let Some(Err(breach)) = self.checker.as_mut().map(|checker| checker.check(&record)) {
             self.breach.get_or_insert((now, breach));
         }
-        self.yarn.state.events.extend(earlier.into_iter().chain(record.events));
+        self.yarn.state.ledger.events.extend(earlier.into_iter().chain(record.events));
         record.result
     }
 }

@@ -3,7 +3,8 @@
 use std::cmp::Ordering::{self, Equal};
 
 use crate::config::PolicyName;
-use crate::policy::{Contender, Order};
+use crate::policy::Contender;
+use crate::policy::order::Order;
 
 /// Sorts members, each of which has a state and a name.
 pub(super) fn sort<T>(members: &mut Vec<(Contender<'_>, String, T)>, order: &Order) {

@@ -4,9 +4,10 @@ use slotmap::SecondaryMap;
 
 use super::naive;
 use crate::model::{AppId, NodeId, QueueId, Resources};
-use crate::queue::{Kind, Seat, Standing};
+use crate::queue::{Kind, Orders};
 use crate::scheduler::FairScheduler;
-use crate::scheduler::containers::List;
+use crate::scheduler::engine::EngineImpl;
+use crate::scheduler::ledger::Ledger;
 use crate::scheduler::state::State;
 
 /// A broken invariant.
@@ -30,15 +31,15 @@ pub struct Violation {
 /// # Errors
 /// The first [`Violation`].
 pub fn check(yarn: &FairScheduler) -> Result<(), Violation> {
-    let mut yarn = yarn.clone();
-    yarn.state.tree.settle();
-    check_containers(&yarn.state)?;
-    check_reservations(&yarn.state)?;
-    yarn.state
-        .tree
-        .queues()
-        .keys()
-        .try_for_each(|id| check_queue(&yarn.state, id).and_then(|()| check_index(&yarn, id)))
+    let mut copy = yarn.state.clone();
+    let (state, orders) = Orders::of(&mut copy);
+    check_containers(&state.ledger)?;
+    check_reservations(state)?;
+    for id in state.tree().queues().keys() {
+        check_queue(state, id)?;
+        check_index(state, orders, &*yarn.engine, id)?;
+    }
+    Ok(())
 }
 
 fn expect<T: PartialEq + std::fmt::Debug>(
@@ -60,70 +61,68 @@ fn expect_within(invariant: &'static str, name: &str, usage: &Resources, limit: 
     Err(Violation { invariant, detail: format!("{name:?} uses {usage}, which is over {limit}") })
 }
 
-fn check_containers(state: &State) -> Result<(), Violation> {
-    let mut by_app: SecondaryMap<AppId, Resources> = state.apps.keys().map(|id| (id, Resources::ZERO)).collect();
-    let mut by_node: SecondaryMap<NodeId, Resources> = state.nodes.all.keys().map(|id| (id, Resources::ZERO)).collect();
-    for held in state.containers.iter() {
-        let (Some(of_app), Some(of_node)) = (by_app.get_mut(held.app), by_node.get_mut(held.node)) else {
-            return Err(Violation {
-                invariant: "app_usage",
-                detail: format!("{held:?} has outlived its application or node"),
-            });
+fn check_containers(ledger: &Ledger) -> Result<(), Violation> {
+    let mut by_app: SecondaryMap<AppId, Resources> = ledger.apps.iter().map(|(id, _)| (id, Resources::ZERO)).collect();
+    let mut by_node: SecondaryMap<NodeId, Resources> =
+        ledger.nodes.in_name_order().map(|node| (node.id, Resources::ZERO)).collect();
+    for container in ledger.containers.iter() {
+        let (Some(of_app), Some(of_node)) = (by_app.get_mut(container.app), by_node.get_mut(container.node)) else {
+            let detail = format!("{container:?} has outlived its application or node");
+            return Err(Violation { invariant: "app_usage", detail });
         };
-        *of_app += &held.size;
-        *of_node += &held.size;
+        *of_app += &container.size;
+        *of_node += &container.size;
     }
-    for (id, application) in &state.apps {
-        let listed = state.containers_of(application.seat).filter(|(_, held)| held.seat == application.seat);
-        expect("app_usage", &application.name, state.tree.app(application.seat).usage(), &by_app[id])?;
-        expect("app_usage", &application.name, &listed.map(|(_, held)| &held.size).sum(), &by_app[id])?;
+    for (id, application) in ledger.apps.iter() {
+        let (name, location) = (&application.name, application.location);
+        let listed = ledger.containers_of(location).filter(|container| container.location == location);
+        expect("app_usage", name, ledger.tree.app(location).usage(), &by_app[id])?;
+        expect("app_usage", name, &listed.map(|container| &container.size).sum(), &by_app[id])?;
     }
-    state.nodes.all.iter().try_for_each(|(id, node)| {
-        let (name, listed) = (state.places.name(node.host), state.containers.list(node.newest_container, List::OfNode));
-        expect("node_usage", name, &(&node.capacity - &node.free), &by_node[id])?;
-        expect("node_usage", name, &listed.map(|(_, held)| &held.size).sum(), &by_node[id])?;
-        expect_within("node_capacity", name, &by_node[id], &node.capacity.max(&node.excused))
-    })?;
-    let capacity: Resources = state.nodes.all.values().map(|node| &node.capacity).sum();
-    expect("node_usage", "the cluster", state.tree.cluster(), &capacity)
+    for node in ledger.nodes.in_name_order() {
+        let (name, usage) = (ledger.places.name(node.host), &by_node[node.id]);
+        expect("node_usage", name, &(&node.capacity - &node.free), usage)?;
+        expect("node_usage", name, &ledger.containers_on(node).map(|container| &container.size).sum(), usage)?;
+        expect_within("node_capacity", name, usage, &node.capacity.max(&node.tolerated_usage))?;
+    }
+    let capacity: Resources = ledger.nodes.in_name_order().map(|node| &node.capacity).sum();
+    expect("node_usage", "the cluster", ledger.tree.cluster(), &capacity)
 }
 
 fn check_reservations(state: &State) -> Result<(), Violation> {
+    let State { ledger, reservations, .. } = state;
     let mut of_nodes: Vec<(NodeId, AppId)> =
-        state.nodes.all.iter().filter_map(|(id, node)| Some((id, node.reservation.as_ref()?.app))).collect();
-    let held = |(id, seat): (AppId, Seat)| {
-        state.tree.app(seat).notes.rare().reservations.iter().map(move |&(node, _)| (node, id))
-    };
+        ledger.nodes.in_name_order().filter_map(|node| Some((node.id, reservations.on(node.id)?.app))).collect();
     let mut of_apps: Vec<(NodeId, AppId)> =
-        state.apps.iter().map(|(id, application)| (id, application.seat)).flat_map(held).collect();
+        ledger.apps.iter().flat_map(|(app, _)| reservations.nodes_of(app).map(move |node| (node, app))).collect();
     of_nodes.sort_unstable();
     of_apps.sort_unstable();
     expect("reservation", "the applications", of_apps, of_nodes)
 }
 
 fn check_queue(state: &State, id: QueueId) -> Result<(), Violation> {
-    let queue = &state.tree[id];
+    let queue = &state.tree()[id];
     expect("queue_usage", &queue.name, &queue.usage, &naive::usage(state, id))?;
-    expect_within("queue_maximum", &queue.name, &queue.usage, &queue.maximum.max(&queue.excused))?;
-    let apps = state.tree.subtree(id).filter_map(|(_, queue)| queue.leaf()).flat_map(|leaf| leaf.apps());
-    let runnable = apps.filter(|(_, app)| app.standing() == Standing::Runnable).count();
+    expect_within("queue_maximum", &queue.name, &queue.usage, &queue.maximum.max(&queue.tolerated_usage))?;
+    let apps = state.tree().subtree(id).filter_map(|(_, queue)| queue.leaf()).flat_map(|leaf| leaf.apps());
+    let runnable = apps.filter(|(_, app)| app.is_runnable()).count();
     expect("runnable_count", &queue.name, queue.runnable as usize, runnable)
 }
 
-fn check_index(yarn: &FairScheduler, id: QueueId) -> Result<(), Violation> {
-    let (state, queue) = (&yarn.state, &yarn.state.tree[id]);
+fn check_index(state: &State, orders: Orders<'_>, engine: &dyn EngineImpl, id: QueueId) -> Result<(), Violation> {
+    let queue = &state.tree()[id];
     match &queue.kind {
-        _ if yarn.engine.is_exhaustive() => Ok(()),
         Kind::Leaf(leaf) => {
-            expect("demand_set", &queue.name, yarn.engine.apps_with_demand(state, id), naive::sorted_apps(state, id))?;
-            let [kept, fresh] = leaf.wants_kept_and_fresh();
-            expect("demand_set", &queue.name, kept, fresh)
+            let stored = engine.apps_with_demand(state, orders, id);
+            expect("demand_set", &queue.name, stored, naive::sorted_apps(state, id))?;
+            let [stored, fresh] = orders.stored_and_recomputed_summary(leaf);
+            expect("demand_set", &queue.name, stored, fresh)
         }
         Kind::Parent(parent) => {
-            let with_need =
-                naive::sorted_children(state, id).into_iter().map(|child| (child, state.tree[child].need()));
-            let fresh: Vec<_> = with_need.filter(|(_, need)| !need.is_empty()).collect();
-            expect("child_order", &queue.name, parent.filed_children(state.tree.queues()), fresh)
+            let children = naive::sorted_children(state, id).into_iter();
+            let fresh = children.map(|child| (child, orders.summary(&state.tree()[child])));
+            let fresh: Vec<_> = fresh.filter(|(_, summary)| !summary.is_empty()).collect();
+            expect("child_order", &queue.name, orders.indexed_children(parent), fresh)
         }
     }
 }

@@ -2,8 +2,9 @@
 //! calls and events from outside, and [`check`] audits a scheduler's own state.
 //!
 //! The naive engine does what Hadoop does: on every call it rescans, re-sums, sorts with a pairwise
-//! comparator and visits everybody. It shares the rules of a visit with the indexed engine, and
-//! none of its keys, summaries or lists of what changed.
+//! comparator and visits everybody. It reads none of the indexed engine's keys, summaries or lists of
+//! what changed. The two share all else: the rules of a visit, admission, placement, the arithmetic of
+//! starvation, the choice of victims and the books. Only Hadoop can judge those.
 //!
 //! ```
 //! use yarn_fair::reference::{self, Engine};
@@ -63,11 +64,13 @@ impl Engine {
 
 /// Carries on from the same state on the naive engine. Apply it to a clone to get a twin.
 pub fn into_naive(mut yarn: FairScheduler) -> FairScheduler {
-    let leaves: Vec<_> = yarn.state.tree.queues().keys().collect();
-    for leaf in leaves {
-        yarn.engine.catch_up(&mut yarn.state, leaf);
+    let queues: Vec<_> = yarn.state.tree().queues().keys().collect();
+    for queue in queues {
+        yarn.engine.flush(&mut yarn.state, queue);
     }
-    let shares = yarn.state.apps.iter().map(|(id, application)| (id, yarn.engine.share(&yarn.state, application.seat)));
+    let ledger = &yarn.state.ledger;
+    let shares = ledger.apps.iter().map(|(id, application)| (id, yarn.engine.share(&ledger.tree, application.location)));
     yarn.engine = Box::new(naive::Naive { shares: shares.collect() });
+    yarn.state.admission.try_every_app();
     yarn
 }

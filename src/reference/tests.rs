@@ -7,9 +7,10 @@ use super::check;
 use crate::config::Config;
 use crate::model::{AppSpec, Ask, NodeSpec, Resources};
 use crate::policy::{Contender, Policy, Rank};
-use crate::queue::Queue;
+use crate::queue::FSQueue;
 use crate::scheduler::FairScheduler;
-use crate::scheduler::nodes::{Node, Reservation};
+use crate::scheduler::ledger::Node;
+use crate::scheduler::reservations::Reservation;
 
 const TASK: Resources = Resources::new(1_024, 1);
 
@@ -33,11 +34,11 @@ fn broken_by(damage: impl FnOnce(&mut FairScheduler)) -> &'static str {
 }
 
 fn node(yarn: &mut FairScheduler) -> &mut Node {
-    yarn.state.nodes.all.values_mut().next().unwrap()
+    yarn.state.ledger.node_mut(yarn.state.ledger.nodes.named("n1").unwrap().id)
 }
 
-fn queue(yarn: &mut FairScheduler) -> &mut Queue {
-    yarn.state.tree.queue_mut(yarn.state.tree.find("root.a").unwrap())
+fn queue(yarn: &mut FairScheduler) -> &mut FSQueue {
+    yarn.state.ledger.tree.bypass_door(yarn.state.ledger.tree.find("root.a").unwrap())
 }
 
 #[test]
@@ -50,8 +51,8 @@ fn node_capacity() {
     let overfill = |yarn: &mut FairScheduler| {
         let id = node(yarn).id;
         yarn.resize_node(0, id, Resources::new(512, 8)).unwrap();
-        assert_eq!(check(yarn), Ok(()), "a node that shrank is excused");
-        node(yarn).excused = Resources::ZERO;
+        assert_eq!(check(yarn), Ok(()), "a node that shrank keeps its containers");
+        node(yarn).tolerated_usage = Resources::ZERO;
     };
     assert_eq!(broken_by(overfill), "node_capacity");
 }
@@ -59,8 +60,8 @@ fn node_capacity() {
 #[test]
 fn app_usage() {
     let inflate = |yarn: &mut FairScheduler| {
-        let seat = yarn.state.apps.values().next().unwrap().seat;
-        yarn.state.tree.change(seat, |app| app.usage += &TASK);
+        let location = yarn.state.ledger.apps.iter().next().unwrap().1.location;
+        yarn.state.ledger.tree.change_app(location, |app| app.usage += &TASK);
     };
     assert_eq!(broken_by(inflate), "app_usage");
 }
@@ -88,8 +89,8 @@ fn runnable_count() {
 #[test]
 fn reservation() {
     let reserve = |yarn: &mut FairScheduler| {
-        let app = yarn.state.apps.keys().next().unwrap();
-        node(yarn).reservation = Some(Reservation { app, key: Default::default(), size: TASK });
+        let (node, app) = (node(yarn).id, yarn.apps().next().unwrap().id());
+        yarn.state.reservations.reserve_node_only(node, Reservation { app, key: Default::default(), size: TASK });
     };
     assert_eq!(broken_by(reserve), "reservation");
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use super::units::duration;
 use crate::model::Millis;
-use crate::scheduler::explain::Cause;
+use crate::explain::Cause;
 use crate::sim::{Phase, QueueResult, Results, Wait};
 
 /// Whether every job meets this, even on an empty cluster with no limit.

@@ -1,3 +1,3 @@
 //! Keeps users' text from acting as anything but text.
 
-pub(crate) use crate::scheduler::explain::words::printable;
+pub(crate) use crate::explain::words::printable;

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::text::printable;
 use super::units::{count, counted};
 use crate::formats::json_out;
-use crate::scheduler::explain::{Cause, Explanation, Reason};
+use crate::explain::{Cause, Explanation, Reason};
 
 /// How many applications of one cause the text names. The JSON names all.
 const MOST_NAMED: usize = 8;

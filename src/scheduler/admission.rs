@@ -1,160 +1,208 @@
-//! Running-application limits: who may run, and who is next when somebody leaves.
+//! Running-application limits, as Hadoop's `MaxRunningAppsEnforcer` applies them: who may run, and who
+//! is next when somebody leaves.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
 
 use ahash::AHashMap;
 
-use super::state::{Application, State};
+use super::ledger::{Application, Ledger, UserId};
+use crate::config::Allocations;
 use crate::model::{AppId, Event, Millis, QueueId};
-use crate::queue::Standing;
-
-pub(crate) type UserId = u32;
+use crate::queue::{QueueTree, Runnability};
 
 #[derive(Clone, Debug)]
-pub(crate) struct User {
-    pub(crate) name: Box<str>,
-    pub(crate) runnable: u32,
+struct User {
+    name: Box<str>,
+    runnable: u32,
     /// By the order in which their attempts began.
-    waiting: BTreeMap<u64, AppId>,
+    non_runnable: BTreeMap<u64, AppId>,
 }
 
+/// The users' side of the limits. Each queue counts its own applications.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Users {
-    pub(crate) all: Vec<User>,
+pub(crate) struct Admission {
+    users: Vec<User>,
     ids: AHashMap<Box<str>, UserId>,
+    /// Whether to go on through a list whose limit is reached, as Hadoop does. It changes no decision.
+    tries_every_app: bool,
 }
 
-impl Users {
-    pub(super) fn id(&mut self, name: &str) -> UserId {
-        self.ids.get(name).copied().unwrap_or_else(|| {
-            let id = self.all.len() as UserId;
-            self.all.push(User { name: name.into(), runnable: 0, waiting: BTreeMap::new() });
-            self.ids.insert(name.into(), id);
-            id
-        })
-    }
-
-    pub(super) fn enter(&mut self, app: AppId, application: &Application, standing: Standing) {
-        let user = &mut self.all[application.user as usize];
-        if standing == Standing::Runnable {
-            user.runnable += 1;
-        } else {
-            user.waiting.insert(application.attempt, app);
-        }
-    }
-
-    pub(super) fn leave(&mut self, application: &Application, standing: Standing) {
-        let user = &mut self.all[application.user as usize];
-        if standing == Standing::Runnable {
-            user.runnable -= 1;
-        } else {
-            user.waiting.remove(&application.attempt);
-        }
-    }
-}
-
-/// A list of waiting applications.
+/// A list of non-runnable applications.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Line {
+enum List {
     OfLeaf(QueueId),
     OfUser(UserId),
 }
 
-/// The first application of a line that has not been tried. The oldest goes first.
+/// The first application of a list that has not been tried. Of all the lists' heads the oldest goes
+/// first, as in `MultiListStartTimeIterator`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 struct Head {
     start_time: Millis,
     number: u32,
-    line: Line,
-    place: u64,
+    list: List,
+    /// Its key in that list.
+    sequence: u64,
     app: AppId,
 }
 
-impl State {
-    /// The user's limit, if there is one.
-    pub(crate) fn user_limit(&self, user: UserId) -> Option<u32> {
-        self.config.allocations().max_apps_of_user(&self.users.all[user as usize].name)
+impl Admission {
+    /// For the naive engine.
+    pub(crate) fn try_every_app(&mut self) {
+        self.tries_every_app = true;
     }
 
-    pub(crate) fn is_user_full(&self, user: UserId) -> bool {
-        self.user_limit(user).is_some_and(|limit| self.users.all[user as usize].runnable >= limit)
+    pub(super) fn find_or_add_user(&mut self, name: &str) -> UserId {
+        if let Some(&id) = self.ids.get(name) {
+            return id;
+        }
+        let id = self.users.len() as UserId;
+        self.users.push(User { name: name.into(), runnable: 0, non_runnable: BTreeMap::new() });
+        self.ids.insert(name.into(), id);
+        id
     }
 
-    fn is_path_full(&self, leaf: QueueId) -> bool {
-        self.tree.lineage(leaf).any(|(_, queue)| queue.is_full())
+    pub(crate) fn user_name(&self, user: UserId) -> &str {
+        &self.users[user as usize].name
     }
 
-    /// The standing of one more application of this user in this leaf.
-    pub(super) fn standing_in(&self, leaf: QueueId, user: UserId) -> Standing {
-        if self.is_user_full(user) || self.is_path_full(leaf) { Standing::Waiting } else { Standing::Runnable }
+    pub(crate) fn runnable_of(&self, user: UserId) -> u32 {
+        self.users[user as usize].runnable
     }
 
-    /// Hadoop looks only where the departure left exactly one place, and admits at most one
-    /// application for each line that it looks at, empty lines included.
-    pub(super) fn admit_after_departure(&mut self, leaf: QueueId, user: UserId, is_exhaustive: bool) {
-        let has_one_place = |runnable: u32, limit: Option<u32>| limit == Some(runnable + 1);
-        let opened =
-            self.tree.lineage(leaf).filter(|(_, queue)| has_one_place(queue.runnable, queue.limits.running_apps));
-        let mut lines = Vec::new();
+    pub(crate) fn limit_of(&self, user: UserId, allocations: &Allocations) -> Option<u32> {
+        allocations.max_apps_of_user(self.user_name(user))
+    }
+
+    pub(crate) fn is_at_max_apps(&self, user: UserId, allocations: &Allocations) -> bool {
+        self.limit_of(user, allocations).is_some_and(|limit| self.runnable_of(user) >= limit)
+    }
+
+    /// `canAppBeRunnable`, for one more application of this user in this leaf.
+    pub(super) fn runnability(
+        &self,
+        tree: &QueueTree,
+        allocations: &Allocations,
+        leaf: QueueId,
+        user: UserId,
+    ) -> Runnability {
+        if self.is_at_max_apps(user, allocations) || has_ancestor_at_max_apps(tree, leaf) {
+            Runnability::NonRunnable
+        } else {
+            Runnability::Runnable
+        }
+    }
+
+    /// `trackRunnableApp` or `trackNonRunnableApp`.
+    pub(super) fn track(&mut self, app: AppId, application: &Application, runnability: Runnability) {
+        let user = &mut self.users[application.user as usize];
+        if runnability == Runnability::Runnable {
+            user.runnable += 1;
+        } else {
+            user.non_runnable.insert(application.attempt, app);
+        }
+    }
+
+    pub(super) fn untrack(&mut self, application: &Application, runnability: Runnability) {
+        let user = &mut self.users[application.user as usize];
+        if runnability == Runnability::Runnable {
+            user.runnable -= 1;
+        } else {
+            user.non_runnable.remove(&application.attempt);
+        }
+    }
+
+    /// Lets a non-runnable application run, whatever the limits.
+    pub(super) fn make_runnable(&mut self, ledger: &mut Ledger, app: AppId) {
+        let application = &ledger.apps[app];
+        self.untrack(application, Runnability::NonRunnable);
+        self.track(app, application, Runnability::Runnable);
+        ledger.tree.make_runnable(application.location);
+    }
+
+    /// `updateRunnabilityOnAppRemoval`. Hadoop looks only under the limits that are now exactly one
+    /// above their counts, and admits at most as many applications as it has lists, empty ones included.
+    pub(super) fn admit_after_removal(
+        &mut self,
+        ledger: &mut Ledger,
+        allocations: &Allocations,
+        leaf: QueueId,
+        user: UserId,
+    ) {
+        let has_one_left = |runnable: u32, limit: Option<u32>| limit == Some(runnable + 1);
+        let ancestors = ledger.tree.ancestors(leaf);
+        let opened = ancestors.filter(|(_, queue)| has_one_left(queue.runnable, queue.limits.running_apps));
+        let mut lists = Vec::new();
         if let Some((highest, _)) = opened.last() {
-            self.gather_lines(highest, &mut lines);
+            gather_lists(&ledger.tree, highest, &mut lists);
         }
-        if has_one_place(self.users.all[user as usize].runnable, self.user_limit(user)) {
-            lines.push(Line::OfUser(user));
+        if has_one_left(self.runnable_of(user), self.limit_of(user, allocations)) {
+            lists.push(List::OfUser(user));
         }
-        self.admit_from(&lines, lines.len(), is_exhaustive);
+        self.admit_from(ledger, allocations, &lists, lists.len());
     }
 
-    pub(super) fn admit_after_reload(&mut self, is_exhaustive: bool) {
-        let mut lines = Vec::new();
-        self.gather_lines(self.tree.root(), &mut lines);
-        self.admit_from(&lines, usize::MAX, is_exhaustive);
+    /// `updateRunnabilityOnReload`.
+    pub(super) fn admit_after_reload(&mut self, ledger: &mut Ledger, allocations: &Allocations) {
+        let mut lists = Vec::new();
+        gather_lists(&ledger.tree, ledger.tree.root(), &mut lists);
+        self.admit_from(ledger, allocations, &lists, usize::MAX);
     }
 
-    fn gather_lines(&self, id: QueueId, lines: &mut Vec<Line>) {
-        let queue = &self.tree[id];
-        if !queue.is_full() {
-            lines.extend(queue.leaf().map(|_| Line::OfLeaf(id)));
-            queue.children().iter().for_each(|&child| self.gather_lines(child, lines));
-        }
-    }
-
-    fn admit_from(&mut self, lines: &[Line], mut places: usize, is_exhaustive: bool) {
-        let mut heads: BinaryHeap<Reverse<Head>> = lines.iter().filter_map(|&line| self.head(line, 0)).collect();
-        while places > 0
-            && let Some(Reverse(Head { line, place, app, .. })) = heads.pop()
+    /// `updateAppsRunnability`.
+    fn admit_from(&mut self, ledger: &mut Ledger, allocations: &Allocations, lists: &[List], mut most: usize) {
+        let mut heads: BinaryHeap<Reverse<Head>> = lists.iter().filter_map(|&list| self.head(ledger, list, 0)).collect();
+        while most > 0
+            && let Some(Reverse(Head { list, sequence, app, .. })) = heads.pop()
         {
-            let application = &self.apps[app];
-            let Application { seat, user, .. } = *application;
-            if self.tree.app(seat).standing() == Standing::Waiting
-                && self.standing_in(seat.queue, user) == Standing::Runnable
+            let Application { location, user, .. } = ledger.apps[app];
+            // It is on its leaf's list and on its user's, so it may have been admitted from the other.
+            if !ledger.tree.app(location).is_runnable()
+                && self.runnability(&ledger.tree, allocations, location.queue, user) == Runnability::Runnable
             {
-                self.users.leave(application, Standing::Waiting);
-                self.users.enter(app, application, Standing::Runnable);
-                self.tree.admit(seat);
-                self.events.push(Event::Admitted(app));
-                places -= 1;
+                self.make_runnable(ledger, app);
+                ledger.events.push(Event::Admitted(app));
+                most -= 1;
             }
-            // Limits only tighten from here on, so nobody else in a line that is full can pass.
-            let is_full = match line {
-                Line::OfLeaf(leaf) => self.is_path_full(leaf),
-                Line::OfUser(user) => self.is_user_full(user),
+            // Counts only rise from here on, so nobody else on a list at its limit can pass.
+            let is_at_limit = match list {
+                List::OfLeaf(leaf) => has_ancestor_at_max_apps(&ledger.tree, leaf),
+                List::OfUser(user) => self.is_at_max_apps(user, allocations),
             };
-            if is_exhaustive || !is_full {
-                heads.extend(self.head(line, place));
+            if self.tries_every_app || !is_at_limit {
+                heads.extend(self.head(ledger, list, sequence));
             }
         }
     }
 
-    fn head(&self, line: Line, after: u64) -> Option<Reverse<Head>> {
-        let (place, app) = match line {
-            Line::OfLeaf(leaf) => self.tree.leaf(leaf).waiting_after(after)?,
-            Line::OfUser(user) => {
-                let (&place, &app) = self.users.all[user as usize].waiting.range(after + 1..).next()?;
-                (place, self.tree.app(self.apps[app].seat))
+    fn head(&self, ledger: &Ledger, list: List, after: u64) -> Option<Reverse<Head>> {
+        let (sequence, app) = match list {
+            List::OfLeaf(leaf) => ledger.tree.leaf(leaf).non_runnable_after(after).map(|app| (app.sequence(), app))?,
+            List::OfUser(user) => {
+                let (&attempt, &app) = self.users[user as usize].non_runnable.range(after + 1..).next()?;
+                (attempt, ledger.tree.app(ledger.apps[app].location))
             }
         };
-        Some(Reverse(Head { start_time: app.start_time(), number: app.number(), line, place, app: app.id }))
+        Some(Reverse(Head { start_time: app.start_time(), number: app.number(), list, sequence, app: app.id }))
+    }
+}
+
+/// The leaf itself counts.
+fn has_ancestor_at_max_apps(tree: &QueueTree, leaf: QueueId) -> bool {
+    tree.ancestors(leaf).any(|(_, queue)| queue.is_at_max_apps())
+}
+
+/// `gatherPossiblyRunnableAppLists`.
+fn gather_lists(tree: &QueueTree, id: QueueId, lists: &mut Vec<List>) {
+    let queue = &tree[id];
+    if queue.is_at_max_apps() {
+        return;
+    }
+    if queue.leaf().is_some() {
+        lists.push(List::OfLeaf(id));
+    }
+    for &child in queue.children() {
+        gather_lists(tree, child, lists);
     }
 }

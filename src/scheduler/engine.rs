@@ -1,69 +1,69 @@
-//! What an engine may keep, or work out afresh. Everything else is common to both.
+//! What the indexed engine keeps up to date and the naive one works out afresh. All else is common to both.
 
 use std::fmt::Debug;
 
-use super::Appetite;
-use super::nodes::Node;
+use super::decision::{Decision, Opportunity};
+use super::ledger::Node;
+use super::shares::Shares;
 use super::state::State;
-use super::visit::{Choice, Counted};
+use super::visit::Headroom;
 use crate::model::{AppId, Millis, QueueId, Resources};
-use crate::queue::{Seat, Slot};
+use crate::queue::{AppSlot, Orders};
 
-/// The limits on a leaf's next container.
-#[derive(Clone, Debug)]
-pub(crate) struct Room {
-    /// The least that the leaf or any ancestor has left under its maximum.
-    pub(crate) headroom: Resources,
-    /// What the leaf's master share still allows, if it is limited.
-    pub(crate) for_masters: Option<Resources>,
+/// Which nodes' heartbeats could change anything just now. It may name too many, never too few.
+///
+/// It leaves out the nodes that [have claims](super::NodeView::has_claims) on them.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Appetite {
+    /// None.
+    Nothing,
+    /// Only those with at least this much memory and vcores free.
+    Room(Resources),
+    /// Any, even a full one: it might be reserved, count for delay scheduling, or be recorded.
+    AnyNode,
 }
 
-/// The one thing that a visit asks of an engine.
-pub(crate) trait Shares {
-    /// An application's fair share, as of the last tick.
-    fn share(&self, state: &State, seat: Seat) -> Resources;
-}
+/// The code behind a [`reference::Engine`](crate::reference::Engine).
+pub(crate) trait EngineImpl: Shares + Debug + Send + Sync {
+    fn fork(&self) -> Box<dyn EngineImpl>;
 
-pub(crate) trait Engine: Shares + Debug + Send + Sync {
-    fn fork(&self) -> Box<dyn Engine>;
-
-    /// Whether it takes no short cuts. Common code that has one of its own then leaves it out too.
-    fn is_exhaustive(&self) -> bool;
-
-    /// The first half of a tick: demands, then fair shares.
-    fn refresh(&mut self, state: &mut State);
-
-    /// The second half, when the cluster is full enough: queues the starved applications.
-    fn find_starved(&mut self, state: &mut State);
-
-    /// Whether further ticks would change nothing that a later one does not overwrite.
-    fn is_at_rest(&self, state: &State) -> bool;
-
-    /// When such a rest ends by itself, because a preemption timeout does.
-    fn next_alarm(&self) -> Option<Millis> {
-        None
-    }
-
-    /// Offers a node down the tree, and lists the visits that count for delay scheduling.
-    /// `available` is what the cluster had free as the heartbeat began.
+    /// `assignContainer` on the root queue: visits applications in policy order until one decides, and
+    /// changes nothing. `available` is what the cluster had free as the heartbeat began.
     fn choose(
         &mut self,
         state: &State,
+        orders: Orders<'_>,
         node: &Node,
         available: &Resources,
-        counted: &mut Vec<Counted>,
-    ) -> Option<Choice>;
+        opportunities: &mut Vec<Opportunity>,
+    ) -> Option<Decision>;
 
-    fn appetite(&self, state: &State) -> Appetite;
+    /// For a visit that does not come down the tree.
+    fn headroom(&self, state: &State, leaf: QueueId, available: &Resources) -> Headroom;
+
+    fn appetite(&self, state: &State, orders: Orders<'_>) -> Appetite;
 
     /// A leaf's demand set, in policy order.
-    fn apps_with_demand(&self, state: &State, leaf: QueueId) -> Vec<Slot>;
+    fn apps_with_demand(&self, state: &State, orders: Orders<'_>, leaf: QueueId) -> Vec<AppSlot>;
 
-    fn room(&self, state: &State, leaf: QueueId, available: &Resources) -> Room;
+    /// The first half of a tick: demands, then fair shares.
+    fn update_shares(&mut self, state: &mut State);
 
-    /// Stores whatever it has put off for this leaf, before an attempt or the whole state moves on.
-    fn catch_up(&mut self, _: &mut State, _leaf: QueueId) {}
+    /// The second half, when the cluster is full enough: lists the starved applications.
+    fn find_starved(&mut self, state: &mut State);
 
-    /// Called when an attempt has ended.
-    fn forget(&mut self, _: AppId) {}
+    /// Whether a tick now would only renew timestamps. Of a run of such ticks only the last is needed.
+    fn is_idle(&self, state: &State) -> bool;
+
+    /// When an idle engine next has work, because a preemption timeout runs out.
+    fn next_timeout(&self) -> Option<Millis> {
+        None
+    }
+
+    /// Stores the timestamps that it has put off for this leaf. It is called before an application
+    /// moves out of the leaf, and before another engine takes over.
+    fn flush(&mut self, _: &mut State, _leaf: QueueId) {}
+
+    fn forget_attempt(&mut self, _: AppId) {}
 }

@@ -2,10 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::FairScheduler;
-use super::state::State;
-use crate::config::{Acl, Allocations, Config, PlacementRule, RuleKind, names};
+use crate::config::{Acl, Config, PlacementRule, RuleKind, Settings, names};
 use crate::model::{AppSpec, Rejection};
+use crate::queue::QueueTree;
 
 /// Where a submission would land.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -13,29 +12,91 @@ use crate::model::{AppSpec, Rejection};
 pub struct Placement {
     /// The full name of the leaf.
     pub queue: String,
-    /// Which of [`FairScheduler::placement_rules`] decided, from 0.
+    /// Which of [`FairScheduler::placement_rules`](crate::FairScheduler::placement_rules) decided, from 0.
     pub rule: usize,
     /// Whether the leaf would have to be created.
     pub creates_queue: bool,
 }
 
-/// Who may submit, and who administers. Either is enough to submit.
-pub(super) type QueueAcls = [Option<Acl>; 2];
+/// Hadoop's `PlacementManager`, with the queues' ACLs.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct PlacementManager {
+    rules: Vec<PlacementRule>,
+    /// By queue name, who may submit and who administers. Either is enough to submit. Hadoop never
+    /// forgets the lists of a queue that a reload drops.
+    acls: BTreeMap<String, [Option<Acl>; 2]>,
+}
 
-pub(super) fn update_acls(acls: &mut BTreeMap<String, QueueAcls>, allocations: &Allocations) {
-    acls.remove(names::ROOT);
-    let declared = allocations.queues.iter();
-    acls.extend(declared.map(|(name, queue)| (name.clone(), [queue.acl_submit.clone(), queue.acl_administer.clone()])));
-    for acl in acls.entry(names::ROOT.to_owned()).or_default() {
-        acl.get_or_insert_with(|| Acl::new("*"));
+impl PlacementManager {
+    pub(super) fn new(config: &Config) -> Self {
+        let mut manager = Self::default();
+        manager.reload(config);
+        manager
+    }
+
+    pub(super) fn reload(&mut self, config: &Config) {
+        let allocations = config.allocations();
+        self.rules = match allocations.placement.as_slice() {
+            [] => rules_from_settings(config.settings()),
+            declared => declared.to_vec(),
+        };
+        self.acls.remove(names::ROOT);
+        for (name, queue) in &allocations.queues {
+            self.acls.insert(name.clone(), [queue.acl_submit.clone(), queue.acl_administer.clone()]);
+        }
+        for acl in self.acls.entry(names::ROOT.to_owned()).or_default() {
+            acl.get_or_insert_with(|| Acl::new("*"));
+        }
+    }
+
+    pub(super) fn rules(&self) -> &[PlacementRule] {
+        &self.rules
+    }
+
+    /// Where a submission would land, with no queue created.
+    pub(super) fn place(&self, tree: &QueueTree, config: &Config, spec: &AppSpec) -> Result<Placement, Rejection> {
+        let (queue, rule) = self.apply_rules(tree, config.settings(), spec)?;
+        let existing = tree.find(&queue);
+        let is_leaf = match existing {
+            Some(id) => tree[id].leaf().is_some(),
+            None => tree.can_create_leaf(&queue, config.allocations()),
+        };
+        if !is_leaf {
+            return Err(Rejection::NotALeaf { queue });
+        }
+        self.check_access(config.settings(), spec, &queue)?;
+        Ok(Placement { queue, rule, creates_queue: existing.is_none() })
+    }
+
+    /// `placeApplication`: the full name from the first rule that yields one, and that rule's index.
+    pub(super) fn apply_rules(
+        &self,
+        tree: &QueueTree,
+        settings: &Settings,
+        spec: &AppSpec,
+    ) -> Result<(String, usize), Rejection> {
+        for (index, rule) in self.rules.iter().enumerate() {
+            match apply_rule(rule, tree, spec, groups(settings, spec))? {
+                Some(queue) if names::is_legal(&queue) => return Ok((queue, index)),
+                Some(queue) => return Err(Rejection::IllegalQueueName { queue }),
+                None => {}
+            }
+        }
+        Err(Rejection::NotPlaced)
+    }
+
+    /// `FSQueue.hasAccess`. Rights on any ancestor are enough.
+    pub(super) fn check_access(&self, settings: &Settings, spec: &AppSpec, queue: &str) -> Result<(), Rejection> {
+        let mut acls = names::lineage(queue).filter_map(|name| self.acls.get(name)).flatten().flatten();
+        if acls.any(|acl| acl.allows(&spec.user, groups(settings, spec))) {
+            return Ok(());
+        }
+        Err(Rejection::AccessDenied { user: spec.user.clone(), queue: queue.to_owned() })
     }
 }
 
-pub(super) fn rules_in_force(config: &Config) -> Vec<PlacementRule> {
-    let (settings, declared) = (config.settings(), &config.allocations().placement);
-    if !declared.is_empty() {
-        return declared.clone();
-    }
+/// `QueuePlacementPolicy.fromConfiguration`.
+fn rules_from_settings(settings: &Settings) -> Vec<PlacementRule> {
     let rule = |kind: RuleKind| PlacementRule::new(kind).create(settings.allow_undeclared_pools);
     let mut rules = vec![rule(RuleKind::Specified)];
     rules.extend(settings.user_as_default_queue.then(|| rule(RuleKind::User)));
@@ -45,93 +106,49 @@ pub(super) fn rules_in_force(config: &Config) -> Vec<PlacementRule> {
     rules
 }
 
-impl FairScheduler {
-    /// Where a submission would land now, without making it. The master's size is not looked at.
-    ///
-    /// # Errors
-    /// Why it would be rejected.
-    pub fn place(&self, spec: &AppSpec) -> Result<Placement, Rejection> {
-        let state = &self.state;
-        let (queue, rule) = state.apply_rules(spec)?;
-        let existing = state.tree.find(&queue);
-        let is_leaf = match existing {
-            Some(id) => state.tree[id].leaf().is_some(),
-            None => state.tree.can_create_leaf(&queue, state.config.allocations()),
-        };
-        if !is_leaf {
-            return Err(Rejection::NotALeaf { queue });
-        }
-        state.check_access(spec, &queue)?;
-        Ok(Placement { queue, rule, creates_queue: existing.is_none() })
-    }
-
-    /// The rules in force: those of the allocations or, if they have none, those that the settings imply.
-    pub fn placement_rules(&self) -> &[PlacementRule] {
-        &self.state.rules
-    }
+fn groups<'a>(settings: &'a Settings, spec: &'a AppSpec) -> &'a [String] {
+    spec.groups.as_ref().or_else(|| settings.user_groups.get(&spec.user)).map_or(&[], Vec::as_slice)
 }
 
-impl State {
-    /// The full name that the first rule to yield one gives, and that rule's place.
-    pub(super) fn apply_rules(&self, spec: &AppSpec) -> Result<(String, usize), Rejection> {
-        for (place, rule) in self.rules.iter().enumerate() {
-            match self.apply_rule(rule, spec)? {
-                Some(queue) if names::is_legal(&queue) => return Ok((queue, place)),
-                Some(queue) => return Err(Rejection::IllegalQueueName { queue }),
-                None => {}
-            }
+/// `getPlacementForApp` of one rule. `None` passes the submission to the next.
+fn apply_rule(
+    rule: &PlacementRule,
+    tree: &QueueTree,
+    spec: &AppSpec,
+    groups: &[String],
+) -> Result<Option<String>, Rejection> {
+    let is_declared = |name: &String| tree.find(name).is_some_and(|id| tree[id].is_declared);
+    let is_allowed =
+        |name: &String| rule.create && rule.kind != RuleKind::SecondaryGroupExistingQueue || is_declared(name);
+    let requested = spec.queue.as_str();
+    let candidates = match &rule.kind {
+        RuleKind::Reject => return Err(Rejection::NotPlaced),
+        RuleKind::Specified
+            if requested.trim() != requested || requested.starts_with('.') || requested.ends_with('.') =>
+        {
+            return Err(Rejection::IllegalQueueName { queue: spec.queue.clone() });
         }
-        Err(Rejection::NotPlaced)
-    }
-
-    fn apply_rule(&self, rule: &PlacementRule, spec: &AppSpec) -> Result<Option<String>, Rejection> {
-        let groups = || match self.groups(spec) {
-            [] => Err(Rejection::NoGroup { user: spec.user.clone() }),
-            groups => Ok(groups),
-        };
-        let is_declared = |name: &String| self.tree.find(name).is_some_and(|id| self.tree[id].is_declared);
-        let is_allowed =
-            |name: &String| rule.create && rule.kind != RuleKind::SecondaryGroupExistingQueue || is_declared(name);
-        let requested = spec.queue.as_str();
-        let candidates = match &rule.kind {
-            RuleKind::Reject => return Err(Rejection::NotPlaced),
-            RuleKind::Specified
-                if requested.trim() != requested || requested.starts_with('.') || requested.ends_with('.') =>
-            {
-                return Err(Rejection::IllegalQueueName { queue: spec.queue.clone() });
-            }
-            RuleKind::Specified if matches!(requested, "default" | "") => return Ok(None),
-            RuleKind::Specified => return Ok(Some(names::qualified(requested)).filter(is_allowed)),
-            RuleKind::Default(queue) => return Ok(Some(names::qualified(queue)).filter(is_allowed)),
-            RuleKind::User => std::slice::from_ref(&spec.user),
-            RuleKind::PrimaryGroup => &groups()?[..1],
-            RuleKind::SecondaryGroupExistingQueue => groups()?,
-        };
-        let is_leaf = |name: &String| self.tree.find(name).is_some_and(|id| self.tree[id].leaf().is_some());
-        let parent = match &rule.parent {
-            None => None,
-            Some(parent) => match self.apply_rule(parent, spec)? {
-                Some(name) if !is_leaf(&name) => Some(name),
-                _ => return Ok(None),
-            },
-        };
-        let full_name = |candidate: &String| {
-            let part = candidate.trim().replace('.', "_dot_");
-            parent.as_ref().map_or_else(|| names::qualified(&part), |parent| format!("{parent}.{part}"))
-        };
-        Ok(candidates.iter().map(full_name).find(is_allowed))
-    }
-
-    fn groups<'a>(&'a self, spec: &'a AppSpec) -> &'a [String] {
-        spec.groups.as_ref().or_else(|| self.config.settings().user_groups.get(&spec.user)).map_or(&[], Vec::as_slice)
-    }
-
-    /// Rights on any ancestor are enough.
-    pub(super) fn check_access(&self, spec: &AppSpec, queue: &str) -> Result<(), Rejection> {
-        let mut acls = names::lineage(queue).filter_map(|name| self.acls.get(name)).flatten().flatten();
-        if acls.any(|acl| acl.allows(&spec.user, self.groups(spec))) {
-            return Ok(());
+        RuleKind::Specified if matches!(requested, "default" | "") => return Ok(None),
+        RuleKind::Specified => return Ok(Some(names::qualified(requested)).filter(is_allowed)),
+        RuleKind::Default(queue) => return Ok(Some(names::qualified(queue)).filter(is_allowed)),
+        RuleKind::User => std::slice::from_ref(&spec.user),
+        RuleKind::PrimaryGroup | RuleKind::SecondaryGroupExistingQueue if groups.is_empty() => {
+            return Err(Rejection::NoGroup { user: spec.user.clone() });
         }
-        Err(Rejection::AccessDenied { user: spec.user.clone(), queue: queue.to_owned() })
-    }
+        RuleKind::PrimaryGroup => &groups[..1],
+        RuleKind::SecondaryGroupExistingQueue => groups,
+    };
+    let is_leaf = |name: &String| tree.find(name).is_some_and(|id| tree[id].leaf().is_some());
+    let parent = match &rule.parent {
+        None => None,
+        Some(parent) => match apply_rule(parent, tree, spec, groups)? {
+            Some(name) if !is_leaf(&name) => Some(name),
+            _ => return Ok(None),
+        },
+    };
+    let full_name = |candidate: &String| {
+        let part = candidate.trim().replace('.', "_dot_");
+        parent.as_ref().map_or_else(|| names::qualified(&part), |parent| format!("{parent}.{part}"))
+    };
+    Ok(candidates.iter().map(full_name).find(is_allowed))
 }

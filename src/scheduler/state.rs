@@ -1,128 +1,136 @@
-//! Everything that the scheduler knows, whichever engine drives it.
+//! The scheduler's parts side by side, and the few changes that touch several of them.
 
-use std::collections::BTreeMap;
+use super::admission::Admission;
+use super::clock::Clock;
+use super::decision::{Action, Decision, Opportunity};
+use super::ledger::Ledger;
+use super::placement::PlacementManager;
+use super::preemption::Preemption;
+use super::reservations::{Reservation, Reservations};
+use crate::config::Config;
+use crate::model::{Container, ContainerId, Event, NodeId, Resources};
+use crate::queue::{DelayRule, QueueTree};
 
-use ahash::AHashSet;
-use slotmap::SlotMap;
-
-use super::activities::Recorder;
-use super::admission::{UserId, Users};
-use super::clock::Deadlines;
-use super::containers::Containers;
-use super::nodes::{Nodes, Places};
-use super::placement::{self, QueueAcls};
-use super::preemption::Proceedings;
-
-use crate::config::{Config, PlacementRule};
-use crate::model::{AppId, Error, Event, MAX_TIME, Millis, Resources};
-use crate::queue::{QueueTree, Seat};
-
-/// What an application keeps across its attempts, and what only rare calls read.
-#[derive(Clone, Debug)]
-pub(crate) struct Application {
-    pub(crate) seat: Seat,
-    pub(crate) name: Box<str>,
-    pub(crate) user: UserId,
-    /// The size in which a managed master is asked for.
-    pub(crate) master_ask: Option<Resources>,
-    /// What this attempt's master was counted as, against its leaf's master share.
-    pub(crate) master_held: Resources,
-    /// Numbers the attempts of all applications in the order in which they began.
-    pub(crate) attempt: u64,
-    /// Whether this attempt's master may be preempted.
-    pub(crate) is_master_preemptable: bool,
-}
-
-impl Application {
-    /// Before its first attempt.
-    pub(super) fn new(name: impl Into<Box<str>>, user: UserId, master_ask: Option<Resources>) -> Self {
-        let (seat, name) = (Seat::default(), name.into());
-        Self { seat, name, user, master_ask, master_held: Resources::ZERO, attempt: 0, is_master_preemptable: true }
-    }
-}
-
+/// Everything that the scheduler knows, whichever engine drives it.
 #[derive(Clone, Debug)]
 pub(crate) struct State {
     pub(crate) config: Config,
-    pub(crate) now: Millis,
-    pub(crate) tree: QueueTree,
-    pub(crate) nodes: Nodes,
-    pub(crate) places: Places,
-    pub(crate) apps: SlotMap<AppId, Application>,
-    pub(crate) containers: Containers,
-    pub(crate) users: Users,
-    pub(crate) events: Vec<Event>,
-    pub(super) rules: Vec<PlacementRule>,
-    /// By queue name. Hadoop never forgets the lists of a queue that a reload drops.
-    pub(super) acls: BTreeMap<String, QueueAcls>,
-    pub(super) live_numbers: AHashSet<u32>,
-    pub(super) highest_number: u32,
-    pub(super) attempts: u64,
+    pub(crate) clock: Clock,
+    pub(crate) ledger: Ledger,
+    pub(crate) admission: Admission,
+    pub(super) placement: PlacementManager,
+    pub(crate) reservations: Reservations,
+    pub(crate) preemption: Preemption,
     /// Counts the heartbeats and direct offers that have ended.
     pub(super) heartbeats: u64,
-    pub(super) proceedings: Proceedings,
-    pub(super) deadlines: Deadlines,
-    pub(super) recorder: Recorder,
 }
 
 impl State {
     pub(super) fn new(config: Config) -> Self {
-        let mut acls = BTreeMap::new();
-        placement::update_acls(&mut acls, config.allocations());
         Self {
-            now: 0,
-            tree: QueueTree::new(&config),
-            nodes: Nodes::new(config.settings().resource_count()),
-            places: Places::default(),
-            apps: SlotMap::with_key(),
-            containers: Containers::default(),
-            users: Users::default(),
-            events: Vec::new(),
-            rules: placement::rules_in_force(&config),
-            acls,
-            live_numbers: AHashSet::default(),
-            highest_number: 0,
-            attempts: 0,
+            clock: Clock::default(),
+            ledger: Ledger::new(&config),
+            admission: Admission::default(),
+            placement: PlacementManager::new(&config),
+            reservations: Reservations::default(),
+            preemption: Preemption::default(),
             heartbeats: 0,
-            proceedings: Proceedings::default(),
-            deadlines: Deadlines::default(),
-            recorder: Recorder::default(),
-
             config,
         }
     }
 
     #[inline]
-    pub(super) fn check_time(&self, now: Millis) -> Result<(), Error> {
-        if (self.now..=MAX_TIME).contains(&now) {
-            Ok(())
-        } else {
-            Err(Error::InvalidTime { given: now, earliest: self.now })
+    pub(crate) fn tree(&self) -> &QueueTree {
+        &self.ledger.tree
+    }
+
+    /// `None` without delay scheduling.
+    #[inline]
+    pub(crate) fn delay_rule(&self) -> Option<DelayRule> {
+        let thresholds = self.config.settings().locality_delay?;
+        Some(DelayRule { thresholds, nodes: self.ledger.nodes.count() })
+    }
+
+    /// Stores the opportunities that an offer gave, and empties the list.
+    #[inline]
+    pub(super) fn count_opportunities(&mut self, opportunities: &mut Vec<Opportunity>) {
+        // Last first, so that a request's own state overrules the count of its class.
+        while let Some(opportunity) = opportunities.pop() {
+            let tree = &mut self.ledger.tree;
+            match opportunity {
+                Opportunity::OfRequest { location, key, after } => tree.set_delay_state(location, key, after),
+                Opportunity::OfClass { leaf, class, rule } => tree.batch_opportunity(leaf, class, rule),
+            }
         }
     }
 
-    /// Moves the clock. It is the last step of a call that can fail.
     #[inline]
-    pub(super) fn enter(&mut self, now: Millis) -> Result<(), Error> {
-        self.check_time(now).map(|()| self.now = now)
-    }
-
-    pub(super) fn check_size(&self, size: &Resources) -> Result<(), Error> {
-        if self.config.settings().can_hold(size) {
-            Ok(())
-        } else {
-            Err(Error::InvalidResources(Box::new(size.clone())))
+    pub(super) fn apply(&mut self, node: NodeId, decision: &Decision) {
+        match decision.action {
+            Action::Grant => self.grant(node, decision, &decision.size),
+            Action::Reserve => self.reserve(node, decision),
         }
     }
 
+    /// `size` is that of the decision, unless a reservation fixed another.
     #[inline]
-    pub(crate) fn seat(&self, app: AppId) -> Result<Seat, Error> {
-        self.apps.get(app).map(|application| application.seat).ok_or(Error::UnknownApp)
+    pub(super) fn grant(&mut self, node: NodeId, decision: &Decision, size: &Resources) {
+        let (app, is_master) = self.ledger.grant(node, decision, size);
+        if !self.preemption.on(node).is_empty() {
+            self.preemption.count_grant(node, self.ledger.apps[app].attempt, size);
+        }
+        if is_master {
+            self.start_master(decision);
+        }
     }
 
-    /// What the cluster has free. It is negative where nodes have shrunk under their containers.
+    #[cold]
+    fn start_master(&mut self, &Decision { location, ref size, .. }: &Decision) {
+        self.ledger.count_master(self.tree().app(location).id, size);
+        if self.tree().app(location).blacklists().is_some() {
+            let heartbeat = Some(self.heartbeats);
+            self.ledger.tree.change_app(location, |app| app.blacklists_mut().master_heartbeat = heartbeat);
+        }
+    }
+
+    #[cold]
+    fn reserve(&mut self, node: NodeId, decision: &Decision) {
+        let Ledger { tree, nodes, events, .. } = &mut self.ledger;
+        let app = tree.app(decision.location).id;
+        let reservation = Reservation { app, key: decision.key, size: decision.size.clone() };
+        self.reservations.reserve(&nodes[node], reservation, events);
+    }
+
+    /// Ends a container, if it is live.
     #[inline]
-    pub(crate) fn available(&self) -> Resources {
-        self.tree.cluster() - &self.tree[self.tree.root()].usage
+    pub(super) fn release(&mut self, id: ContainerId) {
+        if let Some(container) = self.ledger.containers.get(id)
+            && container.is_marked
+        {
+            self.preemption.forget_marked(container);
+        }
+        self.ledger.release(id);
+    }
+
+    /// Ends a container against its application's will, if it is live, and says so.
+    pub(super) fn kill(&mut self, id: ContainerId, event: fn(Container) -> Event) {
+        if let Some(container) = self.ledger.containers.get(id) {
+            self.ledger.events.push(event(container.to_public()));
+            self.release(id);
+        }
+    }
+}
+
+impl AsRef<QueueTree> for State {
+    #[inline]
+    fn as_ref(&self) -> &QueueTree {
+        &self.ledger.tree
+    }
+}
+
+impl AsMut<QueueTree> for State {
+    #[inline]
+    fn as_mut(&mut self) -> &mut QueueTree {
+        &mut self.ledger.tree
     }
 }

@@ -1,40 +1,37 @@
-//! The rules for offering one node to one application. They change nothing: both engines and the
-//! explanations call them, and [`ledger`](super::ledger) applies the result.
+//! The rules for offering one node to one application, as in `FSAppAttempt.assignContainer`.
+//!
+//! A visit changes nothing. Both engines and the explanations use these rules, and `State` applies
+//! what they decide.
 
-use super::engine::{Room, Shares};
-use super::nodes::Node;
+use super::decision::{Action, Decision, Opportunity};
+use super::ledger::Node;
+use super::reservations::Reservation;
+use super::shares::Shares;
 use super::state::State;
 use crate::model::{Locality, QueueId, RequestKey, Resources};
-use crate::queue::{Entry, FSAppAttempt, Master, Patience, Request, Seat, Terms};
+use crate::queue::{AppLocation, DelayState, Entry, FSAppAttempt, Master, QueueTree, Request};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Action {
-    Grant,
-    Reserve,
-}
-
-/// What a visit decided.
+/// What the queues allow a leaf's next container.
 #[derive(Clone, Debug)]
-pub(crate) struct Choice {
-    pub(crate) action: Action,
-    pub(crate) seat: Seat,
-    pub(crate) key: RequestKey,
-    pub(crate) locality: Locality,
-    pub(crate) size: Resources,
+pub(crate) struct Headroom {
+    /// The least that the leaf or any ancestor has left under its maximum.
+    pub(crate) under_maxima: Resources,
+    /// What the leaf's `maxAMShare` still allows, if it has one.
+    pub(crate) for_masters: Option<Resources>,
 }
 
-/// An offer that delay scheduling counts.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Counted {
-    /// Against one request, with the state that follows.
-    Visit { seat: Seat, key: RequestKey, patience: Patience },
-    /// Against every member of a class. It is listed after the visits to any of them.
-    Class { leaf: QueueId, class: u32, terms: Terms },
+impl Headroom {
+    /// From the totals that the queues keep. `available` is what the cluster has free.
+    pub(crate) fn of(tree: &QueueTree, leaf: QueueId, available: &Resources) -> Self {
+        let left = tree.ancestors(leaf).map(|(_, queue)| &queue.maximum - &queue.usage);
+        let under_maxima = left.reduce(|least, left| least.min(&left)).unwrap_or_default();
+        Self { under_maxima, for_masters: tree[leaf].master_headroom(available) }
+    }
 }
 
-/// Why a request cannot be served on a node however long it waits there.
+/// Why a request has no container for a node, however much the node has free.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Bar {
+pub(crate) enum NoContainer {
     /// Strict locality names other places.
     StrictLocality,
     NodeTooSmall,
@@ -44,57 +41,106 @@ pub(crate) enum Bar {
 /// Why an application may not reserve a node on which its container does not fit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum NoReservation {
-    TooSmall,
+    ContainerTooSmall,
     NotStarved,
     /// Preemption is freeing room for it there already.
-    Earmarked,
+    PreemptedFor,
     ReservedByAnother,
-    HoldsTooMany,
+    AtLimit,
+}
+
+/// What becomes of a node's reservation at a heartbeat.
+pub(super) enum Reserved {
+    /// It is dropped, and the node is offered to all.
+    Invalid,
+    Waits,
+    Met(Decision),
 }
 
 /// One application and one node.
 pub(crate) struct Visit<'a> {
-    pub(crate) shares: &'a dyn Shares,
     pub(crate) state: &'a State,
+    pub(crate) shares: &'a dyn Shares,
     pub(crate) node: &'a Node,
-    pub(crate) room: &'a Room,
-    pub(crate) seat: Seat,
+    pub(crate) headroom: &'a Headroom,
+    pub(crate) location: AppLocation,
     pub(crate) app: &'a FSAppAttempt,
 }
 
 impl<'a> Visit<'a> {
     #[inline]
-    pub(crate) fn new(shares: &'a dyn Shares, state: &'a State, node: &'a Node, room: &'a Room, seat: Seat) -> Self {
-        Self { shares, state, node, room, seat, app: state.tree.app(seat) }
+    pub(crate) fn new(
+        state: &'a State,
+        shares: &'a dyn Shares,
+        node: &'a Node,
+        headroom: &'a Headroom,
+        location: AppLocation,
+    ) -> Self {
+        Self { state, shares, node, headroom, location, app: state.tree().app(location) }
     }
 
-    /// The visit that a leaf pays to a member of its demand set.
+    /// One step of the loop in `FSLeafQueue.assignContainer`. `None` passes the node to the next
+    /// application. The scheduling opportunities that the visit gives are added to the list.
     #[inline]
-    pub(crate) fn verdict(&self, counted: &mut Vec<Counted>) -> Option<Choice> {
-        if self.is_blacklisted() { None } else { self.verdict_past_blacklist(counted) }
+    pub(crate) fn decide(&self, opportunities: &mut Vec<Opportunity>) -> Option<Decision> {
+        if self.is_blacklisted() { None } else { self.decide_despite_blacklist(opportunities) }
     }
 
-    /// Tries the requests in order. The first that accepts this place decides: if it neither fits
-    /// nor reserves, smaller ones after it are not tried.
+    /// Tries the requests in order. The first that accepts this node's locality ends the visit: if it
+    /// neither fits nor reserves, smaller ones after it are not tried.
     #[inline]
-    pub(crate) fn verdict_past_blacklist(&self, counted: &mut Vec<Counted>) -> Option<Choice> {
+    pub(super) fn decide_despite_blacklist(&self, opportunities: &mut Vec<Opportunity>) -> Option<Decision> {
         if self.is_over_master_share() {
             return None;
         }
-        let mut open = self.app.requests.live().filter(|request| self.bar(request).is_none());
-        let (key, (locality, entry)) =
-            open.find_map(|request| Some((request.key, self.count_and_match(request, counted)?)))?;
-        let action = if entry.size.fits_in(&self.node.free) {
-            Action::Grant
-        } else {
-            self.may_reserve(&entry.size, locality).ok().map(|()| Action::Reserve)?
-        };
-        Some(Choice { action, seat: self.seat, key, locality, size: entry.size.clone() })
+        for request in self.app.requests.live() {
+            if self.check_container_for_node(request).is_err() {
+                continue;
+            }
+            let level = self.count_opportunity(request.key, opportunities);
+            let Some((locality, entry)) = self.matching_entry(request, level) else { continue };
+            let action = if entry.size.fits_in(&self.node.free) {
+                Action::Grant
+            } else if self.check_reservable(&entry.size, locality).is_ok() {
+                Action::Reserve
+            } else {
+                return None;
+            };
+            let is_size_checked = locality == Locality::Any || entry.size == request.anywhere.size;
+            let (location, key, size) = (self.location, request.key, entry.size.clone());
+            return Some(Decision { action, location, key, locality, size, is_size_checked });
+        }
+        None
     }
 
+    /// `FSAppAttempt.assignReservedContainer`, for this application's reservation of this node.
+    pub(super) fn decide_reserved(&self, reservation: &Reservation, opportunities: &mut Vec<Opportunity>) -> Reserved {
+        let Some(request) = self.app.requests.get(reservation.key) else { return Reserved::Invalid };
+        // `isValidReservation`.
+        if !request.is_live() || self.check_container_for_node(request).is_err() || self.is_over_master_share() {
+            return Reserved::Invalid;
+        }
+        if !reservation.size.fits_in(&self.node.free) {
+            return Reserved::Waits;
+        }
+        let level = self.count_opportunity(request.key, opportunities);
+        match self.matching_entry(request, level) {
+            Some((locality, entry)) if entry.size.fits_in(&self.node.free) => Reserved::Met(Decision {
+                action: Action::Grant,
+                location: self.location,
+                key: request.key,
+                locality,
+                size: entry.size.clone(),
+                is_size_checked: reservation.size == request.anywhere.size,
+            }),
+            _ => Reserved::Waits,
+        }
+    }
+
+    /// `SchedulerAppUtils.isPlaceBlacklisted`.
     #[inline]
     pub(crate) fn is_blacklisted(&self) -> bool {
-        self.app.notes.rare().blacklists.as_ref().is_some_and(|lists| {
+        self.app.blacklists().is_some_and(|lists| {
             let is_for_master =
                 self.app.master == Master::Awaited || lists.master_heartbeat == Some(self.state.heartbeats);
             let list = if is_for_master { &lists.for_master } else { &lists.for_tasks };
@@ -102,113 +148,96 @@ impl<'a> Visit<'a> {
         })
     }
 
-    /// Hadoop takes the first request of an application without a master to be the master's.
+    /// `isOverAMShareLimit`. Hadoop takes the first request of an application without a master to be
+    /// the master's.
     #[inline]
-    pub(crate) fn is_over_master_share(&self) -> bool {
+    fn is_over_master_share(&self) -> bool {
         self.app.master == Master::Awaited
-            && self
-                .room
-                .for_masters
-                .as_ref()
-                .zip(self.app.requests.live().next())
-                .is_some_and(|(room, first)| !first.anywhere.size.fits_in(room))
+            && match (&self.headroom.for_masters, self.app.requests.live().next()) {
+                (Some(headroom), Some(first)) => !first.anywhere.size.fits_in(headroom),
+                _ => false,
+            }
     }
 
+    /// `hasContainerForNode`.
     #[inline]
-    pub(crate) fn bar(&self, request: &Request) -> Option<Bar> {
+    pub(crate) fn check_container_for_node(&self, request: &Request) -> Result<(), NoContainer> {
         if !self.is_named_if_strict(request) {
-            Some(Bar::StrictLocality)
+            Err(NoContainer::StrictLocality)
         } else if !request.anywhere.size.fits_in(&self.node.capacity) {
-            Some(Bar::NodeTooSmall)
+            Err(NoContainer::NodeTooSmall)
+        } else if !request.anywhere.size.fits_in(&self.headroom.under_maxima) {
+            Err(NoContainer::QueueMaximum)
         } else {
-            (!request.anywhere.size.fits_in(&self.room.headroom)).then_some(Bar::QueueMaximum)
+            Ok(())
         }
     }
 
     #[inline]
-    pub(crate) fn is_named_if_strict(&self, request: &Request) -> bool {
-        match wanted(request.place(self.node.rack)) {
-            Some(rack) => !rack.is_strict || wanted(request.place(self.node.host)).is_some(),
+    fn is_named_if_strict(&self, request: &Request) -> bool {
+        match outstanding(request.place(self.node.rack)) {
+            Some(rack) => !rack.is_strict || outstanding(request.place(self.node.host)).is_some(),
             None => !request.anywhere.is_strict,
         }
     }
 
-    /// Counts the offer against a request that nothing bars, and finds the entry that takes it.
+    /// Lists this offer as a scheduling opportunity, and returns the level that the request then allows.
     #[inline]
-    pub(crate) fn count_and_match(
-        &self,
-        request: &'a Request,
-        counted: &mut Vec<Counted>,
-    ) -> Option<(Locality, &'a Entry)> {
-        let patience = self.patience_after_offer(request.key);
-        counted.extend(patience.map(|patience| Counted::Visit { seat: self.seat, key: request.key, patience }));
-        self.matching_entry(request, patience.map_or(Locality::Any, |patience| patience.level))
+    fn count_opportunity(&self, key: RequestKey, opportunities: &mut Vec<Opportunity>) -> Locality {
+        let Some(after) = self.delay_state_after_offer(key) else { return Locality::Any };
+        opportunities.push(Opportunity::OfRequest { location: self.location, key, after });
+        after.allowed_level
     }
 
-    /// `None` without delay scheduling.
-    #[inline]
-    pub(crate) fn patience_after_offer(&self, key: RequestKey) -> Option<Patience> {
-        let delay = self.state.config.settings().locality_delay?;
-        Some(Patience::after_offer(self.state.tree.patience(self.seat, key), delay, self.state.nodes.all.len()))
+    /// `getAllowedLocalityLevel`: the farthest locality that the request accepts at this offer.
+    pub(crate) fn allowed_level(&self, key: RequestKey) -> Locality {
+        self.delay_state_after_offer(key).map_or(Locality::Any, |after| after.allowed_level)
     }
 
-    /// The nearest entry that takes this node, when places as far as `level` are accepted.
+    #[inline]
+    fn delay_state_after_offer(&self, key: RequestKey) -> Option<DelayState> {
+        Some(self.state.delay_rule()?.after_one(self.state.tree().delay_state(self.location, key)))
+    }
+
+    /// The nearest entry that takes this node, when localities as far as `level` are allowed.
     #[inline]
     pub(crate) fn matching_entry(&self, request: &'a Request, level: Locality) -> Option<(Locality, &'a Entry)> {
         let rack = request.place(self.node.rack);
-        if let Some(host) = wanted(rack).and_then(|_| wanted(request.place(self.node.host))) {
+        if let Some(host) = outstanding(rack).and_then(|_| outstanding(request.place(self.node.host))) {
             return Some((Locality::Node, host));
         }
         if rack.is_some_and(|rack| rack.is_strict) {
             return None;
         }
-        if let Some(rack) = wanted(rack).filter(|_| level >= Locality::Rack) {
+        if let Some(rack) = outstanding(rack).filter(|_| level >= Locality::Rack) {
             return Some((Locality::Rack, rack));
         }
         let takes_any = !request.anywhere.is_strict && (level == Locality::Any || !request.has_places());
         takes_any.then_some((Locality::Any, &request.anywhere))
     }
 
-    pub(crate) fn may_reserve(&self, size: &Resources, locality: Locality) -> Result<(), NoReservation> {
-        let (state, node) = (self.state, self.node);
-        let rules = state.tree.leaf(self.seat.queue).rules();
-        if rules.order.compare(size, &rules.reservation_threshold).is_lt() {
-            Err(NoReservation::TooSmall)
-        } else if !is_starved(self.shares, state, self.seat) {
+    /// `isReservable`, then the tests that `assignContainer` and `reserve` add to it.
+    pub(crate) fn check_reservable(&self, size: &Resources, locality: Locality) -> Result<(), NoReservation> {
+        let State { config, ledger, reservations, preemption, .. } = self.state;
+        let (tree, leaf, app) = (&ledger.tree, self.location.queue, self.app.id);
+        let reservable = config.settings().reservable_nodes;
+        if tree.calculator(leaf).compare(size, &tree.leaf(leaf).rules().reservation_threshold).is_lt() {
+            Err(NoReservation::ContainerTooSmall)
+        } else if !self.shares.is_starved(tree, self.location) {
             Err(NoReservation::NotStarved)
-        } else if node.earmarks.iter().any(|earmark| earmark.attempt == state.apps[self.app.id].attempt) {
-            Err(NoReservation::Earmarked)
-        } else if node.reservation.as_ref().is_some_and(|reservation| reservation.app != self.app.id) {
+        } else if preemption.on(self.node.id).iter().any(|preempted| preempted.attempt == ledger.apps[app].attempt) {
+            Err(NoReservation::PreemptedFor)
+        } else if reservations.on(self.node.id).is_some_and(|reservation| reservation.app != app) {
             Err(NoReservation::ReservedByAnother)
-        } else if self.holds_too_many(locality) {
-            Err(NoReservation::HoldsTooMany)
+        } else if reservations.is_at_limit(app, self.node, locality, &ledger.nodes, reservable) {
+            Err(NoReservation::AtLimit)
         } else {
             Ok(())
         }
     }
-
-    fn holds_too_many(&self, locality: Locality) -> bool {
-        let (held, rack) = (&self.app.notes.rare().reservations, self.node.rack);
-        let (held, nodes) = match locality {
-            Locality::Node => return false,
-            Locality::Rack => {
-                (held.iter().filter(|reserved| reserved.1 == rack).count(), self.state.nodes.rack_size(rack))
-            }
-            Locality::Any => (held.len(), self.state.nodes.all.len()),
-        };
-        // In `f32`, as Hadoop multiplies: 5% of 100 nodes is then 5, not 6.
-        held as f64 >= f64::from(nodes as f32 * self.state.config.settings().reservable_nodes)
-    }
-}
-
-/// Whether an application is under its fair share, or has a part of its queue's shortfall.
-pub(crate) fn is_starved(shares: &dyn Shares, state: &State, seat: Seat) -> bool {
-    let app = state.tree.app(seat);
-    !app.min_share_starvation().is_zero()
-        || state.tree[seat.queue].order().is_below(&app.usage, &shares.share(state, seat))
 }
 
 #[inline]
-fn wanted(entry: Option<&Entry>) -> Option<&Entry> {
+fn outstanding(entry: Option<&Entry>) -> Option<&Entry> {
     entry.filter(|entry| entry.count > 0)
 }

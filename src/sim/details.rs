@@ -7,7 +7,7 @@ use super::running::Held;
 use super::{JobResult, Phase};
 use crate::model::{Container, ContainerId, Millis, NodeId, Resources};
 use crate::scheduler::FairScheduler;
-use crate::scheduler::explain::{Cause, Explanation};
+use crate::explain::{Cause, Explanation};
 
 /// The containers that are listed in all, and for one job.
 const MOST_CONTAINERS: usize = 75_000;

@@ -8,7 +8,7 @@ use std::cmp::Reverse;
 
 use super::JobResult;
 use crate::model::Millis;
-use crate::scheduler::explain::Cause;
+use crate::explain::Cause;
 
 const SHORTEST_INTERVAL: Millis = 250;
 /// An interval is this many times shorter than the spell so far.

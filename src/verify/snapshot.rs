@@ -4,7 +4,7 @@ use std::fmt::Debug;
 
 use crate::config::PolicyName;
 use crate::model::{AppId, Millis, QueueId, Resources};
-use crate::queue::Patience;
+use crate::queue::DelayState;
 use crate::scheduler::{AppView, FairScheduler, NodeView, QueueView};
 
 #[derive(Debug, PartialEq)]
@@ -41,7 +41,7 @@ struct App {
     fair_share_starvation: Resources,
     min_share_starvation: Resources,
     /// For each request. A miscount would otherwise show only many offers later, if at all.
-    patience: Vec<Option<Patience>>,
+    delay_states: Vec<Option<DelayState>>,
 }
 
 #[derive(Debug, PartialEq)]
@@ -100,8 +100,8 @@ fn queue(view: QueueView<'_>) -> Queue {
 }
 
 fn app(yarn: &FairScheduler, view: AppView<'_>) -> App {
-    let (tree, seat) = (&yarn.state.tree, yarn.state.apps[view.id()].seat);
-    let requests = tree.app(seat).requests.all().iter();
+    let (tree, location) = (yarn.state.tree(), yarn.state.ledger.apps[view.id()].location);
+    let requests = tree.app(location).requests.all().iter();
     App {
         number: view.number(),
         queue: view.queue().id(),
@@ -112,7 +112,7 @@ fn app(yarn: &FairScheduler, view: AppView<'_>) -> App {
         fair_share: view.fair_share(),
         fair_share_starvation: view.fair_share_starvation().clone(),
         min_share_starvation: view.min_share_starvation().clone(),
-        patience: requests.map(|request| tree.leaf(seat.queue).patience(seat.slot, request.key)).collect(),
+        delay_states: requests.map(|request| tree.delay_state(location, request.key)).collect(),
     }
 }
 

@@ -69,7 +69,7 @@ impl Twins {
         {
             let outcome = self.caller.play(&mut self.naive, step);
             self.judge(step, &outcome)?;
-            self.indexed.state.now = self.naive.now();
+            self.indexed.state.clock.raise_to(self.naive.now());
             self.coverage.add("skipped_heartbeats", true);
             return same("the events of a skippable heartbeat, and no events,", &outcome.events, &Vec::new())
                 .map(|()| outcome);

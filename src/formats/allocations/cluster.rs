@@ -6,7 +6,7 @@ use crate::config::{Limit, PolicyName, names};
 use crate::formats::Finding;
 use crate::formats::finding::{Code, Findings, quoted};
 use crate::model::{NodeSpec, Resources};
-use crate::scheduler::explain::Shortfall;
+use crate::explain::Shortfall;
 use crate::scheduler::{FairScheduler, QueueView};
 
 const MAX_DEFAULT: &str = "queueMaxResourcesDefault";

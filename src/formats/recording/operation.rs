@@ -6,7 +6,7 @@ use std::num::NonZeroUsize;
 use serde::Deserialize;
 
 use crate::model::Millis;
-use crate::scheduler::activities::Query;
+use crate::explain::activities::Query;
 
 /// The version of the format. A first line that names none is version 1.
 pub(super) const VERSION: u32 = 1;

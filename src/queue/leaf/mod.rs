@@ -1,60 +1,26 @@
-//! A leaf queue: its applications, and the one door through which they change.
+//! A leaf queue: which applications it has, their demands and their shares.
 
-mod tally;
+mod apps;
+pub(super) mod filter;
+pub(super) mod index;
+pub(super) mod rules;
+mod shares;
+pub(super) mod signature;
+pub(super) mod standalone;
 
 use std::collections::BTreeMap;
 
-pub(crate) use tally::Terms;
+use apps::IndexedApps;
+use filter::ClassFilter;
+use index::Cursor;
+use rules::LeafRules;
+use shares::AppShares;
 
-use super::app::{FSAppAttempt, Slot, Standing};
-use super::app_index::{AppIndex, Cursor};
-use super::app_shares::AppShares;
-use super::need::Wants;
-use super::notes::Notes;
-use super::sieve::Sieve;
-use super::{ByWidth, either_width};
-use crate::config::Settings;
-use crate::model::Resources;
-use crate::policy::Order;
-use crate::policy::key::{Narrow, Wide};
-
-/// Everything outside an application that its key and shape depend on.
-#[derive(Clone, Debug)]
-pub(crate) struct LeafRules {
-    pub(crate) order: Order,
-    pub(crate) size_based_weight: bool,
-    /// The least size that may reserve a node.
-    pub(crate) reservation_threshold: Resources,
-    pub(crate) has_reservable_nodes: bool,
-}
-
-impl LeafRules {
-    pub(super) fn new(order: Order, settings: &Settings) -> Self {
-        let multiple = f64::from(settings.reservation_threshold);
-        Self {
-            order,
-            size_based_weight: settings.size_based_weight,
-            reservation_threshold: settings
-                .resource_types
-                .iter()
-                .map(|kind| (kind.increment as f64 * multiple) as i64)
-                .collect(),
-            has_reservable_nodes: settings.reservable_nodes > 0.0,
-        }
-    }
-
-    fn weight_for(&self, demand: &Resources) -> f32 {
-        if self.size_based_weight {
-            ((demand.memory().max(0) as f64).ln_1p() / std::f64::consts::LN_2) as f32
-        } else {
-            1.0
-        }
-    }
-
-    fn empty_index(&self) -> ByWidth<AppIndex<Narrow>, AppIndex<Wide>> {
-        if self.order.is_wide() { ByWidth::Wide(Box::default()) } else { ByWidth::Narrow(AppIndex::default()) }
-    }
-}
+use super::app::{AppSlot, FSAppAttempt, Runnability};
+use super::delay::DelayState;
+use super::summary::LeafSummary;
+use crate::model::{RequestKey, Resources};
+use crate::policy::order::Order;
 
 /// A queue of applications that keeps those with demand in policy order as they change.
 ///
@@ -80,262 +46,223 @@ impl LeafRules {
 /// ```
 #[derive(Clone, Debug)]
 pub struct FSLeafQueue {
-    // Private, so that nothing else can change an application without its being re-indexed.
-    apps: Vec<FSAppAttempt>,
-    index: ByWidth<AppIndex<Narrow>, AppIndex<Wide>>,
-    rules: LeafRules,
+    apps: IndexedApps,
     /// The slots whose applications changed since the last tick.
-    changed: Vec<Slot>,
-    vacant: Vec<Slot>,
-    /// The applications that a limit holds back, by turn.
-    waiting: BTreeMap<u64, Slot>,
-    turns: u64,
-    /// The sum of the applications' demand snapshots.
+    changed: Vec<AppSlot>,
+    vacant: Vec<AppSlot>,
+    /// By sequence.
+    non_runnable: BTreeMap<u64, AppSlot>,
+    last_sequence: u64,
+    /// The sum of the applications' demands.
     demand: Resources,
     shares: AppShares,
-    /// A size of the cluster that the keys do not allow for yet.
-    resized_cluster: Option<Resources>,
-    /// Set while classes hold offers that their members have not caught up with.
-    tally: Option<Terms>,
-    /// For walks of a leaf that stands alone.
-    cursor: Option<Box<Cursor>>,
+    standalone: Option<Box<Standalone>>,
+}
+
+/// What a leaf needs only when it is not in a tree.
+#[derive(Clone, Debug, Default)]
+struct Standalone {
+    cursor: Cursor,
+    /// The keys follow it at the next fetch.
+    cluster: Resources,
 }
 
 impl FSLeafQueue {
     pub(super) fn with_rules(rules: LeafRules) -> Self {
         Self {
-            apps: Vec::new(),
-            index: rules.empty_index(),
-            rules,
+            apps: IndexedApps::new(rules),
             changed: Vec::new(),
             vacant: Vec::new(),
-            waiting: BTreeMap::new(),
-            turns: 0,
+            non_runnable: BTreeMap::new(),
+            last_sequence: 0,
             demand: Resources::ZERO,
             shares: AppShares::default(),
-            resized_cluster: None,
-            tally: None,
-            cursor: None,
+            standalone: None,
         }
     }
 
-    /// The door: changes an application, re-indexes it and lists it for the next tick.
+    /// Changes an application, re-indexes it and lists it for the next tick.
     #[inline]
-    pub(super) fn change<R>(&mut self, slot: Slot, change: impl FnOnce(&mut FSAppAttempt) -> R) -> R {
-        self.catch_up(slot);
-        let app = &mut self.apps[slot as usize];
-        let result = change(app);
-        if !std::mem::replace(&mut app.is_listed, true) {
-            self.changed.push(slot);
-        }
-        self.refile(slot);
-        result
+    pub(super) fn change<R>(&mut self, slot: AppSlot, change: impl FnOnce(&mut FSAppAttempt) -> R) -> R {
+        self.apps.change(slot, |app, _| {
+            if !app.is_changed {
+                app.is_changed = true;
+                self.changed.push(slot);
+            }
+            change(app)
+        })
     }
 
-    #[inline]
-    fn refile(&mut self, slot: Slot) {
-        self.catch_up(slot);
-        either_width!(&mut self.index, index => index.refile(&mut self.apps[slot as usize], slot, &self.rules));
-    }
-
-    #[inline]
-    pub(super) fn notes_mut(&mut self, slot: Slot) -> &mut Notes {
-        &mut self.apps[slot as usize].notes
-    }
-
-    pub(super) fn insert(&mut self, mut app: FSAppAttempt, standing: Standing) -> Slot {
-        let slot = self.vacant.pop().unwrap_or_else(|| {
-            self.apps.push(FSAppAttempt::default());
-            self.apps.len() as Slot - 1
+    pub(super) fn insert(&mut self, mut newcomer: FSAppAttempt, runnability: Runnability) -> AppSlot {
+        let slot = self.vacant.pop().unwrap_or_else(|| self.apps.add_vacant_slot());
+        self.demand += &newcomer.demand;
+        self.apps.change(slot, |vacant, rules| {
+            newcomer.weight = rules.weight_for(&newcomer.demand);
+            // An application that moves brings these from its old leaf, where alone they held.
+            (newcomer.runnability, newcomer.is_changed) = (Runnability::Vacant, vacant.is_changed);
+            *vacant = newcomer;
         });
-        // The standing and turn that it brings were in another leaf.
-        (app.standing, app.is_listed) = (Standing::Vacant, self.apps[slot as usize].is_listed);
-        app.weight = self.rules.weight_for(&app.demand);
-        self.demand += &app.demand;
-        self.apps[slot as usize] = app;
-        self.set_standing(slot, standing);
+        self.set_runnability(slot, runnability);
         slot
     }
 
-    /// Takes an application out. It keeps its standing, its demand snapshot and its last share.
-    pub(super) fn remove(&mut self, slot: Slot) -> FSAppAttempt {
-        let (share, standing) = (self.share_of(slot), self.app(slot).standing);
-        self.set_standing(slot, Standing::Vacant);
-        let mut app = std::mem::take(&mut self.apps[slot as usize]);
-        self.apps[slot as usize].is_listed = app.is_listed;
+    /// Takes an application out. It keeps its runnability, its demand and its last share.
+    pub(super) fn remove(&mut self, slot: AppSlot) -> FSAppAttempt {
+        let (share, runnability) = (self.share_of(slot), self.app(slot).runnability);
+        self.set_runnability(slot, Runnability::Vacant);
+        let mut app = self.apps.change(slot, |vacated, _| {
+            let app = std::mem::take(vacated);
+            vacated.is_changed = app.is_changed;
+            app
+        });
         self.vacant.push(slot);
         self.demand -= &app.demand;
-        app.keep_share(share);
-        app.standing = standing;
+        app.store_share(share);
+        app.runnability = runnability;
         app
     }
 
-    pub(super) fn set_standing(&mut self, slot: Slot, standing: Standing) {
-        let app = &mut self.apps[slot as usize];
-        if app.standing == Standing::Waiting {
-            self.waiting.remove(&app.turn);
+    pub(super) fn set_runnability(&mut self, slot: AppSlot, runnability: Runnability) {
+        let app = &self.apps.slots()[slot as usize];
+        if app.runnability == Runnability::NonRunnable {
+            self.non_runnable.remove(&app.sequence);
         }
-        if std::mem::take(&mut app.has_level_share) {
-            self.shares.remove(app, slot, &self.rules);
+        if app.is_in_division {
+            self.apps.change(slot, |app, rules| self.shares.remove(app, slot, rules));
         }
-        self.turns += 1;
-        let turn = self.turns;
-        if standing == Standing::Waiting {
-            self.waiting.insert(turn, slot);
+        self.last_sequence += 1;
+        let sequence = self.last_sequence;
+        if runnability == Runnability::NonRunnable {
+            self.non_runnable.insert(sequence, slot);
         }
-        self.change(slot, |app| (app.standing, app.turn) = (standing, turn));
+        self.change(slot, |app| (app.runnability, app.sequence) = (runnability, sequence));
     }
 
-    /// The leaf's part of a tick: new demand snapshots for the applications that changed, then
-    /// the division of `fair_share`.
-    pub(super) fn tick(&mut self, fair_share: &Resources) {
+    /// The leaf's part of a tick: `FSLeafQueue.updateDemand` for the applications that changed, then
+    /// the division of `fair_share` as in `FSLeafQueue.updateInternal`.
+    pub(super) fn update(&mut self, fair_share: &Resources) {
         while let Some(slot) = self.changed.pop() {
-            let app = &mut self.apps[slot as usize];
-            app.is_listed = false;
+            let app = self.app(slot);
             let demand = &app.usage + &app.requests.total();
-            if demand != app.demand || !app.has_level_share {
-                self.take_snapshot(slot, demand);
+            if demand != app.demand || !app.is_in_division {
+                self.set_demand(slot, demand);
             }
+            self.apps.clear_changed(slot);
         }
-        if self.shares.divide(fair_share, &self.rules) {
-            if let Some(eldest) = self.shares.eldest() {
-                self.apps[eldest as usize].keep_share(fair_share.clone());
-                self.refile(eldest);
-            }
-            self.reset_cutoff();
+        if self.shares.has_divided(fair_share) {
+            return;
         }
+        self.shares.divide(fair_share, self.apps.rules());
+        if let Some(eldest) = self.shares.eldest() {
+            self.apps.change(eldest, |app, _| app.store_share(fair_share.clone()));
+        }
+        self.reset_fair_share_key();
     }
 
     /// Stores an application's demand, and counts it into the next division if it is runnable.
-    pub(super) fn take_snapshot(&mut self, slot: Slot, demand: Resources) {
-        let app = &mut self.apps[slot as usize];
-        let weight = self.rules.weight_for(&demand);
-        if app.has_level_share && weight != app.weight {
-            self.shares.remove(app, slot, &self.rules);
-            app.has_level_share = false;
-        }
-        self.demand += &(&demand - &app.demand);
-        (app.demand, app.weight) = (demand, weight);
-        if app.standing == Standing::Runnable && !std::mem::replace(&mut app.has_level_share, true) {
-            self.shares.add(app, slot, &self.rules);
-        }
-        self.refile(slot);
+    pub(super) fn set_demand(&mut self, slot: AppSlot, demand: Resources) {
+        self.apps.change(slot, |app, rules| {
+            let weight = rules.weight_for(&demand);
+            if weight != app.weight {
+                self.shares.remove(app, slot, rules);
+            }
+            self.demand += &(&demand - &app.demand);
+            (app.demand, app.weight) = (demand, weight);
+            if app.is_runnable() {
+                self.shares.add(app, slot, rules);
+            }
+        });
     }
 
     /// Changes the policy, in O(n log n). Applications keep their shares until the next tick.
     pub(super) fn set_order(&mut self, order: Order) {
-        self.close_tally();
-        self.rules.order = order;
-        self.resized_cluster = None;
-        self.index = self.rules.empty_index();
         let shares = std::mem::take(&mut self.shares);
-        for slot in 0..self.apps.len() as Slot {
+        for slot in 0..self.apps.slots().len() as AppSlot {
             self.change(slot, |app| {
-                app.keep_share(shares.share_of(app));
-                (app.has_level_share, app.filing) = (false, None);
+                app.store_share(shares.share_of(app));
+                app.is_in_division = false;
             });
         }
+        self.apps.set_order(order);
     }
 
-    /// Notes a new size of the cluster. Keys that depend on it are stale until [`Self::settle`].
-    pub(super) fn note_cluster(&mut self, cluster: &Resources) {
-        self.resized_cluster = Some(cluster.clone());
-    }
-
-    /// Does the one rebuild that any number of resizes call for.
-    pub(super) fn settle(&mut self) {
-        let Some(cluster) = self.resized_cluster.take().filter(|cluster| *cluster != self.rules.order.cluster) else {
-            return;
-        };
-        self.rules.order.cluster = cluster;
-        if self.rules.order.follows_cluster() {
-            either_width!(&mut self.index, index => index.rekey(&self.apps, &self.rules));
-            self.reset_cutoff();
+    /// Brings the keys up to date with the size of the cluster.
+    pub(super) fn rekey(&mut self, cluster: &Resources) {
+        let have_keys_changed = self.apps.set_cluster(cluster);
+        if have_keys_changed {
+            self.reset_fair_share_key();
         }
     }
 
-    /// For the invariant checker: what the members want by this index, and by one built afresh.
-    pub(crate) fn wants_kept_and_fresh(&self) -> [Wants; 2] {
-        let (mut index, load) = (self.rules.empty_index(), self.shares.cutoff_load(&self.rules));
-        either_width!(&mut index, index => {
-            for (slot, app) in self.apps().filter(|(_, app)| app.has_demand()) {
-                let mut app = app.clone();
-                app.filing = None;
-                index.refile(&mut app, slot, &self.rules);
-            }
-            index.set_cutoff(load, &self.rules);
-            [self.wants(), index.wants()]
-        })
+    fn reset_fair_share_key(&mut self) {
+        self.apps.set_fair_share_load(self.shares.fair_share_load(self.rules()));
     }
 
-    fn reset_cutoff(&mut self) {
-        either_width!(&mut self.index, index => index.set_cutoff(self.shares.cutoff_load(&self.rules), &self.rules));
-    }
-
-    /// The members of the demand set that the sieve takes, in policy order.
+    /// The members of the demand set that the filter selects, in policy order.
     #[inline]
-    pub(crate) fn walk<'a>(&'a self, cursor: &'a mut Cursor, sieve: &'a impl Sieve) -> impl Iterator<Item = Slot> + 'a {
-        cursor.rewind();
-        std::iter::from_fn(move || step(&self.index, cursor, sieve))
-    }
-
-    /// As [`Self::walk`], in the leaf's own space.
-    pub(super) fn walk_alone<'a>(
-        &'a mut self,
-        sieve: &'a impl Sieve,
-    ) -> impl Iterator<Item = (Slot, &'a FSAppAttempt)> {
-        let Self { cursor, index, apps, .. } = self;
-        let (cursor, index, apps) = (cursor.get_or_insert_default(), &*index, &*apps);
-        cursor.rewind();
-        std::iter::from_fn(move || step(index, cursor, sieve)).map(|slot| (slot, &apps[slot as usize]))
+    pub(super) fn walk<'a>(
+        &'a self,
+        cursor: &'a mut Cursor,
+        filter: &'a impl ClassFilter,
+    ) -> impl Iterator<Item = AppSlot> + 'a {
+        self.apps.walk(cursor, filter)
     }
 
     #[inline]
-    pub(crate) fn app(&self, slot: Slot) -> &FSAppAttempt {
-        &self.apps[slot as usize]
+    pub(super) fn summary(&self) -> LeafSummary {
+        self.apps.summary()
     }
 
-    pub(super) fn try_app(&self, slot: Slot) -> Option<&FSAppAttempt> {
-        self.apps.get(slot as usize).filter(|app| app.standing != Standing::Vacant)
+    /// What [`Self::summary`] must be, from an index built afresh.
+    pub(super) fn recomputed_summary(&self) -> LeafSummary {
+        let mut copy = self.clone();
+        copy.apps.set_order(self.rules().order.clone());
+        copy.reset_fair_share_key();
+        copy.summary()
+    }
+
+    /// For counting scheduling opportunities, which is all that it offers outside this module.
+    #[inline]
+    pub(super) fn delay_counters(&mut self) -> &mut IndexedApps {
+        &mut self.apps
+    }
+
+    /// `None` until the request has had a scheduling opportunity.
+    #[inline]
+    pub(crate) fn delay_state(&self, slot: AppSlot, key: RequestKey) -> Option<DelayState> {
+        self.apps.delay_state(slot, key)
+    }
+
+    #[inline]
+    pub(crate) fn app(&self, slot: AppSlot) -> &FSAppAttempt {
+        &self.apps.slots()[slot as usize]
     }
 
     /// Every application, runnable or not.
-    pub(crate) fn apps(&self) -> impl Iterator<Item = (Slot, &FSAppAttempt)> {
-        (0..).zip(&self.apps).filter(|(_, app)| app.standing != Standing::Vacant)
+    pub(crate) fn apps(&self) -> impl Iterator<Item = (AppSlot, &FSAppAttempt)> {
+        (0..).zip(self.apps.slots()).filter(|(_, app)| app.runnability != Runnability::Vacant)
     }
 
-    /// The first waiting application whose turn is after this one, with its turn.
-    pub(crate) fn waiting_after(&self, turn: u64) -> Option<(u64, &FSAppAttempt)> {
-        self.waiting.range(turn + 1..).next().map(|(&turn, &slot)| (turn, self.app(slot)))
+    /// The first non-runnable application whose sequence is above this one.
+    pub(crate) fn non_runnable_after(&self, sequence: u64) -> Option<&FSAppAttempt> {
+        self.non_runnable.range(sequence + 1..).next().map(|(_, &slot)| self.app(slot))
     }
 
-    pub(crate) fn waiting_count(&self) -> usize {
-        self.waiting.len()
+    pub(crate) fn non_runnable_count(&self) -> usize {
+        self.non_runnable.len()
     }
 
     #[inline]
     pub(crate) fn rules(&self) -> &LeafRules {
-        &self.rules
+        self.apps.rules()
     }
 
-    pub(crate) fn share_of(&self, slot: Slot) -> Resources {
+    /// An application's fair share as of the last tick.
+    pub(crate) fn share_of(&self, slot: AppSlot) -> Resources {
         self.shares.share_of(self.app(slot))
     }
 
     pub(super) fn total_demand(&self) -> &Resources {
         &self.demand
-    }
-
-    #[inline]
-    pub(super) fn wants(&self) -> Wants {
-        either_width!(&self.index, index => index.wants())
-    }
-}
-
-#[inline]
-fn step(index: &ByWidth<AppIndex<Narrow>, AppIndex<Wide>>, cursor: &mut Cursor, sieve: &impl Sieve) -> Option<Slot> {
-    match index {
-        ByWidth::Narrow(index) => index.next(&mut cursor.narrow, sieve),
-        ByWidth::Wide(index) => index.next(&mut cursor.wide, sieve),
     }
 }

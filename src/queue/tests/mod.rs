@@ -3,13 +3,13 @@
 //! A skip that is too timid changes no decision, so comparing the engines cannot show it.
 //! These tests count work instead: the members that a walk yields and the leaves that a tick visits.
 
-mod needs;
-mod shapes;
-mod sieves;
+mod summaries;
+mod signatures;
+mod filters;
 mod structure;
 mod upkeep;
 
-use super::{Cursor, Entry, FSAppAttempt, Master, Offer, Pair, QueueTree, Seat, Sieve, Slot, Standing};
+use super::{Cursor, Entry, FSAppAttempt, Master, Offer, Orders, MemoryVcores, QueueTree, AppLocation, ClassFilter, AppSlot, Runnability};
 use crate::config::{Allocations, Config, PolicyName, QueueConfig, Settings};
 use crate::model::{AppId, QueueId, RequestKey, Resources};
 
@@ -45,8 +45,7 @@ fn id(tree: &QueueTree, name: &str) -> QueueId {
 /// The names of the leaves visited, sorted.
 fn tick(tree: &mut QueueTree) -> Vec<String> {
     let mut visited = Vec::new();
-    tree.settle();
-    tree.tick(&mut |leaf| visited.push(leaf));
+    tree.update(&mut |leaf| visited.push(leaf));
     let mut names: Vec<String> = visited.into_iter().map(|leaf| tree[leaf].name.clone()).collect();
     names.sort();
     names
@@ -81,20 +80,24 @@ fn naming(anywhere: Entry, place: Entry) -> FSAppAttempt {
 }
 
 /// Adds a runnable application, and ticks.
-fn run(tree: &mut QueueTree, leaf: &str, app: FSAppAttempt) -> Seat {
-    let seat = tree.insert_app(id(tree, leaf), app, Standing::Runnable);
+fn run(tree: &mut QueueTree, leaf: &str, app: FSAppAttempt) -> AppLocation {
+    let location = tree.insert_app(id(tree, leaf), app, Runnability::Runnable);
     tick(tree);
-    seat
+    location
 }
 
 /// A node with this much free, under no limit.
 fn offer(free: &Resources) -> Offer<'_> {
-    Offer { free, ceiling: &CLUSTER, available: Pair::of(&CLUSTER), master_room: None, counts_visits: false }
+    Offer { free, largest: &CLUSTER, available: MemoryVcores::of(&CLUSTER), master_headroom: None, is_opportunity: false }
+}
+
+fn orders(tree: &QueueTree) -> Orders<'_> {
+    Orders::unless_stale(tree).unwrap()
 }
 
 /// The members of `root.a` that a walk yields, by slot.
-fn taken(tree: &QueueTree, sieve: &impl Sieve) -> Vec<Slot> {
-    let mut slots: Vec<Slot> = tree.leaf(id(tree, "a")).walk(&mut Cursor::default(), sieve).collect();
+fn selected(tree: &QueueTree, filter: &impl ClassFilter) -> Vec<AppSlot> {
+    let mut slots: Vec<AppSlot> = orders(tree).apps(tree.leaf(id(tree, "a")), &mut Cursor::default(), filter).collect();
     slots.sort_unstable();
     slots
 }

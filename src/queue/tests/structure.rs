@@ -61,10 +61,10 @@ fn a_swept_queue_takes_its_demand_with_it() {
     let config = declaring(PolicyName::Fair, &["a"]);
     let mut tree = tree_of(&config);
     let leaf = tree.create_leaf("root.new", &config, 0).unwrap();
-    let seat = run(&mut tree, "new", asking(&[&SMALL]));
-    assert!(!tree.invites_sweep(leaf) && !tree.invites_sweep(id(&tree, "a")));
-    tree.remove_app(seat);
-    assert!(tree.invites_sweep(leaf));
+    let location = run(&mut tree, "new", asking(&[&SMALL]));
+    assert!(!tree.needs_sweep(leaf) && !tree.needs_sweep(id(&tree, "a")));
+    tree.remove_app(location);
+    assert!(tree.needs_sweep(leaf));
     tree.sweep(&config, 0);
     tick(&mut tree);
     assert_eq!((tree.find("root.new"), &tree[tree.root()].demand), (None, &NOTHING));
@@ -74,11 +74,11 @@ fn a_swept_queue_takes_its_demand_with_it() {
 fn a_declared_queue_takes_its_place_once_the_leaf_in_its_way_is_empty() {
     let [old, new] = [["p"], ["p.a"]].map(|names| declaring(PolicyName::Fair, &names));
     let mut tree = tree_of(&old);
-    let seat = run(&mut tree, "p", asking(&[]));
+    let location = run(&mut tree, "p", asking(&[]));
     tree.reload(old.allocations(), &new, 0);
     assert!(!tree.sweep(&new, 0));
-    tree.remove_app(seat);
-    assert!(tree.invites_sweep(seat.queue));
+    tree.remove_app(location);
+    assert!(tree.needs_sweep(location.queue));
     assert_eq!([(); 2].map(|()| tree.sweep(&new, 0)), [true, false]);
     assert!(tree[id(&tree, "p.a")].is_declared);
 }

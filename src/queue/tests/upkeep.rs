@@ -6,17 +6,17 @@ use super::*;
 use crate::config::LocalityDelay;
 use crate::model::{Error, MAX_TIME};
 use crate::policy::{Contender, Policy, Rank};
-use crate::queue::{FSLeafQueue, Terms};
+use crate::queue::{FSLeafQueue, DelayRule};
 
 #[test]
 fn a_tick_visits_only_the_leaves_that_changed_or_whose_share_moved() {
     let queues = ["a", "b", "idle", "p.idle"].map(|name| (name, QueueConfig::default()));
     let mut tree = tree_of(&config(Settings::default(), PolicyName::Fair, &queues));
-    let seat = run(&mut tree, "a", asking(&[&SMALL]));
+    let location = run(&mut tree, "a", asking(&[&SMALL]));
     assert!(!tree.has_changed() && tick(&mut tree).is_empty());
-    tree.insert_app(id(&tree, "b"), asking(&[&SMALL]), Standing::Runnable);
+    tree.insert_app(id(&tree, "b"), asking(&[&SMALL]), Runnability::Runnable);
     assert_eq!(tick(&mut tree), ["root.a", "root.b"]);
-    tree.change(seat, |app| app.usage += &SMALL);
+    tree.change_app(location, |app| app.usage += &SMALL);
     assert_eq!(tick(&mut tree), ["root.a"]);
 }
 
@@ -27,8 +27,8 @@ fn a_newcomer_whose_weight_changes_takes_nobody_else_out_of_the_division() {
     let [resident, leaver] = [(); 2].map(|()| run(&mut tree, "a", asking(&[&SMALL])));
     let mut app = tree.remove_app(leaver);
     app.requests = asking(&[&LARGE]).requests;
-    let seats = [resident, run(&mut tree, "a", app)];
-    let shares = seats.map(|seat| tree.leaf(seat.queue).share_of(seat.slot).memory());
+    let locations = [resident, run(&mut tree, "a", app)];
+    let shares = locations.map(|location| tree.leaf(location.queue).share_of(location.slot).memory());
     assert_eq!(shares[0] + shares[1], CLUSTER.memory());
 }
 
@@ -36,9 +36,9 @@ fn a_newcomer_whose_weight_changes_takes_nobody_else_out_of_the_division() {
 fn a_resize_leaves_the_rebuild_for_later() {
     let mut tree = one_leaf(QueueConfig::default());
     tree.resize(LARGE.clone());
-    assert!(!tree.is_settled());
-    tree.settle();
-    assert!(tree.is_settled());
+    assert!(Orders::unless_stale(&tree).is_none());
+    Orders::of(&mut tree);
+    assert!(Orders::unless_stale(&tree).is_some());
 }
 
 #[cfg(feature = "cli")]
@@ -50,24 +50,24 @@ fn unowned_usage_counts_for_the_root_alone() {
 }
 
 #[test]
-fn turns_follow_admission_and_the_line_follows_arrival() {
+fn runnable_apps_follow_admission_and_the_others_follow_arrival() {
     let mut tree = one_leaf(QueueConfig::default());
     let leaf = id(&tree, "a");
-    let seats = [(); 4].map(|()| tree.insert_app(leaf, asking(&[]), Standing::Waiting));
-    tree.admit(seats[2]);
-    tree.admit(seats[0]);
-    assert!(tree.app(seats[2]).turn() < tree.app(seats[0]).turn());
-    let line = [0, 2, 4].map(|turn| tree.leaf(leaf).waiting_after(turn).map(|(turn, _)| turn));
-    assert_eq!((line, tree.leaf(leaf).waiting_count()), ([Some(2), Some(4), None], 2));
+    let locations = [(); 4].map(|()| tree.insert_app(leaf, asking(&[]), Runnability::NonRunnable));
+    tree.make_runnable(locations[2]);
+    tree.make_runnable(locations[0]);
+    assert!(tree.app(locations[2]).sequence() < tree.app(locations[0]).sequence());
+    let next = [0, 2, 4].map(|after| tree.leaf(leaf).non_runnable_after(after).map(FSAppAttempt::sequence));
+    assert_eq!((next, tree.leaf(leaf).non_runnable_count()), ([Some(2), Some(4), None], 2));
 }
 
 #[test]
 fn an_offer_counted_for_a_class_counts_for_its_live_request_alone() {
     let mut tree = one_leaf(QueueConfig::default());
-    let seat = run(&mut tree, "a", asking(&[&SMALL]));
-    let class = tree.app(seat).filing.unwrap().class;
-    tree.count_for_class(seat.queue, class, Terms { delay: LocalityDelay::new(1.0, 1.0), nodes: 9 });
-    assert_eq!([0, 1].map(|priority| tree.patience(seat, key(priority)).map(|state| state.offers)), [Some(1), None]);
+    let location = run(&mut tree, "a", asking(&[&SMALL]));
+    let class = tree.app(location).position.unwrap().class;
+    tree.batch_opportunity(location.queue, class, DelayRule { thresholds: LocalityDelay::new(1.0, 1.0), nodes: 9 });
+    assert_eq!([0, 1].map(|priority| tree.delay_state(location, key(priority)).map(|state| state.opportunities)), [Some(1), None]);
 }
 
 /// Usage, demand, minimum and cluster in memory; weight; start time.

@@ -8,7 +8,7 @@ use crate::config::{Assignment, Settings};
 use crate::model::Millis;
 use crate::report::causes::{self, is_routine, mean, name, name_within, part};
 use crate::report::units::{count, counted, duration};
-use crate::scheduler::explain::{Cause, Explanation, Obstacle, Reason};
+use crate::explain::{Cause, Explanation, Obstacle, Reason};
 use crate::sim::{JobState, Phase, QueueResult, Results, Wait};
 
 const MOST_FINDINGS: usize = 6;

@@ -13,7 +13,7 @@ use crate::model::Millis;
 use crate::report::causes;
 use crate::report::text::printable;
 use crate::report::units::{count, counted};
-use crate::scheduler::explain::{Explanation, Reason, RequestExplanation};
+use crate::explain::{Explanation, Reason, RequestExplanation};
 use crate::sim::{Phase, Wait};
 
 pub(super) const SCRIPT: &str = include_str!("templates/attempts.js");

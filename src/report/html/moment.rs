@@ -11,7 +11,7 @@ use crate::formats::rest::{ContainerLogs, LogFile};
 use crate::model::{AppId, Container};
 use crate::report::units::{count, counted};
 use crate::scheduler::FairScheduler;
-use crate::scheduler::explain::{Explanation, Reason};
+use crate::explain::{Explanation, Reason};
 use crate::sim::Wait;
 
 const MOST_CONTAINERS: usize = 1_000;

@@ -1,0 +1,186 @@
+//! What can stand in a request's way, with the numbers.
+
+use serde::Serialize;
+
+use super::cause::{Cause};
+use crate::config::Settings;
+use crate::model::{Millis, Resources};
+
+/// One resource in which a container does not fit under a limit.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Shortfall {
+    /// Such as `memory-mb`.
+    pub resource: String,
+    /// Its number in a [`Resources`] vector.
+    #[serde(skip)]
+    pub index: usize,
+    /// What the limit allows.
+    pub limit: i64,
+    /// What counts against the limit already.
+    pub used: i64,
+    /// What the container needs.
+    pub needed: i64,
+}
+
+impl Shortfall {
+    pub(crate) fn list(settings: &Settings, limit: &Resources, used: &Resources, needed: &Resources) -> Vec<Self> {
+        let (names, room) = (settings.resource_names().enumerate(), limit - used);
+        let describe = |(index, name): (usize, &str)| {
+            let [limit, used, needed] = [limit, used, needed].map(|amounts| amounts.get(index));
+            Self { resource: name.to_owned(), index, limit, used, needed }
+        };
+        names.filter(|&(index, _)| needed.get(index) > room.get(index)).map(describe).collect()
+    }
+}
+
+/// One thing that a request waits for. `Display` says it in a sentence.
+///
+/// `queue` is the full name of the queue that sets the limit, `nodes` the number of nodes concerned,
+/// and `needed` the size of the container. It is serialised with its variant's name as `kind`.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each variant describes its own fields")]
+pub enum Obstacle {
+    /// The queue has `running` applications and may have `limit`, by `queueMaxAppsDefault` if `is_default`.
+    #[non_exhaustive]
+    QueueMaxApps {
+        queue: String,
+        limit: u32,
+        running: u32,
+        #[serde(rename = "default")]
+        is_default: bool,
+    },
+    /// The `user` has `running` applications and may have `limit`, by `userMaxAppsDefault` if `is_default`.
+    #[non_exhaustive]
+    UserMaxApps {
+        user: String,
+        limit: u32,
+        running: u32,
+        #[serde(rename = "default")]
+        is_default: bool,
+    },
+    /// No limit is reached any more, but the scheduler did not look at it when the place came free.
+    NotAdmitted,
+    /// The cluster is empty.
+    NoNodes,
+    /// The container is larger than these nodes.
+    #[non_exhaustive]
+    NodeTooSmall { nodes: usize, needed: Resources },
+    /// The container would take the queue past its maximum, in the resources that are `short`.
+    #[non_exhaustive]
+    QueueMaxResources { queue: String, short: Vec<Shortfall> },
+    /// The master would take the leaf's masters past `share` of `base`, in the resources that are
+    /// `short`. The base is the leaf's `fair_share` or, where that is zero, what is free.
+    #[non_exhaustive]
+    AmShare { queue: String, share: f32, fair_share: Resources, base: Resources, short: Vec<Shortfall> },
+    /// Size, strict locality and the blacklist together rule out every node.
+    NoUsableNode,
+    /// All that is `free` in the cluster would not hold the container.
+    #[non_exhaustive]
+    ClusterFull { free: Resources, needed: Resources },
+    /// The cluster has the room, but none of the nodes that it could use. The nearest has `most_free`.
+    #[non_exhaustive]
+    NodesFull { nodes: usize, most_free: Resources, needed: Resources },
+    /// Masters have `held` so much of the `most` that the queue can have that the container would
+    /// not fit if every task ended.
+    #[non_exhaustive]
+    MastersFill { queue: String, held: Resources, most: Resources },
+    /// It accepts only these `places`, which rules these nodes out.
+    #[non_exhaustive]
+    StrictLocality { nodes: usize, places: Vec<String> },
+    /// The application refuses these nodes.
+    #[non_exhaustive]
+    Blacklist { nodes: usize },
+    /// It has had `offers` at its present level, and relaxes after more than `limit`. It takes a
+    /// named node or, if it `accepts_rack`, a named rack.
+    #[non_exhaustive]
+    DelayScheduling { nodes: usize, accepts_rack: bool, offers: u32, limit: u32 },
+    /// Other requests have reserved these nodes, of which `with_room` could hold this one.
+    #[non_exhaustive]
+    NodesReserved { nodes: usize, with_room: usize },
+    /// It has reserved these nodes. The nearest to having room has `most_free`.
+    #[non_exhaustive]
+    OwnReservation { nodes: usize, most_free: Resources },
+    /// On these nodes the application's request of this `priority`, `allocation_id` and `size` goes first.
+    #[non_exhaustive]
+    EarlierRequest { nodes: usize, priority: i32, allocation_id: i64, size: Resources },
+    /// Only containers of at least `threshold` may reserve a node.
+    #[non_exhaustive]
+    TooSmallToReserve { threshold: Resources },
+    /// Only an application whose `usage` is under its `fair_share` may reserve a node.
+    #[non_exhaustive]
+    NotStarvedToReserve { usage: Resources, fair_share: Resources },
+    /// The application has `held` reservations, which is all that it may.
+    #[non_exhaustive]
+    ReservationLimit { held: usize },
+    /// The application's demand, as of the last tick, equals its usage.
+    DemandNotSeen,
+    /// So many `apps` of its leaf, and `queues` beside its leaf and ancestors, are offered a node
+    /// first. `queue` is the highest whose policy puts another first.
+    #[non_exhaustive]
+    OthersAhead { queue: String, apps: usize, queues: usize },
+    /// Nothing but time: it is first in line, and these nodes are open to it.
+    #[non_exhaustive]
+    AwaitingHeartbeat { nodes: usize },
+    /// `yarn.scheduler.fair.preemption` is false.
+    PreemptionOff,
+    /// The leaf neither sets nor inherits a timeout for the share that it lacks.
+    #[non_exhaustive]
+    PreemptionNoTimeout { queue: String },
+    /// The cluster's `utilization` does not exceed the `threshold`.
+    #[non_exhaustive]
+    PreemptionUtilization { utilization: f32, threshold: f32 },
+    /// Preemption stops at `target`, which is `threshold` times the application's `fair_share`, and
+    /// another container on top of its `usage` would pass that.
+    #[non_exhaustive]
+    PreemptionTarget { queue: String, threshold: f32, target: Resources, fair_share: Resources, usage: Resources },
+    /// It is starved, and preempts once it has been so for `timeout_ms`.
+    #[non_exhaustive]
+    PreemptionTimeout { queue: String, timeout_ms: Millis },
+    /// Victims were looked for a short while ago, and are not again before `next_check_ms`.
+    #[non_exhaustive]
+    PreemptionPaused { next_check_ms: Millis },
+    /// Victims are marked, and their room is `earmarked` for it.
+    #[non_exhaustive]
+    PreemptionUnderWay { earmarked: Resources },
+}
+
+impl Obstacle {
+    /// Its kind.
+    pub fn cause(&self) -> Cause {
+        match self {
+            Self::QueueMaxApps { .. } => Cause::QueueMaxApps,
+            Self::UserMaxApps { .. } => Cause::UserMaxApps,
+            Self::NotAdmitted => Cause::NotAdmitted,
+            Self::NoNodes => Cause::NoNodes,
+            Self::NodeTooSmall { .. } => Cause::NodeTooSmall,
+            Self::QueueMaxResources { .. } => Cause::QueueMaxResources,
+            Self::AmShare { .. } => Cause::AmShare,
+            Self::NoUsableNode => Cause::NoUsableNode,
+            Self::ClusterFull { .. } => Cause::ClusterFull,
+            Self::NodesFull { .. } => Cause::NodesFull,
+            Self::MastersFill { .. } => Cause::MastersFill,
+            Self::StrictLocality { .. } => Cause::StrictLocality,
+            Self::Blacklist { .. } => Cause::Blacklist,
+            Self::DelayScheduling { .. } => Cause::DelayScheduling,
+            Self::NodesReserved { .. } => Cause::NodesReserved,
+            Self::OwnReservation { .. } => Cause::OwnReservation,
+            Self::EarlierRequest { .. } => Cause::EarlierRequest,
+            Self::TooSmallToReserve { .. } | Self::NotStarvedToReserve { .. } | Self::ReservationLimit { .. } => {
+                Cause::CannotReserve
+            }
+            Self::DemandNotSeen => Cause::DemandNotSeen,
+            Self::OthersAhead { .. } => Cause::OthersAhead,
+            Self::AwaitingHeartbeat { .. } => Cause::AwaitingHeartbeat,
+            Self::PreemptionOff => Cause::PreemptionOff,
+            Self::PreemptionNoTimeout { .. } => Cause::PreemptionNoTimeout,
+            Self::PreemptionUtilization { .. } => Cause::PreemptionUtilization,
+            Self::PreemptionTarget { .. } => Cause::PreemptionTarget,
+            Self::PreemptionTimeout { .. } | Self::PreemptionPaused { .. } | Self::PreemptionUnderWay { .. } => {
+                Cause::PreemptionPending
+            }
+        }
+    }
+}

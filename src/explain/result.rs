@@ -1,0 +1,239 @@
+//! What an explanation consists of.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+use serde::ser::{SerializeStruct, Serializer};
+
+use super::cause::Cause;
+use super::change::Change;
+use super::obstacle::Obstacle;
+use crate::model::{Millis, NodeId, Resources};
+
+/// Why one application waits, at one moment. `Display` gives it as text of several lines.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Explanation {
+    /// The name that it was submitted with.
+    pub name: String,
+    /// The sequence number of its id.
+    pub number: u32,
+    /// Who submitted it.
+    pub user: String,
+    /// The full name of its leaf.
+    pub queue: String,
+    /// The scheduler's time.
+    pub time_ms: Millis,
+    /// Whether the running-application limits let it run.
+    #[serde(rename = "runnable")]
+    pub is_runnable: bool,
+    /// Whether its next container is its master.
+    pub awaits_master: bool,
+    /// What it holds.
+    pub usage: Resources,
+    /// Its share at the last tick.
+    pub fair_share: Resources,
+    /// Its place in its leaf, then that of each queue above it among its siblings. If it is not
+    /// runnable, only its place among those of its leaf that are not. Empty if it is in no line.
+    pub line: Vec<Place>,
+    /// Why it is not runnable. Each of its requests has these reasons too.
+    pub admission: Vec<Reason>,
+    /// Its outstanding requests, in the order in which they are tried.
+    pub requests: Vec<RequestExplanation>,
+}
+
+impl Explanation {
+    /// The reasons of the first request that no hard limit blocks, else of the first of all.
+    pub fn main_reasons(&self) -> &[Reason] {
+        let request = self.requests.iter().find(|request| !request.is_blocked()).or(self.requests.first());
+        request.map_or(&self.admission, |request| &request.reasons)
+    }
+
+    /// The first of the [`main_reasons`](Self::main_reasons). `None` if it waits for nothing.
+    pub fn main_reason(&self) -> Option<&Reason> {
+        self.main_reasons().first()
+    }
+}
+
+/// A place in one queue's line. Those who ask for nothing, or whom a limit holds, do not count.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Place {
+    /// The queue whose members are in this line.
+    pub queue: String,
+    /// How many go first.
+    pub ahead: usize,
+    /// How many are in line, this one included.
+    pub of: usize,
+}
+
+/// Why one request waits.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct RequestExplanation {
+    /// Smaller numbers are served first.
+    pub priority: i32,
+    /// Keeps requests of one priority apart.
+    pub allocation_id: i64,
+    /// The size of each container.
+    pub size: Resources,
+    /// How many are still wanted.
+    pub count: u32,
+    /// Whether it is for the application's master.
+    #[serde(rename = "master")]
+    pub is_master: bool,
+    /// All that binds now, the main reason first. There is at least one.
+    pub reasons: Vec<Reason>,
+    /// Every node of the cluster, by what stands between it and this request.
+    pub nodes: Vec<NodeGroup>,
+}
+
+impl RequestExplanation {
+    /// Whether a hard limit binds, so that no heartbeat or offer can serve it.
+    pub fn is_blocked(&self) -> bool {
+        self.reasons.iter().any(|reason| reason.is_hard)
+    }
+}
+
+/// What stands between one request and one node, leaving aside the limits of its queues and user.
+/// Where several things do, the verdict is the last of them in this list.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum NodeVerdict {
+    /// Nothing. Unless a hard limit binds, an offer of this node grants a container.
+    Open,
+    /// An earlier request of the application takes the offer, whether or not that one fits.
+    EarlierRequest,
+    /// The request is holding out for a nearer node.
+    DelayScheduling,
+    /// The node lacks the room just now.
+    Full,
+    /// The node is reserved for another request.
+    Reserved,
+    /// The node is reserved for this request.
+    OwnReservation,
+    /// The application has blacklisted the node or its rack.
+    Blacklist,
+    /// The request is strict, and does not name the node.
+    StrictLocality,
+    /// The container is larger than the whole node.
+    TooSmall,
+}
+
+impl NodeVerdict {
+    /// A few words for people.
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Open => "with room",
+            Self::EarlierRequest => "offered to an earlier request first",
+            Self::DelayScheduling => "passed up for a nearer one",
+            Self::Full => "without room",
+            Self::Reserved => "reserved for another request",
+            Self::OwnReservation => "reserved for this request",
+            Self::Blacklist => "blacklisted",
+            Self::StrictLocality => "not named by the strict request",
+            Self::TooSmall => "too small",
+        }
+    }
+}
+
+/// The nodes that give one request the same answer.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct NodeGroup {
+    /// The answer.
+    pub verdict: NodeVerdict,
+    /// How many give it.
+    pub count: usize,
+    /// How many of them have the room.
+    pub with_room: usize,
+    /// What is free on the one that would hold most of a container.
+    pub most_free: Resources,
+    /// The first few names.
+    pub examples: Vec<String>,
+    /// All of them, by name. They are not serialised.
+    #[serde(skip)]
+    pub nodes: Arc<[NodeId]>,
+}
+
+/// One thing that binds a request, and what would lift it. `Display` gives the obstacle's sentence.
+///
+/// It is serialised as `code`, `queue`, `user`, `hard`, `message`, `remedy`, `figures` and `change`.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Reason {
+    /// What it is, with its numbers.
+    pub obstacle: Obstacle,
+    /// Whether it bars the request from every node, even an empty one.
+    pub is_hard: bool,
+    /// The smallest change to the allocations that lifts it, if they set it.
+    pub change: Option<Change>,
+}
+
+impl Reason {
+    pub(super) fn hard(obstacle: Obstacle) -> Self {
+        Self { obstacle, is_hard: true, change: None }
+    }
+
+    pub(super) fn soft(obstacle: Obstacle) -> Self {
+        Self { obstacle, is_hard: false, change: None }
+    }
+
+    pub(super) fn lifted_by(self, change: Option<Change>) -> Self {
+        Self { change, ..self }
+    }
+
+    /// Its kind.
+    pub fn cause(&self) -> Cause {
+        self.obstacle.cause()
+    }
+
+    /// The [code](Cause::code) of its kind.
+    pub fn code(&self) -> &'static str {
+        self.cause().code()
+    }
+
+    /// The full name of the queue that sets it, if one does.
+    pub fn queue(&self) -> Option<&str> {
+        match &self.obstacle {
+            Obstacle::QueueMaxApps { queue, .. }
+            | Obstacle::QueueMaxResources { queue, .. }
+            | Obstacle::AmShare { queue, .. }
+            | Obstacle::MastersFill { queue, .. }
+            | Obstacle::OthersAhead { queue, .. }
+            | Obstacle::PreemptionNoTimeout { queue }
+            | Obstacle::PreemptionTarget { queue, .. }
+            | Obstacle::PreemptionTimeout { queue, .. } => Some(queue),
+            _ => None,
+        }
+    }
+
+    /// The user whose limit it is, if it is one.
+    pub fn user(&self) -> Option<&str> {
+        match &self.obstacle {
+            Obstacle::UserMaxApps { user, .. } => Some(user),
+            _ => None,
+        }
+    }
+
+    /// What would lift it, in words: the [`change`](Self::change), or something outside the allocations.
+    pub fn remedy(&self) -> Option<String> {
+        self.change.as_ref().map(Change::to_string).or_else(|| self.obstacle.other_remedy())
+    }
+}
+
+impl Serialize for Reason {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut fields = serializer.serialize_struct("Reason", 8)?;
+        fields.serialize_field("code", self.code())?;
+        fields.serialize_field("queue", &self.queue())?;
+        fields.serialize_field("user", &self.user())?;
+        fields.serialize_field("hard", &self.is_hard)?;
+        fields.serialize_field("message", &self.to_string())?;
+        fields.serialize_field("remedy", &self.remedy())?;
+        fields.serialize_field("figures", &self.obstacle)?;
+        fields.serialize_field("change", &self.change)?;
+        fields.end()
+    }
+}

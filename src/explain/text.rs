@@ -1,0 +1,262 @@
+//! Explanations in words.
+
+use std::fmt::{self, Display, Formatter};
+
+use super::words::{counted, printable};
+use super::result::{Explanation, NodeGroup, Place, Reason, RequestExplanation};
+use super::obstacle::{Obstacle, Shortfall};
+use crate::model::{Millis, Resources};
+
+/// How many of a strict request's places a sentence names.
+const PLACES_SHOWN: usize = 5;
+
+fn seconds(time: Millis) -> String {
+    format!("{} s", time as f64 / 1_000.0)
+}
+
+/// The first few of `total` names.
+fn some_of(names: &[String], total: usize) -> String {
+    match (names.join(", "), total - names.len()) {
+        (shown, 0) => shown,
+        (shown, more) => format!("{shown} and {more} more"),
+    }
+}
+
+impl Shortfall {
+    pub(crate) fn amount(&self, amount: i64) -> String {
+        match self.index {
+            Resources::MEMORY => format!("{amount} MB"),
+            Resources::VCORES => format!("{amount} vcore{}", if amount == 1 { "" } else { "s" }),
+            _ => format!("{amount} {}", self.resource),
+        }
+    }
+
+    /// `basis` says where the limit comes from, `holders` who uses it and `taker` who needs more.
+    fn sentence(&self, basis: &str, holders: &str, taker: &str) -> String {
+        let [limit, used, needed] = [self.limit, self.used, self.needed].map(|amount| self.amount(amount));
+        match self.used {
+            0 => format!("{limit}{basis} and the {taker} needs {needed}"),
+            _ => format!("{limit}{basis}, {holders} {used} and the {taker} needs {needed} more"),
+        }
+    }
+}
+
+fn shortfalls(short: &[Shortfall], sentence: impl Fn(&Shortfall) -> String) -> String {
+    short.iter().map(sentence).collect::<Vec<_>>().join("; it allows ")
+}
+
+impl Display for Obstacle {
+    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        let some = |nodes: &usize| counted(*nodes, "node");
+        let apps = |count: &u32| counted(count, "application");
+        match self {
+            Self::QueueMaxApps { queue, limit, running, is_default } => {
+                let setting = if *is_default { "queueMaxAppsDefault" } else { "maxRunningApps" };
+                write!(out, "{setting} lets {queue} run {}, and it runs {running}", apps(limit))
+            }
+            Self::UserMaxApps { user, limit, running, is_default } => {
+                let setting = if *is_default { "userMaxAppsDefault" } else { "maxRunningApps" };
+                write!(out, "{setting} lets user {user} run {}, and the user runs {running}", apps(limit))
+            }
+            Self::NotAdmitted => out.write_str(
+                "no running-application limit is reached now, but it was passed over when the place came free",
+            ),
+            Self::NoNodes => out.write_str("the cluster has no nodes"),
+            Self::NodeTooSmall { nodes, needed } => {
+                write!(out, "{needed} would not fit on {} even if empty", some(nodes))
+            }
+            Self::QueueMaxResources { queue, short } => {
+                let figures = shortfalls(short, |short| short.sentence("", "the queue holds", "container"));
+                write!(out, "maxResources of {queue} allows {figures}")
+            }
+            Self::AmShare { queue, share, fair_share, base, short } => {
+                let figures = shortfalls(short, |short| {
+                    let base = short.amount(base.get(short.index));
+                    let basis = match fair_share.get(short.index) {
+                        0 => format!(" (of the {base} free in the cluster, up to its maximum)"),
+                        _ => format!(" (of a fair share of {base})"),
+                    };
+                    short.sentence(&basis, "masters hold", "master")
+                });
+                write!(out, "maxAMShare {share} of {queue} allows {figures}")
+            }
+            Self::NoUsableNode => out.write_str("its size, locality and blacklist together rule out every node"),
+            Self::ClusterFull { free, needed } => {
+                write!(out, "the cluster is full: it has {free} free, and the container needs {needed}")
+            }
+            Self::NodesFull { nodes, most_free, needed } => {
+                write!(out, "no room for {needed} on {} that it could use: the best has {most_free} free", some(nodes))
+            }
+            Self::MastersFill { queue, held, most } => {
+                write!(out, "masters hold {held} of the {most} that {queue} can have, so no task's end would make room")
+            }
+            Self::StrictLocality { nodes, places } if places.is_empty() => {
+                write!(out, "it is strict and names no place, which rules out {}", some(nodes))
+            }
+            Self::StrictLocality { nodes, places } => {
+                let named = some_of(&places[..places.len().min(PLACES_SHOWN)], places.len());
+                write!(out, "it accepts only {named}, which rules out {}", some(nodes))
+            }
+            Self::Blacklist { nodes } => write!(out, "the application has blacklisted {}", some(nodes)),
+            Self::DelayScheduling { nodes, accepts_rack, offers, limit } => write!(
+                out,
+                "it passes up {} with room for a {} that it names: it relaxes after more than {}, and has had {offers}",
+                some(nodes),
+                if *accepts_rack { "rack" } else { "node" },
+                counted(limit, "offer"),
+            ),
+            Self::NodesReserved { nodes, with_room } => {
+                write!(out, "other requests have reserved {}, {with_room} with room for this one", some(nodes))
+            }
+            Self::OwnReservation { nodes, most_free } => {
+                write!(out, "it has reserved {}, and waits for room there: the best has {most_free} free", some(nodes))
+            }
+            Self::EarlierRequest { nodes, priority, size, .. } => write!(
+                out,
+                "on {} with room, its earlier request at priority {priority} for {size} is tried first, \
+                 and ends the visit even where it does not fit",
+                some(nodes)
+            ),
+            Self::TooSmallToReserve { threshold } => {
+                write!(out, "it cannot reserve a node: only containers of at least {threshold} may")
+            }
+            Self::NotStarvedToReserve { usage, fair_share } => {
+                write!(out, "it cannot reserve a node: with {usage} it is not under its fair share of {fair_share}")
+            }
+            Self::ReservationLimit { held } => {
+                write!(out, "it cannot reserve a node: it has {}, all that reservable-nodes allows", some(held))
+            }
+            Self::DemandNotSeen => out.write_str("no tick has counted the request yet, so no node is offered to it"),
+            Self::OthersAhead { apps, queues, .. } => {
+                let ahead = [(*queues, "other queue", ""), (*apps, "application", " of its own queue")];
+                let named = ahead.iter().filter(|part| part.0 > 0).map(|part| counted(part.0, part.1) + part.2);
+                write!(out, "each node is offered first to {}", named.collect::<Vec<_>>().join(" and "))
+            }
+            Self::AwaitingHeartbeat { nodes } => {
+                write!(
+                    out,
+                    "nothing is in the way: it is first in line for the next heartbeat of {} with room",
+                    some(nodes)
+                )
+            }
+            Self::PreemptionOff => out.write_str("it is under its share, but preemption is off"),
+            Self::PreemptionNoTimeout { queue } => {
+                write!(out, "{queue} has no preemption timeout for the share that it lacks, and the default is never")
+            }
+            Self::PreemptionUtilization { utilization, threshold } => {
+                write!(out, "preemption starts only above a utilization of {threshold}, and it is {utilization:.3}")
+            }
+            Self::PreemptionTarget { fair_share, usage, .. } if usage.memory() >= fair_share.memory() => {
+                let [share, usage] = [fair_share, usage].map(Resources::memory);
+                write!(out, "preemption takes nothing for it: it holds {usage} MB, and its fair share is {share} MB")
+            }
+            Self::PreemptionTarget { threshold, target, fair_share, usage, .. } => {
+                let [target, share, usage] = [target, fair_share, usage].map(Resources::memory);
+                write!(
+                    out,
+                    "preemption aims at {target} MB, {threshold} of its fair share of {share} MB, in whole \
+                     containers, and it holds {usage} MB"
+                )
+            }
+            Self::PreemptionTimeout { timeout_ms, .. } => {
+                write!(out, "it preempts once it has been found starved for {}", seconds(*timeout_ms))
+            }
+            Self::PreemptionPaused { next_check_ms } => {
+                write!(
+                    out,
+                    "the last search found too few victims, and there is none before {}",
+                    seconds(*next_check_ms)
+                )
+            }
+            Self::PreemptionUnderWay { earmarked } => write!(out, "preemption is freeing {earmarked} for it"),
+        }
+    }
+}
+
+impl Obstacle {
+    /// What would lift it, where that is no change to the allocations.
+    pub(super) fn other_remedy(&self) -> Option<String> {
+        Some(match self {
+            Self::NotAdmitted => "reload the allocation file, which looks at every waiting application".to_owned(),
+            Self::MastersFill { .. } => {
+                "end an application, and lower maxAMShare so that fewer start at once".to_owned()
+            }
+            Self::NoNodes => "add a node".to_owned(),
+            Self::NodeTooSmall { needed, .. } => format!("add a node of at least {needed}, or ask for less"),
+            Self::StrictLocality { .. } => "relax the request's locality, or name more places".to_owned(),
+            Self::Blacklist { .. } => "take a node off the application's blacklist".to_owned(),
+            Self::DelayScheduling { accepts_rack, .. } => {
+                format!("lower yarn.scheduler.fair.locality.threshold.{}", if *accepts_rack { "rack" } else { "node" })
+            }
+            Self::PreemptionOff => "set yarn.scheduler.fair.preemption to true".to_owned(),
+            Self::PreemptionUtilization { utilization, .. } => {
+                format!("set yarn.scheduler.fair.preemption.cluster-utilization-threshold below {utilization:.3}")
+            }
+            _ => return None,
+        })
+    }
+}
+
+impl Display for Reason {
+    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        self.obstacle.fmt(out)
+    }
+}
+
+impl Display for Place {
+    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        write!(out, "{} of {} in {}", self.ahead + 1, self.of, self.queue)
+    }
+}
+
+impl Display for NodeGroup {
+    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        write!(out, "{} {}: {}", counted(self.count, "node"), self.verdict.label(), some_of(&self.examples, self.count))
+    }
+}
+
+fn reason_lines(reasons: &[Reason], lines: &mut Vec<String>) {
+    for reason in reasons {
+        lines.push(format!("  {}{}: {reason}", reason.code(), if reason.is_hard { " (hard limit)" } else { "" }));
+        lines.extend(reason.remedy().map(|remedy| format!("    To lift it, {remedy}")));
+    }
+}
+
+fn request_lines(request: &RequestExplanation, lines: &mut Vec<String>) {
+    let RequestExplanation { priority, allocation_id, size, count, .. } = request;
+    let id = if *allocation_id > 0 { format!(", allocation id {allocation_id}") } else { String::new() };
+    let what = if request.is_master { "its master".to_owned() } else { counted(count, "container") };
+    lines.extend([String::new(), format!("Priority {priority}{id}: {what} of {size}")]);
+    reason_lines(&request.reasons, lines);
+    lines.extend(request.nodes.iter().map(|group| format!("  {group}")));
+}
+
+impl Explanation {
+    /// Its [`line`](Self::line) in a sentence, if it is in one.
+    pub(crate) fn place_in_line(&self) -> Option<String> {
+        let places: Vec<String> = self.line.iter().map(Place::to_string).collect();
+        let title = if self.is_runnable { "Place in line" } else { "Place among those not yet let run" };
+        (!places.is_empty()).then(|| format!("{title}: {}.", places.join("; its queue is ")))
+    }
+}
+
+impl Display for Explanation {
+    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        let Self { name, number, user, queue, usage, fair_share, .. } = self;
+        let mut lines = vec![match self.main_reason() {
+            Some(main) => format!("{name} waits because {}.", main.cause().label()),
+            None => format!("{name} waits for nothing: it has no outstanding request."),
+        }];
+        lines.push(format!(
+            "Application {number} of user {user} in {queue} holds {usage}; its fair share is {fair_share}."
+        ));
+        lines.extend(self.place_in_line());
+        if self.requests.is_empty() {
+            reason_lines(&self.admission, &mut lines);
+        }
+        self.requests.iter().for_each(|request| request_lines(request, &mut lines));
+        // A name must not be able to pass for a line of its own.
+        let lines: Vec<String> = lines.iter().map(|line| printable(line)).collect();
+        out.write_str(&lines.join("\n"))
+    }
+}

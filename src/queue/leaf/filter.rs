@@ -1,0 +1,119 @@
+//! Which classes of a leaf a walk yields, and which it passes over.
+
+use std::cell::RefCell;
+
+use super::signature::Signature;
+use crate::model::Resources;
+use crate::queue::offer::Offer;
+use crate::queue::summary::LeafSummary;
+
+/// Which members of a class a walk yields.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Selection {
+    None,
+    /// Those whose keys precede the leaf's fair-share key.
+    BelowFairShare,
+    All,
+}
+
+/// A class as a [`ClassFilter`] sees it.
+pub(crate) struct ClassView<'a> {
+    pub(super) number: u32,
+    pub(super) signature: &'a Signature,
+    pub(super) summary: LeafSummary,
+}
+
+pub(crate) trait ClassFilter {
+    /// False only if [`Self::select`] would select nobody in any class that this summary covers.
+    fn may_select(&self, _: LeafSummary) -> bool {
+        true
+    }
+
+    /// A walk asks this at most once about each class.
+    fn select(&self, class: &ClassView<'_>) -> Selection;
+}
+
+/// Selects the whole demand set.
+pub(crate) struct AllApps;
+
+impl ClassFilter for AllApps {
+    fn select(&self, _: &ClassView<'_>) -> Selection {
+        Selection::All
+    }
+}
+
+/// Selects by `FSAppAttempt.shouldCheckForStarvation`.
+pub(crate) struct DueForStarvationCheck {
+    pub(crate) only_min_share_starved: bool,
+}
+
+impl ClassFilter for DueForStarvationCheck {
+    fn select(&self, class: &ClassView<'_>) -> Selection {
+        let flags = class.signature.flags;
+        let is_due = !flags.is_backed_off && (flags.is_min_share_starved || !self.only_min_share_starved);
+        if is_due { Selection::All } else { Selection::None }
+    }
+}
+
+/// An offer selects the applications in which a visit could change something.
+impl ClassFilter for Offer<'_> {
+    #[inline]
+    fn may_select(&self, summary: LeafSummary) -> bool {
+        self.may_affect_classes(summary)
+    }
+
+    #[inline]
+    fn select(&self, class: &ClassView<'_>) -> Selection {
+        match candidates(self, class) {
+            None => Selection::None,
+            Some(_) if self.is_opportunity => Selection::All,
+            Some(candidates) => candidates,
+        }
+    }
+}
+
+/// The members that might get or reserve the node. `None` if a limit stops every visit before it
+/// counts as an opportunity.
+#[inline]
+fn candidates(offer: &Offer<'_>, &ClassView { signature, summary, .. }: &ClassView<'_>) -> Option<Selection> {
+    let is_over_master_share = |size: &Resources| offer.master_headroom.is_some_and(|headroom| !size.fits_in(headroom));
+    if signature.flags.awaits_master && signature.sizes.first().is_some_and(is_over_master_share) {
+        return None;
+    }
+    // A visit ends at the first size that the limits allow, whether or not that one fits the node.
+    let size = signature.sizes.iter().find(|size| size.fits_in(offer.largest))?;
+    Some(if size.fits_in(offer.free) || summary.may_reserve_at_any_key {
+        Selection::All
+    } else if summary.may_reserve_below_share {
+        Selection::BelowFairShare
+    } else {
+        Selection::None
+    })
+}
+
+/// An offer under delay scheduling, where every visit counts an opportunity. If all members of a class
+/// would count it alike, this selects only those that might use the node, and lists the class so that
+/// the caller can count the opportunity once for all.
+pub(crate) struct BatchingOffer<'a> {
+    pub(crate) offer: &'a Offer<'a>,
+    pub(crate) batched: RefCell<&'a mut Vec<u32>>,
+}
+
+impl ClassFilter for BatchingOffer<'_> {
+    fn may_select(&self, summary: LeafSummary) -> bool {
+        self.offer.may_select(summary)
+    }
+
+    fn select(&self, class: &ClassView<'_>) -> Selection {
+        let Signature { flags, is_exact, has_one_request, .. } = *class.signature;
+        let all_count_alike = is_exact && has_one_request && !flags.has_blacklists;
+        match candidates(self.offer, class) {
+            None => Selection::None,
+            Some(candidates) if candidates != Selection::All && all_count_alike => {
+                self.batched.borrow_mut().push(class.number);
+                candidates
+            }
+            Some(_) => Selection::All,
+        }
+    }
+}

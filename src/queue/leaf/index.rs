@@ -1,0 +1,310 @@
+//! A leaf's demand set: one tournament for each class of applications, and one over the classes.
+//!
+//! One tournament with summaries would not do. Where most members cannot use an offer and sort
+//! first, nearly every subtree has a small key and a summary that passes, and the search enters them
+//! all. Classed by signature, such members are passed over together, at a cost that depends on the
+//! number of classes alone.
+
+use ahash::AHashMap;
+
+use super::filter::{ClassFilter, ClassView, Selection};
+use super::rules::LeafRules;
+use super::signature::Signature;
+use crate::demand::{Branch, DemandSet, NO_ITEM, ROOT, Summary, Walk};
+use crate::policy::key::{Narrow, SortKey, Wide};
+use crate::queue::app::{AppSlot, FSAppAttempt, IndexPosition};
+use crate::queue::summary::LeafSummary;
+
+/// Up to this many classes, and slots in a class, are kept when empty, so that applications which
+/// come and go allocate nothing.
+const KEPT_WHEN_EMPTY: usize = 64;
+
+#[derive(Clone, Debug)]
+struct Class<K> {
+    signature: Signature,
+    summary: LeafSummary,
+    /// The items are the members' slots in the leaf.
+    members: DemandSet<K>,
+    free_slots: Vec<u32>,
+    len: u32,
+    /// Whether it is on the index's list `emptied`.
+    is_in_emptied: bool,
+    /// The scheduling opportunities counted for all its members at once.
+    batched_opportunities: u64,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct AppIndex<K> {
+    /// The classes, each under the key of its first member. The items are indexes into `classes`.
+    class_order: DemandSet<K, LeafSummary>,
+    classes: Vec<Class<K>>,
+    by_signature: AHashMap<Signature, u32>,
+    /// Classes that have been empty, and may be reused for another signature if they still are.
+    emptied: Vec<u32>,
+    /// Every member whose key does not precede this one has at least its fair share.
+    fair_share_key: K,
+}
+
+impl<K: SortKey> Default for AppIndex<K> {
+    fn default() -> Self {
+        Self {
+            class_order: DemandSet::default(),
+            classes: Vec::new(),
+            by_signature: AHashMap::default(),
+            emptied: Vec::new(),
+            fair_share_key: K::ABSENT,
+        }
+    }
+}
+
+impl<K: SortKey> AppIndex<K> {
+    /// Brings one application's membership, class and key up to date, in O(log n).
+    #[inline]
+    pub(super) fn reindex(&mut self, app: &mut FSAppAttempt, slot: AppSlot, rules: &LeafRules) {
+        let stays_in_class = app.has_demand()
+            && app.position.is_some_and(|position| self.classes[position.class as usize].signature.describes(app, rules));
+        if !stays_in_class {
+            self.change_class(app, rules);
+        }
+        if let Some(position) = app.position {
+            self.set_key(position, key_of(app, slot, rules));
+        }
+    }
+
+    #[inline(never)]
+    fn change_class(&mut self, app: &mut FSAppAttempt, rules: &LeafRules) {
+        if let Some(position) = app.position.take() {
+            self.leave(position);
+        }
+        if app.has_demand() {
+            let position = self.enter(Signature::of(app, rules), rules);
+            app.position = Some(position);
+            app.batched_applied = self.batched_opportunities(position.class);
+        }
+    }
+
+    #[inline]
+    fn set_key(&mut self, IndexPosition { class, slot }: IndexPosition, key: K) {
+        let members = &mut self.classes[class as usize].members;
+        let has_new_first = members.set_key(slot, key);
+        if has_new_first {
+            self.class_order.set_key(class, class_key(members, class));
+        }
+    }
+
+    fn leave(&mut self, position: IndexPosition) {
+        self.set_key(position, K::ABSENT);
+        let class = &mut self.classes[position.class as usize];
+        class.free_slots.push(position.slot);
+        class.len -= 1;
+        if class.len > 0 {
+            return;
+        }
+        self.class_order.set_summary(position.class, LeafSummary::EMPTY);
+        if class.free_slots.len() > KEPT_WHEN_EMPTY {
+            (class.members, class.free_slots) = (DemandSet::default(), Vec::new());
+        }
+        if !class.is_in_emptied {
+            class.is_in_emptied = true;
+            self.emptied.push(position.class);
+        }
+    }
+
+    fn enter(&mut self, signature: Signature, rules: &LeafRules) -> IndexPosition {
+        let number = match self.by_signature.get(&signature) {
+            Some(&number) => number,
+            None => self.create_class(signature, rules),
+        };
+        let class = &mut self.classes[number as usize];
+        let slot = class.free_slots.pop().unwrap_or(class.len);
+        class.len += 1;
+        self.class_order.set_summary(number, class.summary);
+        IndexPosition { class: number, slot }
+    }
+
+    #[cold]
+    fn create_class(&mut self, signature: Signature, rules: &LeafRules) -> u32 {
+        let class = Class {
+            summary: signature.summary(rules),
+            signature: signature.clone(),
+            members: DemandSet::default(),
+            free_slots: Vec::new(),
+            len: 0,
+            is_in_emptied: false,
+            batched_opportunities: 0,
+        };
+        let number = match self.take_empty_class() {
+            Some(number) => {
+                let old = std::mem::replace(&mut self.classes[number as usize], class);
+                self.by_signature.remove(&old.signature);
+                number
+            }
+            None => {
+                self.classes.push(class);
+                self.classes.len() as u32 - 1
+            }
+        };
+        self.by_signature.insert(signature, number);
+        number
+    }
+
+    fn take_empty_class(&mut self) -> Option<u32> {
+        if self.classes.len() < KEPT_WHEN_EMPTY {
+            return None;
+        }
+        while let Some(number) = self.emptied.pop() {
+            let class = &mut self.classes[number as usize];
+            class.is_in_emptied = false;
+            if class.len == 0 {
+                return Some(number);
+            }
+        }
+        None
+    }
+
+    /// Works out every key again after the cluster changed size, in O(n). Signatures do not change.
+    pub(super) fn rekey(&mut self, apps: &[FSAppAttempt], rules: &LeafRules) {
+        for class in &mut self.classes {
+            class.members.rekey(|slot| key_of(&apps[slot as usize], slot, rules));
+            class.summary = class.signature.summary(rules);
+        }
+        self.class_order = DemandSet::from_entries(self.classes.iter().enumerate().map(|(number, class)| {
+            (class_key(&class.members, number as u32), if class.len == 0 { LeafSummary::EMPTY } else { class.summary })
+        }));
+    }
+
+    /// `load` is the usage over weight of an application at its fair share. `None` if it is unknown.
+    pub(super) fn set_fair_share_load(&mut self, load: Option<f64>, rules: &LeafRules) {
+        self.fair_share_key = load.map_or(K::ABSENT, |load| K::at_load(&rules.order, load));
+    }
+
+    #[inline]
+    pub(super) fn batched_opportunities(&self, class: u32) -> u64 {
+        self.classes[class as usize].batched_opportunities
+    }
+
+    pub(super) fn batch_opportunity(&mut self, class: u32) {
+        self.classes[class as usize].batched_opportunities += 1;
+    }
+
+    /// Of all the members together.
+    #[inline]
+    pub(super) fn summary(&self) -> LeafSummary {
+        let mut summary = self.class_order.summary(ROOT);
+        summary.may_reserve_below_share &= self.class_order.key(ROOT).precedes(&self.fair_share_key);
+        summary
+    }
+
+    /// The next member, in policy order, that the filter selects.
+    ///
+    /// This merges the classes best first, over *branches*: subtrees of `class_order`, or of one
+    /// class's `members`.
+    ///
+    /// **Invariant.** Between calls, each selected member that has not been yielded lies in exactly one
+    /// of these: a branch in `progress.walk`; or a branch in `progress.unopened`, of which it is not
+    /// the winner (nor, in `class_order`, a member of the winning class). A branch's key is the least
+    /// key in it, and a class's key is that of its first member. So once the unopened branches are
+    /// opened, the least branch of the walk leads to the next member.
+    ///
+    /// **Cost.** A branch is opened only when a further member is asked for. So the first member costs
+    /// O(1) if the first class is selected, and each later member or rejected class O(log n), amortised.
+    #[inline]
+    pub(super) fn next(&self, progress: &mut Progress<K>, filter: &impl ClassFilter) -> Option<AppSlot> {
+        loop {
+            let branch = self.least_branch(progress, filter)?;
+            // A branch of `class_order` stands for its winning class, which is entered at the root.
+            let (number, selection, node) = match branch.set {
+                Tournament::OfClass(number, selection) => (number, selection, branch.node),
+                Tournament::ClassOrder => {
+                    progress.unopened[0] = Some(branch);
+                    let number = self.class_order.key(branch.node).item();
+                    // Only the root of an empty index has no winner.
+                    let Class { signature, summary, .. } = self.classes.get(number as usize)?;
+                    (number, filter.select(&ClassView { number, signature, summary: *summary }), ROOT)
+                }
+            };
+            // If the branch's least key is not selected then no other is, and the branch is dropped.
+            let key = self.classes[number as usize].members.key(node);
+            if selection == Selection::All || selection == Selection::BelowFairShare && key.precedes(&self.fair_share_key) {
+                progress.unopened[1] = Some(Branch { set: Tournament::OfClass(number, selection), node });
+                return Some(key.item());
+            }
+        }
+    }
+
+    #[inline]
+    fn least_branch(&self, progress: &mut Progress<K>, filter: &impl ClassFilter) -> Option<Branch<Tournament>> {
+        if progress.is_at_start {
+            progress.is_at_start = false;
+            progress.walk.clear();
+            return Some(Branch { set: Tournament::ClassOrder, node: ROOT });
+        }
+        self.open_branches(progress, filter);
+        progress.walk.pop()
+    }
+
+    fn open_branches(&self, progress: &mut Progress<K>, filter: &impl ClassFilter) {
+        for branch in std::mem::take(&mut progress.unopened).into_iter().flatten() {
+            match branch.set {
+                Tournament::ClassOrder => {
+                    progress.walk.open(&self.class_order, branch, |summary| filter.may_select(summary));
+                }
+                Tournament::OfClass(number, _) => {
+                    progress.walk.open(&self.classes[number as usize].members, branch, |()| true);
+                }
+            }
+        }
+    }
+}
+
+#[inline]
+fn key_of<K: SortKey>(app: &FSAppAttempt, slot: AppSlot, rules: &LeafRules) -> K {
+    K::of_app(&rules.order, &app.contender(&rules.cluster), app.tie, slot)
+}
+
+#[inline]
+fn class_key<K: SortKey>(members: &DemandSet<K>, class: u32) -> K {
+    let first = members.key(ROOT);
+    if first.item() == NO_ITEM { K::ABSENT } else { first.with_item(class) }
+}
+
+/// Which tournament a branch is in.
+#[derive(Clone, Copy, Debug)]
+enum Tournament {
+    ClassOrder,
+    /// That of this class, with what the filter said of the class.
+    OfClass(u32, Selection),
+}
+
+/// How far a walk over one index has come.
+#[derive(Clone, Debug)]
+pub(super) struct Progress<K> {
+    is_at_start: bool,
+    /// The branches whose winners were taken last: one of `class_order`, and one of a class.
+    unopened: [Option<Branch<Tournament>>; 2],
+    walk: Walk<K, Tournament>,
+}
+
+impl<K: SortKey> Default for Progress<K> {
+    fn default() -> Self {
+        Self { is_at_start: true, unopened: [None; 2], walk: Walk::default() }
+    }
+}
+
+/// Reusable space for walking any leaf.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Cursor {
+    pub(super) narrow: Progress<Narrow>,
+    pub(super) wide: Progress<Wide>,
+}
+
+impl Cursor {
+    #[inline]
+    pub(super) fn rewind(&mut self) {
+        (self.narrow.is_at_start, self.narrow.unopened) = (true, [None; 2]);
+        (self.wide.is_at_start, self.wide.unopened) = (true, [None; 2]);
+    }
+}
+
+#[cfg(test)]
+mod tests;

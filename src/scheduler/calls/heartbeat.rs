@@ -1,0 +1,194 @@
+//! A node's heartbeat, as in `FairScheduler.nodeUpdate` and `attemptScheduling`.
+
+use super::FairScheduler;
+use crate::config::Assignment;
+use crate::model::{AppId, Error, Millis, NodeId, Resources};
+use crate::queue::{AppLocation, MemoryVcores, Orders};
+use crate::scheduler::decision::{Action, Decision, Opportunity};
+use crate::scheduler::engine::Appetite;
+use crate::scheduler::preemption::PreemptedFor;
+use crate::scheduler::visit::{Reserved, Visit};
+
+impl FairScheduler {
+    /// A node reports in, and the scheduler tries to fill it.
+    ///
+    /// # Errors
+    /// [`Error::UnknownNode`], [`Error::InvalidTime`].
+    pub fn heartbeat(&mut self, now: Millis, node: NodeId) -> Result<(), Error> {
+        self.begin_heartbeat(now, node, None)?;
+        // Hadoop does not refresh what the cluster has free during a heartbeat.
+        let available = self.state.ledger.available();
+        if !self.state.preemption.on(node).is_empty() {
+            self.assign_preempted(node, &available);
+        }
+        let mut is_reserved = self.state.reservations.on(node).is_some();
+        if is_reserved {
+            is_reserved = self.assign_reserved(node, &available);
+        }
+        if !is_reserved {
+            self.assign_from_root(node, &available);
+        }
+        self.end_heartbeat(node);
+        Ok(())
+    }
+
+    /// Offers a node straight to one application, ahead of its turn. Every limit still holds.
+    /// Nothing happens if the node is reserved or the application is not runnable.
+    ///
+    /// # Errors
+    /// [`Error::UnknownNode`], [`Error::UnknownApp`], [`Error::InvalidTime`].
+    pub fn offer(&mut self, now: Millis, node: NodeId, app: AppId) -> Result<(), Error> {
+        let location = self.state.ledger.apps.location(app)?;
+        self.begin_heartbeat(now, node, Some(app))?;
+        if self.state.reservations.on(node).is_none() && self.state.tree().app(location).is_runnable() {
+            let available = self.state.ledger.available();
+            let decision = self.visit(node, location, &available, |visit, listed| visit.decide(listed));
+            if let Some(decision) = decision {
+                self.state.apply(node, &decision);
+            }
+        }
+        self.end_heartbeat(node);
+        Ok(())
+    }
+
+    /// Tells a simulator which heartbeats it may leave out, in O(1). The answer holds until the
+    /// next call that changes the scheduler.
+    #[inline]
+    pub fn appetite(&mut self) -> Appetite {
+        let (state, orders) = Orders::of(&mut self.state);
+        if self.observer.as_ref().is_some_and(|observer| observer.is_watching()) {
+            return Appetite::AnyNode;
+        }
+        self.engine.appetite(state, orders)
+    }
+
+    /// Whether this node's heartbeat could change anything just now, in O(1). If not, a simulator may
+    /// leave it out.
+    ///
+    /// # Errors
+    /// [`Error::UnknownNode`].
+    pub fn wants_heartbeat(&mut self, node: NodeId) -> Result<bool, Error> {
+        let (appetite, node) = (self.appetite(), self.node(node)?);
+        Ok(node.has_claims()
+            || match appetite {
+                Appetite::Nothing => false,
+                Appetite::Room(least) => MemoryVcores::of(&least).fits_in(MemoryVcores::of(node.free())),
+                Appetite::AnyNode => true,
+            })
+    }
+
+    #[inline]
+    fn begin_heartbeat(&mut self, now: Millis, node: NodeId, only: Option<AppId>) -> Result<(), Error> {
+        self.state.ledger.nodes.get(node)?;
+        self.state.clock.set(now)?;
+        if let Some(observer) = &mut self.observer {
+            observer.before_heartbeat(&self.state, &*self.engine, node, only);
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn end_heartbeat(&mut self, node: NodeId) {
+        self.state.heartbeats += 1;
+        if let Some(observer) = &mut self.observer {
+            observer.after_heartbeat(&self.state, &*self.engine, node);
+        }
+    }
+
+    /// `assignPreemptedContainers`: those for whom room was preempted here go first, whatever their
+    /// blacklists say.
+    #[cold]
+    fn assign_preempted(&mut self, node: NodeId, available: &Resources) {
+        self.state.preemption.clean_up(node, &self.state.ledger, &*self.engine);
+        // A copy, since each grant changes the node's list.
+        let list = self.state.preemption.on(node).to_vec();
+        for PreemptedFor { app, amount: mut owed, .. } in list {
+            let location = self.state.ledger.apps[app].location;
+            while !owed.is_zero() {
+                let decision =
+                    self.visit(node, location, available, |visit, listed| visit.decide_despite_blacklist(listed));
+                let Some(decision) = decision else { break };
+                self.state.apply(node, &decision);
+                if decision.action == Action::Reserve {
+                    break;
+                }
+                owed = owed.less(&decision.size);
+            }
+        }
+    }
+
+    /// Offers a reserved node to the application that reserved it. Returns whether the reservation was
+    /// still valid, in which case the heartbeat ends.
+    #[cold]
+    fn assign_reserved(&mut self, node: NodeId, available: &Resources) -> bool {
+        let Some(reservation) = self.state.reservations.on(node).cloned() else { return false };
+        let location = self.state.ledger.apps[reservation.app].location;
+        let outcome = self.visit(node, location, available, |visit, listed| visit.decide_reserved(&reservation, listed));
+        let state = &mut self.state;
+        match outcome {
+            Reserved::Waits => true,
+            Reserved::Invalid => {
+                state.reservations.unreserve(node, &mut state.ledger.events);
+                false
+            }
+            Reserved::Met(decision) => {
+                state.reservations.unreserve(node, &mut state.ledger.events);
+                state.grant(node, &decision, &reservation.size);
+                true
+            }
+        }
+    }
+
+    /// Offers the node to the root queue, again after each grant while `shouldContinueAssigning` allows.
+    #[inline]
+    fn assign_from_root(&mut self, node: NodeId, available: &Resources) {
+        let assignment = self.state.config.settings().assignment;
+        // Dynamic assignment stops once more than half of what was free has gone.
+        let mut left_of_half = match assignment {
+            Assignment::Dynamic => self.state.ledger.nodes[node].free.map(|free| free / 2),
+            _ => Resources::ZERO,
+        };
+        for granted in 1_u64.. {
+            let decision = self.choose(node, available);
+            let Some(decision) = &decision else { return };
+            self.state.apply(node, decision);
+            let goes_on = match assignment {
+                _ if decision.action == Action::Reserve => false,
+                Assignment::Single => false,
+                Assignment::Dynamic => {
+                    left_of_half -= &decision.size;
+                    Resources::ZERO.fits_in(&left_of_half)
+                }
+                Assignment::AtMost(most) => granted < u64::from(most),
+                Assignment::Unlimited => true,
+            };
+            if !goes_on {
+                return;
+            }
+        }
+    }
+
+    /// One offer down the tree. The scheduling opportunities that it gives are counted.
+    #[inline]
+    fn choose(&mut self, node: NodeId, available: &Resources) -> Option<Decision> {
+        let (state, orders) = Orders::of(&mut self.state);
+        let decision = self.engine.choose(state, orders, &state.ledger.nodes[node], available, &mut self.opportunities);
+        self.state.count_opportunities(&mut self.opportunities);
+        decision
+    }
+
+    /// One visit that does not come down the tree. The scheduling opportunities that it gives are counted.
+    fn visit<R>(
+        &mut self,
+        node: NodeId,
+        location: AppLocation,
+        available: &Resources,
+        decide: impl FnOnce(&Visit<'_>, &mut Vec<Opportunity>) -> R,
+    ) -> R {
+        let headroom = self.engine.headroom(&self.state, location.queue, available);
+        let visit = Visit::new(&self.state, &*self.engine, &self.state.ledger.nodes[node], &headroom, location);
+        let outcome = decide(&visit, &mut self.opportunities);
+        self.state.count_opportunities(&mut self.opportunities);
+        outcome
+    }
+}

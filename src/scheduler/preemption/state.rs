@@ -1,0 +1,185 @@
+//! All that preemption remembers. Its fields are private to this folder.
+
+use std::collections::VecDeque;
+
+use slotmap::SecondaryMap;
+
+use crate::model::{AppId, ContainerId, Millis, NodeId, QueueId, Resources};
+use crate::queue::{FSAppAttempt, QueueTree};
+use crate::scheduler::ledger::{Ledger, LiveContainer};
+use crate::scheduler::shares::Shares;
+
+/// Room on one node that is being freed for one attempt: `FSSchedulerNode.resourcesPreemptedForApp`.
+#[derive(Clone, Debug)]
+pub(crate) struct PreemptedFor {
+    pub(crate) app: AppId,
+    pub(crate) attempt: u64,
+    pub(crate) amount: Resources,
+}
+
+/// What preemption knows of an application's present attempt.
+#[derive(Clone, Debug, Default)]
+pub(super) struct OfAttempt {
+    /// As the last check that reached it left it. The attempt itself has its min-share starvation,
+    /// because its leaf's index reads that.
+    pub(super) fair_share_starvation: Resources,
+    pub(super) next_starvation_check: Millis,
+    /// Whether this attempt is on the list `starved`.
+    pub(super) is_listed: bool,
+    /// What its marked containers hold.
+    pub(super) marked: Resources,
+}
+
+static UNTOUCHED: OfAttempt = OfAttempt {
+    fair_share_starvation: Resources::ZERO,
+    next_starvation_check: 0,
+    is_listed: false,
+    marked: Resources::ZERO,
+};
+
+/// The waits are fixed and time never goes back, so the two timed lists are in order as they are.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Preemption {
+    /// `FSStarvedApps`: those for which victims are still to be found. Some may have ended since.
+    pub(super) starved: Vec<AppId>,
+    /// Those that the latest tick found starved, perhaps twice each.
+    found_by_last_tick: Vec<AppId>,
+    /// Marked containers, by when they are to be killed.
+    pub(super) pending_kills: VecDeque<(Millis, ContainerId)>,
+    /// Applications that are backed off, by when that ends.
+    pub(super) backoffs: VecDeque<(Millis, AppId)>,
+    /// Oldest first. Those of attempts that have ended go at the node's next heartbeat.
+    pub(super) by_node: SecondaryMap<NodeId, Vec<PreemptedFor>>,
+    by_app: SecondaryMap<AppId, Box<OfAttempt>>,
+    /// An attempt that is not here was last at its share when it began.
+    last_at_fair_share: SecondaryMap<AppId, Millis>,
+    /// A leaf that is not here was last at its minimum when it was created.
+    last_at_min_share: SecondaryMap<QueueId, Millis>,
+}
+
+impl Preemption {
+    pub(super) fn of_attempt(&self, app: AppId) -> &OfAttempt {
+        self.by_app.get(app).map_or(&UNTOUCHED, |of_attempt| of_attempt)
+    }
+
+    /// Only for an application that is there.
+    pub(super) fn of_attempt_mut(&mut self, app: AppId) -> &mut OfAttempt {
+        if !self.by_app.contains_key(app) {
+            self.by_app.insert(app, Box::default());
+        }
+        &mut self.by_app[app]
+    }
+
+    pub(crate) fn fair_share_starvation(&self, app: AppId) -> &Resources {
+        &self.of_attempt(app).fair_share_starvation
+    }
+
+    /// `FSAppAttempt.getStarvation`: of its fair share and of its queue's minimum together.
+    pub(super) fn starvation(&self, app: &FSAppAttempt) -> Resources {
+        self.fair_share_starvation(app.id) + app.min_share_starvation()
+    }
+
+    pub(crate) fn next_starvation_check(&self, app: AppId) -> Millis {
+        self.of_attempt(app).next_starvation_check
+    }
+
+    pub(super) fn last_at_fair_share(&self, app: &FSAppAttempt) -> Millis {
+        self.last_at_fair_share.get(app.id).copied().unwrap_or(app.start_time())
+    }
+
+    /// A time before the one that is known changes nothing.
+    pub(crate) fn note_at_fair_share(&mut self, app: &FSAppAttempt, time: Millis) {
+        self.last_at_fair_share.insert(app.id, time.max(self.last_at_fair_share(app)));
+    }
+
+    pub(super) fn last_at_min_share(&self, tree: &QueueTree, leaf: QueueId) -> Millis {
+        self.last_at_min_share.get(leaf).copied().unwrap_or(tree[leaf].created_at)
+    }
+
+    pub(crate) fn note_at_min_share(&mut self, leaf: QueueId, time: Millis) {
+        self.last_at_min_share.insert(leaf, time);
+    }
+
+    /// `FSStarvedApps.addStarvedApp`.
+    pub(super) fn list_as_starved(&mut self, app: AppId) {
+        self.found_by_last_tick.push(app);
+        if !self.of_attempt(app).is_listed {
+            self.of_attempt_mut(app).is_listed = true;
+            self.starved.push(app);
+        }
+    }
+
+    /// With repeats, and with applications that have ended since.
+    pub(crate) fn found_by_last_tick(&self) -> &[AppId] {
+        &self.found_by_last_tick
+    }
+
+    /// Forgets what the last tick found, and ends the back-offs that are over.
+    pub(crate) fn begin_tick(&mut self, ledger: &mut Ledger, now: Millis) {
+        self.found_by_last_tick.clear();
+        while let Some((_, app)) = self.backoffs.pop_front_if(|&mut (end, _)| end <= now) {
+            if let Ok(location) = ledger.apps.location(app) {
+                // A newer attempt may have a back-off of its own.
+                let is_backed_off = self.next_starvation_check(app) > now;
+                ledger.tree.change_app(location, |app| app.is_backed_off = is_backed_off);
+            }
+        }
+    }
+
+    pub(crate) fn next_backoff_end(&self) -> Option<Millis> {
+        self.backoffs.front().map(|&(end, _)| end)
+    }
+
+    #[inline]
+    pub(crate) fn next_kill(&self) -> Option<Millis> {
+        self.pending_kills.front().map(|&(time, _)| time)
+    }
+
+    /// The next marked container whose time has come. It may have ended by itself.
+    pub(crate) fn take_due_kill(&mut self, now: Millis) -> Option<ContainerId> {
+        self.pending_kills.pop_front_if(|&mut (time, _)| time <= now).map(|(_, id)| id)
+    }
+
+    /// For whom room is being freed on this node, oldest first.
+    #[inline]
+    pub(crate) fn on(&self, node: NodeId) -> &[PreemptedFor] {
+        self.by_node.get(node).map_or(&[], Vec::as_slice)
+    }
+
+    /// `FSSchedulerNode.cleanupPreemptionList`: drops the attempts that have ended or are no longer starved.
+    pub(crate) fn clean_up(&mut self, node: NodeId, ledger: &Ledger, shares: &dyn Shares) {
+        let Some(mut list) = self.by_node.remove(node) else { return };
+        list.retain(|preempted| {
+            ledger.apps.get(preempted.app).is_ok_and(|application| {
+                application.attempt == preempted.attempt
+                    && shares.is_starved(&ledger.tree, application.location)
+                    && !self.starvation(ledger.tree.app(application.location)).is_zero()
+            })
+        });
+        self.by_node.insert(node, list);
+    }
+
+    /// `FSSchedulerNode.allocateContainer`: a grant counts against what was preempted there for its attempt.
+    #[cold]
+    pub(crate) fn count_grant(&mut self, node: NodeId, attempt: u64, size: &Resources) {
+        let Some(list) = self.by_node.get_mut(node) else { return };
+        for preempted in list.iter_mut().filter(|preempted| preempted.attempt == attempt) {
+            preempted.amount -= &preempted.amount.min(size);
+        }
+        list.retain(|preempted| !preempted.amount.is_zero());
+    }
+
+    #[cold]
+    pub(crate) fn forget_marked(&mut self, container: &LiveContainer) {
+        self.of_attempt_mut(container.app).marked -= &container.size;
+    }
+
+    pub(crate) fn forget_attempt(&mut self, app: AppId) {
+        self.by_app.remove(app);
+        self.last_at_fair_share.remove(app);
+    }
+
+    pub(crate) fn forget_node(&mut self, node: NodeId) {
+        self.by_node.remove(node);
+    }
+}
