@@ -64,9 +64,9 @@ pub(super) fn run(arguments: &CompareArgs) -> Result<Answer, Failure> {
     let candidates = arguments.threads.run(files.len() * seeds.len(), |bar| {
         let workload =
             |seed| if seed == seeds[0] { Ok(Arc::clone(&first)) } else { inputs.build(&setup, seed).map(Arc::new) };
-        let on_result = |seed_place, file: &str, results: &Results| {
+        let on_result = |seed_index, file: &str, results: &Results| {
             bar.inc(1);
-            if seed_place == 0 {
+            if seed_index == 0 {
                 let notes = run.notes(results).into_iter().map(|note| format!("under {file}, {note}"));
                 run_notes.lock().unwrap_or_else(PoisonError::into_inner).extend(notes);
             }

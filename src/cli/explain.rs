@@ -16,11 +16,11 @@ use serde_json::{Value, json};
 use super::outcome::{Answer, Failure, print, say};
 use super::simulation_args::SimulationArgs;
 use super::values::parse_time;
+use crate::explain::Explanation;
 use crate::formats::json_out;
 use crate::model::Millis;
 use crate::report::text::printable;
 use crate::report::waits;
-use crate::explain::Explanation;
 
 #[derive(Args)]
 pub(super) struct ExplainArgs {

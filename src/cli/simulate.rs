@@ -7,10 +7,10 @@ use clap::Args;
 use super::outcome::{Answer, Failure, print, say};
 use super::progress::run_with_progress;
 use super::simulation_args::SimulationArgs;
+use crate::explain::{Explanation, Reason};
 use crate::formats::json_out;
 use crate::report::output::OutputDir;
 use crate::report::{html, run_csv, run_json, run_table};
-use crate::explain::{Explanation, Reason};
 use crate::sim::{Results, Simulation};
 
 #[derive(Args)]

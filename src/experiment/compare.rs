@@ -20,7 +20,7 @@ const LEAST_PART: f64 = 0.01;
 type Run = BTreeMap<String, Vec<Option<f64>>>;
 
 /// Each file after the first, against the first. `workload` is called once for each seed, so every
-/// file gets the same jobs. `on_result` is told of each run, with the place of its seed.
+/// file gets the same jobs. `on_result` is told of each run, with the index of its seed.
 pub(crate) fn run(
     files: &[(String, Config)],
     seeds: &[Option<u64>],
@@ -28,27 +28,27 @@ pub(crate) fn run(
     workload: impl Fn(Option<u64>) -> Result<Arc<Workload>, Failure> + Sync,
     on_result: impl Fn(usize, &str, &Results) + Sync,
 ) -> Result<Vec<Candidate>, Failure> {
-    let run_seed = |(place, &seed): (usize, &Option<u64>)| {
+    let run_seed = |(index, &seed): (usize, &Option<u64>)| {
         let workload = workload(seed)?;
         let run_file = |(name, config): &(String, Config)| {
             let mut options = options.clone();
             options.seed = seed.unwrap_or(options.seed);
             let trial = Trial { config: config.clone(), workload: Arc::clone(&workload), options };
             let results = trial.run().map_err(|cause| format!("under {name}: {cause}"))?;
-            on_result(place, name, &results);
+            on_result(index, name, &results);
             Ok(figures(&results))
         };
         in_order(files.par_iter().with_max_len(1).map(run_file))
     };
     let runs: Vec<Vec<Run>> = in_order(seeds.par_iter().enumerate().with_max_len(1).map(run_seed))?;
-    let candidate = |(place, (file, _)): (usize, &(String, Config))| {
-        let pairs: Vec<[&Run; 2]> = runs.iter().map(|runs| [&runs[0], &runs[place]]).collect();
+    let candidate = |(index, (file, _)): (usize, &(String, Config))| {
+        let pairs: Vec<[&Run; 2]> = runs.iter().map(|runs| [&runs[0], &runs[index]]).collect();
         Candidate { file: file.clone(), queues: judge_queues(&pairs, options.node_heartbeat as f64) }
     };
     Ok(files.iter().enumerate().skip(1).map(candidate).collect())
 }
 
-/// All the values, or the first error by place rather than by time.
+/// All the values, or the first error by index rather than by time.
 fn in_order<T: Send>(results: impl ParallelIterator<Item = Result<T, Failure>>) -> Result<Vec<T>, Failure> {
     results.collect::<Vec<_>>().into_iter().collect()
 }
@@ -63,10 +63,10 @@ fn judge_queues(pairs: &[[&Run; 2]], heartbeat: f64) -> Vec<QueueChange> {
     let mut names = Vec::from_iter(names);
     names.sort_by(|one, other| names::tree_order(one, other));
     let queue = |name: &String| {
-        let change = |(place, figure): (usize, &'static Figure)| {
+        let change = |(index, figure): (usize, &'static Figure)| {
             // A queue that got no job has no times, and zero of all else.
             let absent = (figure.kind != Kind::Time).then_some(0.0);
-            let value = |run: &Run| run.get(name).map_or(absent, |figures| figures[place]);
+            let value = |run: &Run| run.get(name).map_or(absent, |figures| figures[index]);
             judge(figure, &pairs.iter().map(|pair| pair.map(value)).collect::<Vec<_>>(), heartbeat)
         };
         let mut changes: Vec<Change> = FIGURES.iter().enumerate().map(change).collect();

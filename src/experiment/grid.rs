@@ -68,16 +68,16 @@ impl Grid {
 /// One of several parts of a grid, written `I/N` with I from 1.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Shard {
-    place: usize,
+    index: usize,
     count: usize,
 }
 
 impl Shard {
-    pub(crate) const WHOLE: Self = Self { place: 0, count: 1 };
+    pub(crate) const WHOLE: Self = Self { index: 0, count: 1 };
 
     /// Cases are dealt out in turn, since neighbours tend to cost the same.
     pub(crate) fn cases(self, grid: &Grid) -> Vec<usize> {
-        (self.place..grid.cases()).step_by(self.count).collect()
+        (self.index..grid.cases()).step_by(self.count).collect()
     }
 }
 
@@ -87,6 +87,6 @@ impl FromStr for Shard {
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let numbers = text.split_once('/').and_then(|(one, all)| one.parse::<usize>().ok().zip(all.parse().ok()));
         let shard = numbers.filter(|&(one, all)| (1..=all).contains(&one));
-        shard.map(|(one, count)| Self { place: one - 1, count }).ok_or("write I/N with I from 1 to N, such as 2/8")
+        shard.map(|(one, count)| Self { index: one - 1, count }).ok_or("write I/N with I from 1 to N, such as 2/8")
     }
 }

@@ -6,7 +6,7 @@
 use ahash::AHashMap;
 
 use super::change::{Change, Setting};
-use super::obstacle::{Obstacle};
+use super::obstacle::Obstacle;
 use super::result::{Place, Reason};
 use crate::model::{AppId, QueueId};
 use crate::queue::AppLocation;
@@ -23,7 +23,11 @@ enum Limited {
 impl Limited {
     fn on_the_way(state: &State, app: AppId) -> impl Iterator<Item = Self> {
         let application = &state.ledger.apps[app];
-        state.tree().ancestors(application.location.queue).map(|(id, _)| Self::Queue(id)).chain([Self::User(application.user)])
+        state
+            .tree()
+            .ancestors(application.location.queue)
+            .map(|(id, _)| Self::Queue(id))
+            .chain([Self::User(application.user)])
     }
 
     fn running(self, state: &State) -> u32 {
@@ -128,7 +132,8 @@ impl NonRunnableApps {
         let mut admitted: AHashMap<Limited, u32> = AHashMap::default();
         let mut left_out = Vec::new();
         for app in tried.into_iter().map(|index| self.order[index]) {
-            let is_open = |limited: Limited| limited.limit_reached(state, admitted.get(&limited).copied().unwrap_or(0)).is_none();
+            let is_open =
+                |limited: Limited| limited.limit_reached(state, admitted.get(&limited).copied().unwrap_or(0)).is_none();
             if !Limited::on_the_way(state, app).all(|limited| limited == lifted || is_open(limited)) {
                 left_out.push(app);
                 continue;

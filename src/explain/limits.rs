@@ -2,12 +2,12 @@
 
 use super::change::{Change, Setting, least_part};
 use super::obstacle::{Obstacle, Shortfall};
-use super::result::{Reason};
+use super::result::Reason;
 use crate::config::Limit;
 use crate::model::{QueueId, Resources};
-use crate::queue::{FSQueue, Master, AppLocation, part_of};
-use crate::scheduler::visit::Headroom;
+use crate::queue::{AppLocation, FSQueue, Master, part_of};
 use crate::scheduler::state::State;
+use crate::scheduler::visit::Headroom;
 
 /// From the stored totals under either engine: the naive one would sum every application's usage.
 pub(super) fn headroom(state: &State, leaf: QueueId) -> Headroom {
@@ -67,13 +67,16 @@ pub(super) fn master_share_binds(state: &State, location: AppLocation, available
 /// Whether the master share would bar the master even once the cluster had just the room for it.
 /// Where the limit is a part of what is free, a full cluster alone can put it at zero.
 pub(super) fn master_share_binds_with_room(state: &State, location: AppLocation) -> bool {
-    let (available, binds) = (state.ledger.available(), |available: &Resources| master_share_binds(state, location, available));
+    let (available, binds) =
+        (state.ledger.available(), |available: &Resources| master_share_binds(state, location, available));
     master_size(state, location).is_some_and(|size| binds(&available) && binds(&available.max(size)))
 }
 
 pub(super) fn master_share(state: &State, location: AppLocation) -> Option<Reason> {
-    let (queue, settings, available) = (&state.tree()[location.queue], state.config.settings(), state.ledger.available());
-    let (size, share, room) = (master_size(state, location)?, queue.limits.master_share?, queue.master_headroom(&available)?);
+    let (queue, settings, available) =
+        (&state.tree()[location.queue], state.config.settings(), state.ledger.available());
+    let (size, share, room) =
+        (master_size(state, location)?, queue.limits.master_share?, queue.master_headroom(&available)?);
     if size.fits_in(&room) {
         return None;
     }

@@ -4,10 +4,10 @@ use std::hash::Hash;
 
 use ahash::AHashMap;
 
-use super::result::{Place};
+use super::result::Place;
 use super::wait_cause::main_cause;
 use crate::model::QueueId;
-use crate::queue::{Kind, AppLocation, AppSlot, Orders};
+use crate::queue::{AppLocation, AppSlot, Kind, Orders};
 use crate::scheduler::FairScheduler;
 use crate::scheduler::state::State;
 
@@ -47,15 +47,18 @@ impl Lines {
     pub(super) fn places(&mut self, yarn: &FairScheduler, orders: Orders<'_>, location: AppLocation) -> Vec<Place> {
         let (state, queue) = (&yarn.state, location.queue);
         let line = self.of_leaves.entry(queue).or_insert_with(|| {
-            Line::new(yarn.engine.apps_with_demand(state, orders, queue), |slot| is_rival(state, AppLocation { queue, slot }))
+            Line::new(yarn.engine.apps_with_demand(state, orders, queue), |slot| {
+                is_rival(state, AppLocation { queue, slot })
+            })
         });
         let Some(in_leaf) = line.place(location.slot, &state.tree()[queue].name) else { return Vec::new() };
         let steps = state.tree().ancestors(queue).zip(state.tree().ancestors(queue).skip(1));
         let above = steps.filter_map(|((child, _), (id, above))| {
             let Kind::Parent(parent) = &above.kind else { return None };
-            let line = self.of_parents.entry(id).or_insert_with(|| {
-                Line::new(orders.sorted_children(parent), |child| has_rival(state, child))
-            });
+            let line = self
+                .of_parents
+                .entry(id)
+                .or_insert_with(|| Line::new(orders.sorted_children(parent), |child| has_rival(state, child)));
             line.place(child, &above.name)
         });
         [in_leaf].into_iter().chain(above).collect()

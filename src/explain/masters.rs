@@ -2,8 +2,8 @@
 
 use ahash::AHashMap;
 
-use super::obstacle::{Obstacle};
-use super::result::{Reason};
+use super::obstacle::Obstacle;
+use super::result::Reason;
 use crate::model::{QueueId, Resources};
 use crate::scheduler::state::State;
 
@@ -19,7 +19,10 @@ impl Masters {
             for (_, application) in state.ledger.apps.iter() {
                 // A master that was killed holds nothing, though it counts until its attempt ends.
                 let master = application.master_usage.min(&state.tree().app(application.location).usage);
-                state.tree().ancestors(application.location.queue).for_each(|(id, _)| *held.entry(id).or_default() += &master);
+                state
+                    .tree()
+                    .ancestors(application.location.queue)
+                    .for_each(|(id, _)| *held.entry(id).or_default() += &master);
             }
             held
         });

@@ -31,11 +31,11 @@ use std::borrow::Cow;
 
 use admission::NonRunnableApps;
 pub use cause::Cause;
-pub use wait_cause::WaitCause;
 pub use change::{Change, Setting};
 pub use obstacle::{Obstacle, Shortfall};
 use reasons::Shared;
 pub use result::{Explanation, NodeGroup, NodeVerdict, Place, Reason, RequestExplanation};
+pub use wait_cause::WaitCause;
 
 use crate::model::{AppId, Error};
 use crate::queue::{Master, Orders};
@@ -105,7 +105,8 @@ impl Explainer<'_> {
             let held = shared.admission.get_or_insert_with(|| NonRunnableApps::new(&yarn.state));
             (vec![held.place_in_line(&yarn.state, location)], held.reasons(&yarn.state, location))
         } else if attempt.requests.live().next().is_some()
- && let Some(orders) = Orders::unless_stale(yarn.state.tree()) {
+            && let Some(orders) = Orders::unless_stale(yarn.state.tree())
+        {
             (shared.lines.places(yarn, orders, location), Vec::new())
         } else {
             (Vec::new(), Vec::new())

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::cause::{Cause};
+use super::cause::Cause;
 use crate::config::Settings;
 use crate::model::{Millis, Resources};
 

@@ -3,8 +3,8 @@
 use ahash::AHashMap;
 
 use super::change::{Change, Setting, least_part};
-use super::obstacle::{Obstacle};
-use super::result::{Reason};
+use super::obstacle::Obstacle;
+use super::result::Reason;
 use crate::model::{Millis, Resources};
 use crate::queue::AppLocation;
 use crate::scheduler::FairScheduler;
@@ -31,12 +31,18 @@ impl Preempted {
     }
 }
 
-pub(super) fn reasons(yarn: &FairScheduler, location: AppLocation, size: &Resources, preempted: &Resources) -> Vec<Reason> {
+pub(super) fn reasons(
+    yarn: &FairScheduler,
+    location: AppLocation,
+    size: &Resources,
+    preempted: &Resources,
+) -> Vec<Reason> {
     if !preempted.is_zero() {
         return vec![Reason::soft(Obstacle::PreemptionUnderWay { earmarked: preempted.clone() })];
     }
     let (state, settings) = (&yarn.state, yarn.state.config.settings());
-    let (queue, app, share) = (&state.tree()[location.queue], state.tree().app(location), yarn.engine.share(state.tree(), location));
+    let (queue, app, share) =
+        (&state.tree()[location.queue], state.tree().app(location), yarn.engine.share(state.tree(), location));
     let (limits, name) = (&queue.limits, || queue.name.clone());
     let change = |setting: Setting| Change::of_queue(queue, setting, settings);
 
@@ -44,7 +50,8 @@ pub(super) fn reasons(yarn: &FairScheduler, location: AppLocation, size: &Resour
     let target_at = |threshold: f32| share.map(|share| (share as f64 * f64::from(threshold)) as i64);
     let earns_one = |threshold: f32| {
         let target = target_at(threshold);
-        state.tree().calculator(location.queue).is_below(&app.usage, &target) && (&target - &app.usage).memory() >= size.memory()
+        state.tree().calculator(location.queue).is_below(&app.usage, &target)
+            && (&target - &app.usage).memory() >= size.memory()
     };
     let is_under_minimum = (&limits.minimum.min(&queue.demand) - &queue.usage).memory() >= size.memory().max(1);
     let threshold = limits.fair_share_threshold;

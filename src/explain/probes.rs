@@ -1,6 +1,6 @@
 //! Questions that the readers of files put to the scheduler's own rules.
 
-use super::result::{Explanation};
+use super::result::Explanation;
 use crate::model::{AppId, Error, Millis, QueueId, Resources};
 use crate::scheduler::{FairScheduler, sizes};
 

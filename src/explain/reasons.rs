@@ -2,15 +2,15 @@
 
 use super::admission::NonRunnableApps;
 use super::cause::Cause;
+use super::limits;
 use super::line::Lines;
 use super::masters::Masters;
 use super::obstacle::Obstacle;
 use super::preemption::{self, Preempted};
 use super::result::{NodeGroup, NodeVerdict, Place, Reason, RequestExplanation};
 use super::survey::Surveys;
-use super::limits;
 use crate::model::Locality;
-use crate::queue::{Master, Request, AppLocation};
+use crate::queue::{AppLocation, Master, Request};
 use crate::scheduler::FairScheduler;
 use crate::scheduler::visit::Headroom;
 use crate::scheduler::visit::{NoReservation, Visit};
@@ -140,7 +140,7 @@ impl Case<'_> {
                 let visit = self.visit(group);
                 let takes_it = |earlier: &&Request| {
                     visit.check_container_for_node(earlier).is_ok()
- && visit.matching_entry(earlier, visit.allowed_level(earlier.key)).is_some()
+                        && visit.matching_entry(earlier, visit.allowed_level(earlier.key)).is_some()
                 };
                 let earlier = visit.app.requests.live().find(takes_it)?;
                 let (priority, allocation_id) = (earlier.key.priority, earlier.key.allocation_id);
@@ -159,7 +159,8 @@ impl Case<'_> {
             NodeVerdict::Blacklist => Obstacle::Blacklist { nodes },
             NodeVerdict::StrictLocality => {
                 let wanted = request.places().iter().filter(|(_, entry)| entry.count > 0 && !entry.is_strict);
-                let mut places: Vec<String> = wanted.map(|&(place, _)| state.ledger.places.name(place).to_owned()).collect();
+                let mut places: Vec<String> =
+                    wanted.map(|&(place, _)| state.ledger.places.name(place).to_owned()).collect();
                 places.sort_unstable();
                 Obstacle::StrictLocality { nodes, places }
             }

@@ -7,10 +7,10 @@ use ahash::AHashMap;
 
 use super::result::{NodeGroup, NodeVerdict};
 use crate::model::{Locality, Resources};
-use crate::queue::{Request, AppLocation};
+use crate::queue::{AppLocation, Request};
 use crate::scheduler::FairScheduler;
-use crate::scheduler::visit::Headroom;
 use crate::scheduler::ledger::Node;
+use crate::scheduler::visit::Headroom;
 use crate::scheduler::visit::{NoContainer, Visit};
 
 /// How many names a group of nodes shows.
@@ -24,11 +24,14 @@ pub(super) fn verdicts<'a>(visit: &'a Visit<'a>) -> impl Iterator<Item = (&'a Re
         let matched = visit.matching_entry(request, level);
         let is_behind = is_taken;
         is_taken |= visit.check_container_for_node(request).is_ok() && matched.is_some();
-        let reservation = visit.state.reservations.on(node.id).map(|held| (held.app, held.key) == (visit.app.id, request.key));
+        let reservation =
+            visit.state.reservations.on(node.id).map(|held| (held.app, held.key) == (visit.app.id, request.key));
         let verdict = match matched.or_else(|| visit.matching_entry(request, Locality::Any)) {
             _ if !request.anywhere.size.fits_in(&node.capacity) => NodeVerdict::TooSmall,
             None => NodeVerdict::StrictLocality,
-            _ if visit.check_container_for_node(request) == Err(NoContainer::StrictLocality) => NodeVerdict::StrictLocality,
+            _ if visit.check_container_for_node(request) == Err(NoContainer::StrictLocality) => {
+                NodeVerdict::StrictLocality
+            }
             // A reservation is served whatever the blacklist has come to say.
             _ if reservation == Some(true) => NodeVerdict::OwnReservation,
             _ if visit.is_blacklisted() => NodeVerdict::Blacklist,

@@ -2,9 +2,9 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::words::{counted, printable};
-use super::result::{Explanation, NodeGroup, Place, Reason, RequestExplanation};
 use super::obstacle::{Obstacle, Shortfall};
+use super::result::{Explanation, NodeGroup, Place, Reason, RequestExplanation};
+use super::words::{counted, printable};
 use crate::model::{Millis, Resources};
 
 /// How many of a strict request's places a sentence names.

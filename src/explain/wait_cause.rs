@@ -3,7 +3,7 @@
 use super::cause::Cause;
 use super::limits;
 use crate::model::{AppId, Error, Locality, QueueId, Resources};
-use crate::queue::{Request, AppLocation};
+use crate::queue::{AppLocation, Request};
 use crate::scheduler::FairScheduler;
 use crate::scheduler::state::State;
 
@@ -68,7 +68,9 @@ fn admission_limit(state: &State, location: AppLocation) -> Option<WaitCause> {
     (!app.is_runnable()).then(|| {
         match state.tree().ancestors(location.queue).find(|(_, queue)| queue.is_at_max_apps()) {
             Some((queue, _)) => WaitCause::hard(Cause::QueueMaxApps, Some(queue)),
-            None if state.admission.is_at_max_apps(state.ledger.apps[app.id].user, state.config.allocations()) => WaitCause::hard(Cause::UserMaxApps, None),
+            None if state.admission.is_at_max_apps(state.ledger.apps[app.id].user, state.config.allocations()) => {
+                WaitCause::hard(Cause::UserMaxApps, None)
+            }
             None => WaitCause::hard(Cause::NotAdmitted, None),
         }
     })

@@ -2,9 +2,9 @@
 
 use serde_json::{Map, Value, json};
 
+use crate::explain::activities::{Activity, NodeActivity, Outcome, Query, RequestActivity};
 use crate::model::{AppId, Error, Millis};
 use crate::scheduler::FairScheduler;
-use crate::explain::activities::{Activity, NodeActivity, Outcome, Query, RequestActivity};
 
 /// The reply for one application, which it calls `id`. Every list is an array, even of one or none.
 /// As in Hadoop, an application that has finished or has nothing cached gets a `diagnostic`.

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::InputError;
-use super::place::Place;
+use super::span::Span;
 
 /// How much a finding matters, most first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -116,7 +116,7 @@ codes! {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Finding {
     pub(crate) code: Code,
-    pub(crate) place: Option<Place>,
+    pub(crate) span: Option<Span>,
     message: String,
     fix: String,
     reading: Option<String>,
@@ -124,11 +124,11 @@ pub struct Finding {
 
 impl Finding {
     pub(crate) fn new(code: Code, message: impl Into<String>, fix: impl Into<String>) -> Self {
-        Self { code, place: None, message: message.into(), fix: fix.into(), reading: None }
+        Self { code, span: None, message: message.into(), fix: fix.into(), reading: None }
     }
 
-    pub(crate) fn at(mut self, place: impl Into<Option<Place>>) -> Self {
-        self.place = place.into();
+    pub(crate) fn at(mut self, span: impl Into<Option<Span>>) -> Self {
+        self.span = span.into();
         self
     }
 
@@ -150,12 +150,12 @@ impl Finding {
 
     /// The file, or the flag, that it is about.
     pub fn file(&self) -> Option<&str> {
-        self.place.as_ref().map(Place::file)
+        self.span.as_ref().map(Span::file)
     }
 
     /// The line, from 1.
     pub fn line(&self) -> Option<usize> {
-        self.place.as_ref().and_then(Place::line)
+        self.span.as_ref().and_then(Span::line)
     }
 
     /// What is wrong.
@@ -187,8 +187,8 @@ impl Finding {
 
 impl fmt::Display for Finding {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some(place) = &self.place {
-            write!(out, "{place}: ")?;
+        if let Some(span) = &self.span {
+            write!(out, "{span}: ")?;
         }
         out.write_str(&self.message)?;
         if let Some(reading) = &self.reading {

@@ -11,7 +11,6 @@ pub(crate) mod json_out;
 mod kind;
 mod mentions;
 mod number;
-mod place;
 pub mod profiles;
 pub mod recording;
 pub(crate) mod rest;
@@ -19,6 +18,7 @@ pub mod site;
 #[cfg(feature = "cli")]
 pub(crate) mod snapshot;
 mod source;
+mod span;
 mod table;
 mod trace;
 pub(crate) mod units;

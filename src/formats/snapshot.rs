@@ -67,15 +67,15 @@ pub(crate) fn rebuild(
     let assumed = assumed.unwrap_or_else(|| Resources::new(1_024, 1).max(&settings.minimum_allocation()));
     let [mut guessed, mut silent, mut homeless] = <[Mentions; 3]>::default();
     let mut handles: Vec<Result<AppId, Absence>> = apps.iter().map(|_| Err(Absence::NotLive)).collect();
-    for (place, app) in live().filter(|(_, app)| has_begun(app)).chain(live().filter(|(_, app)| !has_begun(app))) {
+    for (index, app) in live().filter(|(_, app)| has_begun(app)).chain(live().filter(|(_, app)| !has_begun(app))) {
         if !app.unmanaged && told_master(app, &settings).is_none() {
             guessed.add(&app.id);
         }
         if has_begun(app) && app.requests.is_empty() {
             silent.add(&app.id);
         }
-        handles[place] = scheduler.restore_app(seen(app, &assumed, &settings)).map_err(Absence::NoQueue);
-        if handles[place].is_err() {
+        handles[index] = scheduler.restore_app(seen(app, &assumed, &settings)).map_err(Absence::NoQueue);
+        if handles[index].is_err() {
             homeless.add(&app.queue);
         }
     }

@@ -18,6 +18,8 @@ macro_rules! handles {
             /// arrays. It is given out again once this handle is stale.
             #[inline]
             pub fn index(self) -> usize {
+                // slotmap does not promise this layout, so `Cargo.toml` pins its version and a test holds it.
+                // Nothing in this crate relies on it.
                 self.data().as_ffi() as u32 as usize
             }
         }
@@ -33,4 +35,20 @@ handles! {
     NodeId;
     /// A leaf or parent queue.
     QueueId;
+}
+
+#[cfg(test)]
+mod tests {
+    use slotmap::SlotMap;
+
+    use super::AppId;
+
+    #[test]
+    fn indexes_are_small_and_distinct_and_are_given_out_again() {
+        let mut live: SlotMap<AppId, ()> = SlotMap::with_key();
+        let handles = [(); 3].map(|()| live.insert(()));
+        assert_eq!(handles.map(AppId::index), [1, 2, 3]);
+        live.remove(handles[1]);
+        assert_eq!(live.insert(()).index(), 2);
+    }
 }

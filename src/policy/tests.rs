@@ -1,8 +1,8 @@
 //! Keys at the edges that random cases seldom reach.
 
 use super::key::{Narrow, SortKey, TieBreak, Wide, is_needy_under_drf};
-use super::shares::ShareSpec;
 use super::order::Order;
+use super::shares::ShareSpec;
 use super::{Contender, Rank};
 use crate::config::PolicyName;
 use crate::model::Resources;
@@ -22,9 +22,9 @@ fn member(usage: &Resources, weight: f32) -> Contender<'_> {
 #[track_caller]
 fn assert_ascending<K: SortKey>(keys: impl IntoIterator<Item = K>) {
     let keys: Vec<K> = keys.into_iter().chain([K::ABSENT]).collect();
-    for (place, key) in keys.iter().enumerate() {
-        for (other_place, other) in keys.iter().enumerate() {
-            assert_eq!(key.precedes(other), place < other_place, "keys {place} and {other_place}");
+    for (index, key) in keys.iter().enumerate() {
+        for (other_index, other) in keys.iter().enumerate() {
+            assert_eq!(key.precedes(other), index < other_index, "keys {index} and {other_index}");
         }
     }
 }

@@ -167,15 +167,19 @@ impl FSQueue {
         let may_reserve = apps.may_reserve();
         let mut summary = SubtreeSummary::EMPTY;
         if apps.smallest_task.fits_in(headroom) {
-            summary =
-                SubtreeSummary { smallest_request: apps.smallest_task, least_available: MemoryVcores::ANY, may_reserve };
+            summary = SubtreeSummary {
+                smallest_request: apps.smallest_task,
+                least_available: MemoryVcores::ANY,
+                may_reserve,
+            };
         }
         if apps.smallest_master.fits_in(headroom)
             && let Some(memory) = self.available_for_master(Resources::MEMORY, apps.smallest_master.memory)
             && let Some(vcores) = self.available_for_master(Resources::VCORES, apps.smallest_master.vcores)
         {
             let least_available = MemoryVcores::new(memory, vcores);
-            summary = summary.merge(SubtreeSummary { smallest_request: apps.smallest_master, least_available, may_reserve });
+            summary =
+                summary.merge(SubtreeSummary { smallest_request: apps.smallest_master, least_available, may_reserve });
         }
         summary
     }

@@ -69,7 +69,8 @@ pub fn into_naive(mut yarn: FairScheduler) -> FairScheduler {
         yarn.engine.flush(&mut yarn.state, queue);
     }
     let ledger = &yarn.state.ledger;
-    let shares = ledger.apps.iter().map(|(id, application)| (id, yarn.engine.share(&ledger.tree, application.location)));
+    let shares =
+        ledger.apps.iter().map(|(id, application)| (id, yarn.engine.share(&ledger.tree, application.location)));
     yarn.engine = Box::new(naive::Naive { shares: shares.collect() });
     yarn.state.admission.try_every_app();
     yarn

@@ -66,7 +66,11 @@ pub(super) fn sorted_children(state: &State, parent: QueueId) -> Vec<QueueId> {
     let mut members: Vec<_> = usages
         .iter()
         .map(|(id, usage)| {
-            (Contender { usage, ..state.tree()[*id].contender(state.tree().cluster()) }, state.tree()[*id].name.clone(), *id)
+            (
+                Contender { usage, ..state.tree()[*id].contender(state.tree().cluster()) },
+                state.tree()[*id].name.clone(),
+                *id,
+            )
         })
         .collect();
     compare::sort(&mut members, state.tree()[parent].order());
@@ -98,7 +102,8 @@ impl Naive {
         if let Some((_, eldest)) = eldest.filter(|_| order.policy == PolicyName::Fifo) {
             self.shares.insert(eldest.id, total.clone());
         }
-        let specs: Vec<ShareSpec> = runnable(state, leaf).map(|(_, app)| ShareSpec::unbounded(weight(state, app))).collect();
+        let specs: Vec<ShareSpec> =
+            runnable(state, leaf).map(|(_, app)| ShareSpec::unbounded(weight(state, app))).collect();
         for index in 0..order.divided_resources() {
             for ((_, app), amount) in runnable(state, leaf).zip(shares::divide(&specs, total.get(index))) {
                 let share = self.shares.remove(app.id).unwrap_or_default().with(index, amount);
@@ -125,19 +130,21 @@ impl Naive {
         }
         let members = sorted_apps(state, id);
         let headroom = members.first().map(|_| self.headroom(state, id, available))?;
-        members
-            .into_iter()
-            .find_map(|slot| Visit::new(state, self, node, &headroom, AppLocation { queue: id, slot }).decide(opportunities))
+        members.into_iter().find_map(|slot| {
+            Visit::new(state, self, node, &headroom, AppLocation { queue: id, slot }).decide(opportunities)
+        })
     }
 }
 
 fn divide_among_children(state: &State, parent: QueueId, total: &Resources) -> Vec<(QueueId, Resources)> {
     let children = state.tree()[parent].children().iter();
-    let mut divided: Vec<(QueueId, Resources)> = children.map(|&id| (id, state.tree()[id].fair_share.clone())).collect();
+    let mut divided: Vec<(QueueId, Resources)> =
+        children.map(|&id| (id, state.tree()[id].fair_share.clone())).collect();
     for index in 0..state.tree()[parent].order().divided_resources() {
         let spec = |&(id, _): &(QueueId, Resources)| {
             let is_active = state.tree().subtree(id).any(|(id, _)| runnable(state, id).next().is_some());
-            let (limits, maximum) = (&state.tree()[id].limits, if is_active { maximum(state, id).get(index) } else { 0 });
+            let (limits, maximum) =
+                (&state.tree()[id].limits, if is_active { maximum(state, id).get(index) } else { 0 });
             ShareSpec { weight: limits.weight, minimum: limits.minimum.get(index), maximum }
         };
         let amounts = shares::divide(&divided.iter().map(spec).collect::<Vec<ShareSpec>>(), total.get(index));
@@ -181,7 +188,8 @@ impl EngineImpl for Naive {
             }
             None => queue.fair_share == *state.tree().cluster(),
         };
-        state.ledger.apps.iter().next().is_none() && state.tree().queues().values().all(|queue| queue.demand.is_zero() && has_idle_share(queue))
+        state.ledger.apps.iter().next().is_none()
+            && state.tree().queues().values().all(|queue| queue.demand.is_zero() && has_idle_share(queue))
     }
 
     fn choose(
@@ -196,8 +204,11 @@ impl EngineImpl for Naive {
     }
 
     fn appetite(&self, state: &State, _: Orders<'_>) -> Appetite {
-        let asks =
-            state.ledger.apps.iter().any(|(_, application)| state.tree().app(application.location).requests.live().next().is_some());
+        let asks = state
+            .ledger
+            .apps
+            .iter()
+            .any(|(_, application)| state.tree().app(application.location).requests.live().next().is_some());
         if asks { Appetite::AnyNode } else { Appetite::Nothing }
     }
 

@@ -4,8 +4,8 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::units::duration;
-use crate::model::Millis;
 use crate::explain::Cause;
+use crate::model::Millis;
 use crate::sim::{Phase, QueueResult, Results, Wait};
 
 /// Whether every job meets this, even on an empty cluster with no limit.

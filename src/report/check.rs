@@ -249,11 +249,11 @@ fn underlined(finding: &Finding) -> String {
         Severity::Note => Level::NOTE,
     };
     let mut group = Group::with_title(level.primary_title(printable(finding.message())).id(finding.code()));
-    if let Some(place) = &finding.place {
-        let [before, marked, after] = place.excerpt().map(|part| printable(&part.replace('\t', " ")));
-        let span = AnnotationKind::Primary.span(before.len()..before.len() + marked.len());
-        let snippet = Snippet::source([before, marked, after].concat()).line_start(place.line().unwrap_or(1));
-        group = group.element(snippet.path(printable(place.file())).annotation(span));
+    if let Some(span) = &finding.span {
+        let [before, marked, after] = span.excerpt().map(|part| printable(&part.replace('\t', " ")));
+        let underline = AnnotationKind::Primary.span(before.len()..before.len() + marked.len());
+        let snippet = Snippet::source([before, marked, after].concat()).line_start(span.line().unwrap_or(1));
+        group = group.element(snippet.path(printable(span.file())).annotation(underline));
     }
     let reading =
         finding.reading().map(|reading| Level::NOTE.message(format!("other commands warn and go on: {reading}")));

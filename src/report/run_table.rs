@@ -82,17 +82,17 @@ fn queue_table(results: &Results) -> Table {
     let mut table = Table::new();
     table.load_style(presets::NOTHING).set_header(shown().map(|(title, ..)| title));
     table.add_rows(queues().map(|queue| shown().map(|(.., cell)| cell(queue)).collect::<Vec<_>>()));
-    for (place, column) in table.column_iter_mut().enumerate() {
+    for (index, column) in table.column_iter_mut().enumerate() {
         column.set_padding((0, 2));
-        column.set_cell_alignment(if place == 0 { CellAlignment::Left } else { CellAlignment::Right });
+        column.set_cell_alignment(if index == 0 { CellAlignment::Left } else { CellAlignment::Right });
     }
     table
 }
 
 fn name_jobs(out: &mut dyn Write, results: &Results, state: JobState, heading: &str) -> io::Result<()> {
     let mut jobs = results.jobs.iter().filter(|job| job.state == state);
-    for (place, job) in jobs.by_ref().take(MOST_NAMED).enumerate() {
-        if place == 0 {
+    for (index, job) in jobs.by_ref().take(MOST_NAMED).enumerate() {
+        if index == 0 {
             writeln!(out, "\n{heading}")?;
         }
         let line = format!("{} ({}): {}", job.name, job.queue, job.reason.as_deref().unwrap_or_default());

@@ -1,7 +1,7 @@
 //! Figures as people read them.
 
-use crate::model::Millis;
 pub(crate) use crate::explain::words::{count, counted};
+use crate::model::Millis;
 
 /// A time in at most two units, rounded down, such as `850ms`, `4.2s`, `3m 05s` or `26h 10m`.
 pub(crate) fn duration(millis: Millis) -> String {

@@ -8,8 +8,8 @@ use serde_json::{Value, json};
 
 use super::text::printable;
 use super::units::{count, counted};
-use crate::formats::json_out;
 use crate::explain::{Cause, Explanation, Reason};
+use crate::formats::json_out;
 
 /// How many applications of one cause the text names. The JSON names all.
 const MOST_NAMED: usize = 8;

@@ -152,7 +152,8 @@ impl Admission {
 
     /// `updateAppsRunnability`.
     fn admit_from(&mut self, ledger: &mut Ledger, allocations: &Allocations, lists: &[List], mut most: usize) {
-        let mut heads: BinaryHeap<Reverse<Head>> = lists.iter().filter_map(|&list| self.head(ledger, list, 0)).collect();
+        let mut heads: BinaryHeap<Reverse<Head>> =
+            lists.iter().filter_map(|&list| self.head(ledger, list, 0)).collect();
         while most > 0
             && let Some(Reverse(Head { list, sequence, app, .. })) = heads.pop()
         {

@@ -7,13 +7,13 @@ use crate::model::{AppId, Millis};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Happening {
-    /// The job at this place in the workload is submitted.
+    /// The job at this index in the workload is submitted.
     Submission(usize),
     /// The master of this attempt asks for what is due, or ends its job.
     MasterTurn { app: AppId, attempt: u32 },
     /// A node reports a finished task, unless the container of this number was killed meanwhile.
     TaskEnd { app: AppId, container: u32 },
-    /// The change at this place in the options is made.
+    /// The change at this index in the options is made.
     Change(usize),
     /// The timeline takes a sample.
     Sample,

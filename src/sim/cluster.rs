@@ -2,6 +2,7 @@
 
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
+use slotmap::SecondaryMap;
 
 use super::Options;
 use super::bits::Bits;
@@ -22,12 +23,12 @@ pub(super) struct Beat {
     turn: usize,
 }
 
-/// Each node has a *turn*: its place when the nodes are sorted by phase. The sets hold turns.
+/// Each node has a *turn*: its index when the nodes are sorted by phase. The sets hold turns.
 #[derive(Clone)]
 pub(super) struct Cluster {
     interval: Millis,
     turns: Vec<(Millis, NodeId)>,
-    turn_of_node: Vec<usize>,
+    turn_of_node: SecondaryMap<NodeId, usize>,
     /// The first turn whose phase, less its low `phase_shift` bits, is at least the index.
     first_turn_at: Vec<usize>,
     phase_shift: u32,
@@ -52,10 +53,10 @@ impl Cluster {
         }
         turns.sort_by_key(|&(phase, _)| phase);
 
-        let mut turn_of_node = vec![0; turns.iter().map(|(_, node)| node.index() + 1).max().unwrap_or(0)];
+        let mut turn_of_node = SecondaryMap::new();
         let mut alive = Bits::new(turns.len());
         for (turn, (_, node)) in turns.iter().enumerate() {
-            turn_of_node[node.index()] = turn;
+            turn_of_node.insert(*node, turn);
             alive.set(turn, true);
         }
         let phase_shift = (interval.ilog2() + 1).saturating_sub(PHASE_TABLE_BITS);
@@ -126,7 +127,7 @@ impl Cluster {
     /// Must follow whatever may have given a node room or a claim, or taken it away.
     #[inline]
     pub(super) fn refresh(&mut self, node: NodeId, scheduler: &FairScheduler) {
-        let turn = self.turn_of_node[node.index()];
+        let turn = self.turn_of_node[node];
         let Ok(node) = scheduler.node(node) else {
             self.alive.set(turn, false);
             self.claimed.set(turn, false);
@@ -143,11 +144,12 @@ impl Cluster {
     #[cold]
     fn bring_room_forward(&mut self, size: &Resources, scheduler: &FairScheduler) {
         if let Some(at) = self.rooms.iter().position(|(kept, _)| kept == size) {
-            return self.rooms[..=at].rotate_right(1);
+            self.rooms[..=at].rotate_right(1);
+            return;
         }
         let mut nodes = Bits::new(self.turns.len());
         for node in scheduler.nodes().filter(|node| node.has_claims() || size.fits_in(node.free())) {
-            nodes.set(self.turn_of_node[node.id().index()], true);
+            nodes.set(self.turn_of_node[node.id()], true);
         }
         self.rooms.truncate(KEPT_ROOMS - 1);
         self.rooms.insert(0, (size.clone(), nodes));

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use super::running::Held;
 use super::{JobResult, Phase};
+use crate::explain::{Cause, Explanation};
 use crate::model::{Container, ContainerId, Millis, NodeId, Resources};
 use crate::scheduler::FairScheduler;
-use crate::explain::{Cause, Explanation};
 
 /// The containers that are listed in all, and for one job.
 const MOST_CONTAINERS: usize = 75_000;
@@ -47,8 +47,8 @@ impl JobDetails {
 #[derive(Clone, Debug, PartialEq)]
 struct Moment {
     explanation: Explanation,
-    /// The place of its cause among the job's waits, and what that had cost at the last look.
-    place: usize,
+    /// The index of its cause among the job's waits, and what that had cost at the last look.
+    index: usize,
     cost: Millis,
 }
 
@@ -56,7 +56,7 @@ struct Moment {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct ContainerRecord {
-    /// Its place among the job's containers, from 1.
+    /// Its number among the job's containers, from 1.
     pub number: u32,
     /// Whether it ran the master.
     pub is_master: bool,
@@ -86,7 +86,7 @@ pub enum Fate {
 pub(super) struct Recorder {
     pub(super) details: Details,
     node_names: BTreeMap<NodeId, Arc<str>>,
-    /// The place in its job's list of each listed container that still runs.
+    /// The index in its job's list of each listed container that still runs.
     running: BTreeMap<ContainerId, usize>,
     explanations: usize,
 }
@@ -115,30 +115,30 @@ impl Recorder {
     pub(super) fn end(&mut self, job: usize, held: &Held, now: Millis, fate: Fate) {
         let listed = &mut self.details.jobs[job].containers;
         if listed.last().is_some_and(|last| held.since <= last.started)
-            && let Some(place) = self.running.remove(&held.id)
+            && let Some(index) = self.running.remove(&held.id)
         {
-            listed[place].ended = Some((now, fate));
+            listed[index].ended = Some((now, fate));
         }
     }
 
-    /// Explains the job if the cause at `place`, which binds now, has overtaken the one explained.
+    /// Explains the job if the cause at `index`, which binds now, has overtaken the one explained.
     pub(super) fn consider(
         &mut self,
         (job, row): (usize, &JobResult),
-        place: usize,
+        index: usize,
         explain: impl FnOnce() -> Option<Explanation>,
     ) {
         let phase = Phase::of(row);
-        let cost = row.waits[place].time(phase);
+        let cost = row.waits[index].time(phase);
         // Every request waits for a tick, so that is told only of a job with nothing else to tell.
-        let is_dull = row.waits[place].cause == Some(Cause::DemandNotSeen);
+        let is_dull = row.waits[index].cause == Some(Cause::DemandNotSeen);
         match &mut self.details.jobs[job].moments[phase as usize] {
             Some(_) if is_dull => {}
             None if is_dull && phase == Phase::Pending => {}
             // One that was taken as the request was made tells of no tick, and gives way to a later one.
-            Some(moment) if moment.place == place && moment.cost > 0 => moment.cost = cost,
-            Some(moment) if moment.place != place && cost <= row.waits[moment.place].time(phase) => {}
-            _ => self.keep(job, phase, place, cost, explain),
+            Some(moment) if moment.index == index && moment.cost > 0 => moment.cost = cost,
+            Some(moment) if moment.index != index && cost <= row.waits[moment.index].time(phase) => {}
+            _ => self.keep(job, phase, index, cost, explain),
         }
     }
 
@@ -154,7 +154,7 @@ impl Recorder {
         &mut self,
         job: usize,
         phase: Phase,
-        place: usize,
+        index: usize,
         cost: Millis,
         explain: impl FnOnce() -> Option<Explanation>,
     ) {
@@ -162,7 +162,7 @@ impl Recorder {
         for group in explanation.requests.iter_mut().flat_map(|request| &mut request.nodes) {
             group.nodes = Arc::default();
         }
-        let moment = Box::new(Moment { explanation, place, cost });
+        let moment = Box::new(Moment { explanation, index, cost });
         self.explanations += usize::from(self.details.jobs[job].moments[phase as usize].replace(moment).is_none());
         while self.explanations > MOST_EXPLANATIONS {
             let least = self.details.least_explained.saturating_mul(2).max(1_000);

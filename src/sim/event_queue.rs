@@ -13,7 +13,7 @@ pub trait EventKind {
     /// The name of each kind.
     const KINDS: &'static [&'static str];
 
-    /// The place of this event's kind in [`Self::KINDS`]. One past the end is not counted.
+    /// The index of this event's kind in [`Self::KINDS`]. One past the end is not counted.
     fn kind(&self) -> usize;
 }
 

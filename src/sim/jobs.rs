@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use slotmap::SecondaryMap;
+
 use super::agenda::{Agenda, Happening};
 use super::details::Recorder;
 use super::running::{Held, Running};
@@ -39,7 +41,7 @@ pub(super) struct Jobs {
     rows: Vec<JobResult>,
     recorder: Option<Recorder>,
     /// By the index of the application.
-    masters: Vec<Option<Master>>,
+    masters: SecondaryMap<AppId, Master>,
     /// Applications whose masters were killed just now.
     orphans: Vec<AppId>,
     /// Nodes whose room or claims have changed, for the caller to take.
@@ -58,7 +60,7 @@ impl Jobs {
             workload,
             node_heartbeat: options.node_heartbeat,
             master_latency: options.master_latency,
-            masters: Vec::new(),
+            masters: SecondaryMap::new(),
             orphans: Vec::new(),
             changed_nodes: Vec::new(),
             ended: 0,
@@ -71,9 +73,9 @@ impl Jobs {
         self.rows.len()
     }
 
-    /// Each live application, and the place of its job in the workload.
+    /// Each live application, and the index of its job in the workload.
     pub(super) fn live(&self) -> impl Iterator<Item = (usize, AppId)> {
-        self.masters.iter().flatten().map(|master| (master.job, master.app))
+        self.masters.values().map(|master| (master.job, master.app))
     }
 
     pub(super) fn workload(&self) -> &Workload {
@@ -85,7 +87,7 @@ impl Jobs {
     }
 
     pub(super) fn any_waits_for_hosts(&self) -> bool {
-        self.masters.iter().flatten().any(|master| master.books.waits_for_hosts())
+        self.masters.values().any(|master| master.books.waits_for_hosts())
     }
 
     pub(super) fn submit(
@@ -112,25 +114,25 @@ impl Jobs {
         if wanted.master.is_none() {
             agenda.plan(now + self.master_latency, Happening::MasterTurn { app, attempt: 1 });
         }
-        if app.index() >= self.masters.len() {
-            self.masters.resize(app.index() + 1, None);
-        }
-        self.masters[app.index()] = Some(Master {
+        self.masters.insert(
             app,
-            job,
-            stages_begun: 0,
-            books: StageBooks::default(),
-            is_stage_open: false,
-            running: Running::default(),
-            retry_turn: 0,
-            clock: WaitClock::new(now),
-        });
+            Master {
+                app,
+                job,
+                stages_begun: 0,
+                books: StageBooks::default(),
+                is_stage_open: false,
+                running: Running::default(),
+                retry_turn: 0,
+                clock: WaitClock::new(now),
+            },
+        );
         self.look(app, scheduler, agenda);
         Ok(())
     }
 
-    pub(super) fn is_current(&mut self, app: AppId, attempt: u32) -> bool {
-        find(&mut self.masters, app).is_some_and(|master| self.rows[master.job].attempts == attempt)
+    pub(super) fn is_current(&self, app: AppId, attempt: u32) -> bool {
+        self.masters.get(app).is_some_and(|master| self.rows[master.job].attempts == attempt)
     }
 
     /// The master moves on to the next stage if it can, and asks for the tasks that are due.
@@ -140,7 +142,7 @@ impl Jobs {
         scheduler: &mut CheckedScheduler,
         agenda: &mut Agenda,
     ) -> Result<(), Error> {
-        let master = find(&mut self.masters, app).ok_or(Error::UnknownApp)?;
+        let master = self.masters.get_mut(app).ok_or(Error::UnknownApp)?;
         let (now, stages, row) = (agenda.now, &self.workload.jobs[master.job].stages, &mut self.rows[master.job]);
         while master.books.is_finished() {
             let Some(stage) = stages.get(master.stages_begun) else {
@@ -175,7 +177,7 @@ impl Jobs {
     /// Starts a master or a task in a granted container.
     #[inline]
     pub(super) fn start(&mut self, container: &Container, agenda: &mut Agenda) -> Result<(), Error> {
-        let master = find(&mut self.masters, container.app).ok_or(Error::UnknownApp)?;
+        let master = self.masters.get_mut(container.app).ok_or(Error::UnknownApp)?;
         let (now, row) = (agenda.now, &mut self.rows[master.job]);
         if container.is_master {
             row.master_started.get_or_insert(now);
@@ -205,7 +207,7 @@ impl Jobs {
     /// Returns the task's container, or `None` if it was killed before it could finish.
     #[inline]
     pub(super) fn finish_task(&mut self, app: AppId, container: u32, agenda: &mut Agenda) -> Option<Held> {
-        let master = find(&mut self.masters, app)?;
+        let master = self.masters.get_mut(app)?;
         let held = master.running.remove_task(container)?;
         let (now, row) = (agenda.now, &mut self.rows[master.job]);
         close(row, &mut self.recorder, master.job, &held, now, Fate::Finished);
@@ -220,7 +222,7 @@ impl Jobs {
     /// Books a killed container. If it was a master's, [`Self::restart_orphans`] must follow.
     pub(super) fn kill(&mut self, container: &Container, fate: Fate, agenda: &mut Agenda) -> Result<(), Error> {
         let (app, number) = (container.app, container.number);
-        let master = find(&mut self.masters, app).ok_or(Error::UnknownApp)?;
+        let master = self.masters.get_mut(app).ok_or(Error::UnknownApp)?;
         let held =
             if container.is_master { master.running.remove_master() } else { master.running.remove_task(number) };
         let held = held.ok_or(Error::UnknownContainer)?;
@@ -255,7 +257,7 @@ impl Jobs {
 
     /// Begins a new attempt. Finished tasks stay finished, and running ones are lost.
     fn restart(&mut self, app: AppId, scheduler: &mut CheckedScheduler, now: Millis) -> Result<(), Error> {
-        let master = find(&mut self.masters, app).ok_or(Error::UnknownApp)?;
+        let master = self.masters.get_mut(app).ok_or(Error::UnknownApp)?;
         let row = &mut self.rows[master.job];
         for held in std::mem::take(&mut master.running).iter() {
             close(row, &mut self.recorder, master.job, held, now, Fate::Lost);
@@ -275,7 +277,7 @@ impl Jobs {
     }
 
     fn end(&mut self, app: AppId, scheduler: &mut CheckedScheduler, now: Millis) -> Result<(), Error> {
-        let mut master = self.masters[app.index()].take().ok_or(Error::UnknownApp)?;
+        let mut master = self.masters.remove(app).ok_or(Error::UnknownApp)?;
         let row = &mut self.rows[master.job];
         master.clock.end_spell(row, now);
         for held in master.running.iter() {
@@ -290,11 +292,11 @@ impl Jobs {
     /// The rows, with the containers that still run counted up to `time`.
     pub(super) fn rows_at(&self, time: Millis, are_stuck: bool) -> Vec<JobResult> {
         let mut rows = self.rows.clone();
-        for master in self.masters.iter().flatten() {
+        for master in self.masters.values() {
             master.running.iter().for_each(|held| rows[master.job].used += held.tally(time));
             master.clock.clone().book(&mut rows[master.job], time);
         }
-        for master in self.masters.iter().flatten().filter(|_| are_stuck) {
+        for master in self.masters.values().filter(|_| are_stuck) {
             rows[master.job].state = JobState::Stuck;
             rows[master.job].reason = Some(match master.books.outstanding() {
                 _ if self.workload.jobs[master.job].master.is_some() && !master.running.has_master() => {
@@ -321,9 +323,4 @@ fn close(row: &mut JobResult, recorder: &mut Option<Recorder>, job: usize, held:
     if let Some(recorder) = recorder {
         recorder.end(job, held, now, fate);
     }
-}
-
-#[inline]
-fn find(masters: &mut [Option<Master>], app: AppId) -> Option<&mut Master> {
-    masters.get_mut(app.index())?.as_mut().filter(|master| master.app == app)
 }

@@ -10,7 +10,7 @@ use crate::model::{Container, ContainerId, Millis, NodeId};
 pub(super) struct Held {
     pub(super) id: ContainerId,
     pub(super) node: NodeId,
-    /// The place of its task's group in the stage. Of no meaning for a master.
+    /// The index of its task's group in the stage. Of no meaning for a master.
     pub(super) group: u32,
     pub(super) since: Millis,
     memory: i64,

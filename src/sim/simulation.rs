@@ -87,11 +87,11 @@ impl Simulation {
         let mut scheduler = CheckedScheduler::new(options.engine.scheduler(config), checker);
         let cluster = Cluster::join(&workload.nodes, &options, &mut scheduler)?;
         let mut agenda = Agenda::new(options.backlog_log.clone());
-        for (place, (time, _)) in options.changes.iter().enumerate().filter(|(_, (time, _))| *time <= MAX_TIME) {
-            agenda.plan(*time, Happening::Change(place));
+        for (index, (time, _)) in options.changes.iter().enumerate().filter(|(_, (time, _))| *time <= MAX_TIME) {
+            agenda.plan(*time, Happening::Change(index));
         }
-        for (place, job) in workload.jobs.iter().enumerate() {
-            agenda.plan(job.submit, Happening::Submission(place));
+        for (index, job) in workload.jobs.iter().enumerate() {
+            agenda.plan(job.submit, Happening::Submission(index));
         }
         agenda.plan(0, Happening::Sample);
         agenda.plan(0, Happening::Review);
@@ -192,14 +192,14 @@ impl Simulation {
         self.jobs.workload()
     }
 
-    /// The place in the workload of each job that was accepted and has not ended, with its application.
+    /// The index in the workload of each job that was accepted and has not ended, with its application.
     pub fn live_jobs(&self) -> impl Iterator<Item = (usize, AppId)> {
         self.jobs.live()
     }
 
     /// The application of the first live job of this name.
     pub fn app_of(&self, job: &str) -> Option<AppId> {
-        self.live_jobs().filter(|&(place, _)| self.workload().jobs[place].name == job).min().map(|(_, app)| app)
+        self.live_jobs().filter(|&(index, _)| self.workload().jobs[index].name == job).min().map(|(_, app)| app)
     }
 
     /// How many jobs have finished or been rejected.

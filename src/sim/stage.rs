@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BinaryHeap, HashMap, VecDeque};
 use crate::model::{Ask, Millis};
 use crate::workload::Tasks;
 
-/// Some tasks of one group. A group is one [`Tasks`] of the stage, known by its place.
+/// Some tasks of one group. A group is one [`Tasks`] of the stage, known by its index.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 struct Batch {
     group: u32,

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use slotmap::SecondaryMap;
+
 use crate::model::{Millis, QueueId, Resources};
 use crate::scheduler::FairScheduler;
 
@@ -87,8 +89,8 @@ pub(super) struct Sampler {
     /// Each series, and when its queue was last seen.
     queues: Vec<(Series<QueueSample>, Millis)>,
     /// A queue that is removed and made again has a new handle, and goes on with its series.
-    place_by_name: BTreeMap<String, usize>,
-    place_by_handle: Vec<Option<(QueueId, usize)>>,
+    index_by_name: BTreeMap<String, usize>,
+    index_by_handle: SecondaryMap<QueueId, usize>,
 }
 
 impl Sampler {
@@ -97,8 +99,8 @@ impl Sampler {
             step: FIRST_STEP,
             cluster: Series::default(),
             queues: Vec::new(),
-            place_by_name: BTreeMap::new(),
-            place_by_handle: Vec::new(),
+            index_by_name: BTreeMap::new(),
+            index_by_handle: SecondaryMap::new(),
         }
     }
 
@@ -107,8 +109,8 @@ impl Sampler {
         let (capacity, usage) = (scheduler.capacity().clone(), scheduler.usage().clone());
         self.cluster.record(now, ClusterSample { capacity, usage });
         for queue in scheduler.queues() {
-            let place = self.place_of(queue.id(), queue.name());
-            let (series, seen) = &mut self.queues[place];
+            let index = self.index_of(queue.id(), queue.name());
+            let (series, seen) = &mut self.queues[index];
             let (usage, fair_share, demand) =
                 (queue.usage().clone(), queue.fair_share().clone(), queue.demand().clone());
             series.record(now, QueueSample { usage, fair_share, demand });
@@ -126,23 +128,20 @@ impl Sampler {
     }
 
     pub(super) fn timeline_until(&self, end: Millis) -> Timeline {
-        let named = self.place_by_name.iter().map(|(name, &place)| (name.clone(), self.queues[place].0.clone()));
+        let named = self.index_by_name.iter().map(|(name, &index)| (name.clone(), self.queues[index].0.clone()));
         let mut timeline = Timeline { step: self.step, cluster: self.cluster.clone(), queues: named.collect() };
         timeline.cluster.cut_after(end);
         timeline.queues.values_mut().for_each(|series| series.cut_after(end));
         timeline
     }
 
-    fn place_of(&mut self, queue: QueueId, name: &str) -> usize {
-        if queue.index() >= self.place_by_handle.len() {
-            self.place_by_handle.resize(queue.index() + 1, None);
+    fn index_of(&mut self, queue: QueueId, name: &str) -> usize {
+        if let Some(&index) = self.index_by_handle.get(queue) {
+            return index;
         }
-        if let Some((_, place)) = self.place_by_handle[queue.index()].filter(|&(known, _)| known == queue) {
-            return place;
-        }
-        let place = *self.place_by_name.entry(name.to_owned()).or_insert(self.queues.len());
-        self.queues.resize_with(self.place_by_name.len(), Default::default);
-        self.place_by_handle[queue.index()] = Some((queue, place));
-        place
+        let index = *self.index_by_name.entry(name.to_owned()).or_insert(self.queues.len());
+        self.queues.resize_with(self.index_by_name.len(), Default::default);
+        self.index_by_handle.insert(queue, index);
+        index
     }
 }

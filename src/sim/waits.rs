@@ -7,8 +7,8 @@
 use std::cmp::Reverse;
 
 use super::JobResult;
-use crate::model::Millis;
 use crate::explain::Cause;
+use crate::model::Millis;
 
 const SHORTEST_INTERVAL: Millis = 250;
 /// An interval is this many times shorter than the spell so far.
@@ -94,8 +94,8 @@ pub(super) struct WaitClock {
 struct Spell {
     began: Millis,
     next_look: Millis,
-    /// The place of its present cause among the job's waits.
-    place: usize,
+    /// The index of its present cause among the job's waits.
+    index: usize,
 }
 
 impl WaitClock {
@@ -112,17 +112,17 @@ impl WaitClock {
         let time = now.saturating_sub(self.booked_until);
         self.booked_until += time;
         match (self.spell, Phase::of(row)) {
-            (Some(spell), Phase::Waiting) => row.waits[spell.place].waiting += time,
-            (Some(spell), Phase::Pending) => row.waits[spell.place].pending += time,
+            (Some(spell), Phase::Waiting) => row.waits[spell.index].waiting += time,
+            (Some(spell), Phase::Pending) => row.waits[spell.index].pending += time,
             (None, Phase::Waiting) if time > 0 => {
-                let place = place_of(&mut row.waits, None, None);
-                row.waits[place].waiting += time;
+                let index = index_of(&mut row.waits, None, None);
+                row.waits[index].waiting += time;
             }
             (None, _) => {}
         }
     }
 
-    /// Begins or goes on with a spell. Returns the place of this cause, and when to look again.
+    /// Begins or goes on with a spell. Returns the index of this cause, and when to look again.
     pub(super) fn see(
         &mut self,
         row: &mut JobResult,
@@ -133,9 +133,9 @@ impl WaitClock {
         self.book(row, now);
         let began = self.spell.map_or(now, |spell| spell.began);
         let next_look = now + ((now - began) / AGE_PER_INTERVAL).max(SHORTEST_INTERVAL);
-        let place = place_of(&mut row.waits, Some(cause), queue);
-        self.spell = Some(Spell { began, next_look, place });
-        (place, next_look)
+        let index = index_of(&mut row.waits, Some(cause), queue);
+        self.spell = Some(Spell { began, next_look, index });
+        (index, next_look)
     }
 
     pub(super) fn end_spell(&mut self, row: &mut JobResult, now: Millis) {
@@ -144,7 +144,7 @@ impl WaitClock {
     }
 }
 
-fn place_of(waits: &mut Vec<Wait>, cause: Option<Cause>, queue: Option<&str>) -> usize {
+fn index_of(waits: &mut Vec<Wait>, cause: Option<Cause>, queue: Option<&str>) -> usize {
     waits.iter().position(|wait| wait.cause == cause && wait.queue.as_deref() == queue).unwrap_or_else(|| {
         waits.push(Wait { cause, queue: queue.map(str::to_owned), waiting: 0, pending: 0 });
         waits.len() - 1

@@ -25,14 +25,14 @@ impl Page {
 
     pub(super) fn write(mut self, moment: &Moment) -> Result<(), Failure> {
         let mut apps = moment.listed.clone();
-        let mut places: BTreeMap<String, usize> = apps.iter().map(|app| app.name.clone()).zip(0..).collect();
+        let mut indexes: BTreeMap<String, usize> = apps.iter().map(|app| app.name.clone()).zip(0..).collect();
         for logs in self.logs {
-            let place = *places.entry(logs.application_id()).or_insert_with_key(|name| {
+            let index = *indexes.entry(logs.application_id()).or_insert_with_key(|name| {
                 let [queue, user, state] = ["-", "-", "only logs"].map(String::from);
                 apps.push(Known { name: name.clone(), queue, user, state, ..Known::default() });
                 apps.len() - 1
             });
-            apps[place].logs.push(logs);
+            apps[index].logs.push(logs);
         }
         if let others @ [first, ..] = &apps[moment.listed.len()..] {
             let others = counted(others.len(), "other application");

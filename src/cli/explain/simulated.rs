@@ -57,17 +57,17 @@ pub(super) fn moment(flags: &SimulationArgs, at: Option<Millis>, wanted: Option<
 }
 
 fn app_of(simulation: &Simulation, job: usize) -> Option<AppId> {
-    simulation.live_jobs().find(|&(place, _)| place == job).map(|(_, app)| app)
+    simulation.live_jobs().find(|&(index, _)| index == job).map(|(_, app)| app)
 }
 
 /// By name, else by number: applications are numbered from 1 as they are accepted.
 fn find_job(jobs: &[JobResult], wanted: &str) -> Result<usize, Failure> {
-    let namesakes = (0..jobs.len()).filter(|&place| jobs[place].name == wanted);
-    let by_name = namesakes.min_by_key(|&place| !matches!(jobs[place].state, JobState::Live | JobState::Stuck));
+    let namesakes = (0..jobs.len()).filter(|&index| jobs[index].name == wanted);
+    let by_name = namesakes.min_by_key(|&index| !matches!(jobs[index].state, JobState::Live | JobState::Stuck));
     let by_number = || {
         let is_counted = |job: &JobResult| job.attempts > 0 || job.state == JobState::Future;
-        let mut accepted: Vec<usize> = (0..jobs.len()).filter(|&place| is_counted(&jobs[place])).collect();
-        accepted.sort_by_key(|&place| jobs[place].submitted);
+        let mut accepted: Vec<usize> = (0..jobs.len()).filter(|&index| is_counted(&jobs[index])).collect();
+        accepted.sort_by_key(|&index| jobs[index].submitted);
         accepted.get(number_of(wanted)?.checked_sub(1)? as usize).copied()
     };
     let unknown = || unknown_app(wanted, "the simulation", jobs.iter().map(|job| &*job.name)).into();

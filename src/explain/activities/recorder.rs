@@ -51,7 +51,8 @@ impl Observer for Recorder {
     fn before_heartbeat(&mut self, state: &State, shares: &dyn Shares, node: NodeId, only: Option<AppId>) {
         self.windows.retain(|_, until| *until >= state.clock.now());
         let watched = self.windows.keys().filter(|&&app| only.is_none_or(|only| only == app));
-        self.prospects = watched.map(|&app| (app, record::prospects(state, shares, app, node, only.is_some()))).collect();
+        self.prospects =
+            watched.map(|&app| (app, record::prospects(state, shares, app, node, only.is_some()))).collect();
         self.first_event = state.ledger.events.len();
     }
 

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::Places;
+use super::Spans;
 use super::defaults::DEFAULT_POLICY;
 use crate::config::{Acl, Allocations, Limit, PolicyName, RuleKind, names};
 use crate::formats::finding::{Code, Finding, Findings, quoted};
@@ -10,7 +10,7 @@ use crate::model::Resources;
 
 pub(super) struct Audit<'a> {
     pub(super) allocations: &'a Allocations,
-    pub(super) places: &'a Places,
+    pub(super) spans: &'a Spans,
     pub(super) findings: &'a mut Findings,
     pub(super) resource_count: usize,
 }
@@ -25,7 +25,7 @@ impl Audit<'_> {
     }
 
     fn note(&mut self, (queue, element, default): (&str, &str, &str), finding: Finding) {
-        self.findings.add(finding.at(self.places.of(queue, element, default)));
+        self.findings.add(finding.at(self.spans.of(queue, element, default)));
     }
 
     fn policies(&mut self) {
@@ -80,11 +80,11 @@ impl Audit<'_> {
             let maximum =
                 matches!(limit, Limit::Amounts(_)).then(|| limit.resolve(&Resources::ZERO, self.resource_count));
             if let Some(maximum) = &maximum {
-                self.findings.extend(min_above_max(self.places, name, &queue.min_resources, maximum));
+                self.findings.extend(min_above_max(self.spans, name, &queue.min_resources, maximum));
             }
             let Some(sum) = promised.get(name.as_str()) else { continue };
             let ceiling = maximum.map(|maximum| maximum.max(&queue.min_resources));
-            if let Some(finding) = ceiling.and_then(|ceiling| mins_above_parent_max(self.places, name, sum, &ceiling)) {
+            if let Some(finding) = ceiling.and_then(|ceiling| mins_above_parent_max(self.spans, name, sum, &ceiling)) {
                 self.findings.add(finding);
             } else if name != names::ROOT && !sum.fits_in(&queue.min_resources) {
                 let message = format!(
@@ -141,7 +141,7 @@ impl Audit<'_> {
         let is_parent = |name: &str| {
             self.allocations.queues.get(name).map(|queue| queue.is_parent).or((name == names::ROOT).then_some(true))
         };
-        for (rule, place) in self.allocations.placement.iter().zip(&self.places.rules) {
+        for (rule, span) in self.allocations.placement.iter().zip(&self.spans.rules) {
             let (naming, needs_parent) = rule.parent.as_deref().map_or((rule, false), |parent| (parent, true));
             let RuleKind::Default(queue) = &naming.kind else { continue };
             let (fault, fix) = match is_parent(queue) {
@@ -156,9 +156,8 @@ impl Audit<'_> {
                 }
                 _ => continue,
             };
-            self.findings.add(
-                Finding::new(Code::RuleQueueUnusable, format!("{} {fault}", quoted(queue)), fix).at(place.clone()),
-            );
+            self.findings
+                .add(Finding::new(Code::RuleQueueUnusable, format!("{} {fault}", quoted(queue)), fix).at(span.clone()));
         }
     }
 }
@@ -176,14 +175,14 @@ pub(super) fn promised_to_children(allocations: &Allocations) -> BTreeMap<&str, 
     promised
 }
 
-pub(super) fn min_above_max(places: &Places, name: &str, minimum: &Resources, maximum: &Resources) -> Option<Finding> {
+pub(super) fn min_above_max(spans: &Spans, name: &str, minimum: &Resources, maximum: &Resources) -> Option<Finding> {
     (!minimum.fits_in(maximum)).then(|| {
         let message = format!(
             "the minimum of {} is {minimum}, which exceeds its maximum by {}, and the minimum wins",
             quoted(name),
             excess(minimum, maximum)
         );
-        Finding::new(Code::MinAboveMax, message, "lower the minimum, or raise the maximum").at(places.of(
+        Finding::new(Code::MinAboveMax, message, "lower the minimum, or raise the maximum").at(spans.of(
             name,
             "minResources",
             "",
@@ -192,7 +191,7 @@ pub(super) fn min_above_max(places: &Places, name: &str, minimum: &Resources, ma
 }
 
 pub(super) fn mins_above_parent_max(
-    places: &Places,
+    spans: &Spans,
     name: &str,
     sum: &Resources,
     maximum: &Resources,
@@ -203,7 +202,7 @@ pub(super) fn mins_above_parent_max(
             quoted(name),
             excess(sum, maximum)
         );
-        Finding::new(Code::MinsExceedParent, message, "lower them, or raise that maximum").at(places.of(
+        Finding::new(Code::MinsExceedParent, message, "lower them, or raise that maximum").at(spans.of(
             name,
             "maxResources",
             "queueMaxResourcesDefault",

@@ -3,10 +3,10 @@
 use super::Loaded;
 use super::audit::{min_above_max, mins_above_parent_max, promised_to_children};
 use crate::config::{Limit, PolicyName, names};
+use crate::explain::Shortfall;
 use crate::formats::Finding;
 use crate::formats::finding::{Code, Findings, quoted};
 use crate::model::{NodeSpec, Resources};
-use crate::explain::Shortfall;
 use crate::scheduler::{FairScheduler, QueueView};
 
 const MAX_DEFAULT: &str = "queueMaxResourcesDefault";
@@ -55,7 +55,7 @@ struct ClusterAudit<'a> {
 
 impl ClusterAudit<'_> {
     fn minimums(&mut self) {
-        let (Loaded { config, places, .. }, cluster) = (self.loaded, &self.cluster);
+        let (Loaded { config, spans, .. }, cluster) = (self.loaded, &self.cluster);
         let allocations = config.allocations();
         let promised = promised_to_children(allocations);
         for (name, queue) in &allocations.queues {
@@ -64,10 +64,10 @@ impl ClusterAudit<'_> {
                 queue.max_resources.as_ref().unwrap_or(&allocations.default_max_resources)
             {
                 let maximum = limit.resolve(cluster, config.settings().resource_count());
-                self.findings.extend(min_above_max(places, name, &queue.min_resources, &maximum));
+                self.findings.extend(min_above_max(spans, name, &queue.min_resources, &maximum));
                 let ceiling = maximum.max(&queue.min_resources);
                 self.findings.extend(
-                    promised.get(name.as_str()).and_then(|sum| mins_above_parent_max(places, name, sum, &ceiling)),
+                    promised.get(name.as_str()).and_then(|sum| mins_above_parent_max(spans, name, sum, &ceiling)),
                 );
             }
         }
@@ -81,7 +81,7 @@ impl ClusterAudit<'_> {
                 message,
                 "lower them, or give the real cluster with --nodes and --node-size",
             );
-            self.findings.add(finding.at(largest.and_then(|(name, _)| places.of(name, "minResources", ""))));
+            self.findings.add(finding.at(largest.and_then(|(name, _)| spans.of(name, "minResources", ""))));
         }
     }
 
@@ -102,7 +102,7 @@ impl ClusterAudit<'_> {
                 self.master
             );
             let finding = Finding::new(Code::MaxHoldsNoMaster, message, "raise it, in every resource");
-            return self.findings.add(finding.at(self.loaded.places.of(name, "maxResources", MAX_DEFAULT)));
+            return self.findings.add(finding.at(self.loaded.spans.of(name, "maxResources", MAX_DEFAULT)));
         }
         let most = above.min(maximum);
         queue.children().for_each(|child| self.masters(&child, &most));
@@ -127,6 +127,6 @@ impl ClusterAudit<'_> {
             self.master
         );
         let finding = Finding::new(code, message, "raise <maxAMShare>, or the queue's share or maximum");
-        self.findings.add(finding.at(self.loaded.places.of(name, "maxAMShare", SHARE_DEFAULT)));
+        self.findings.add(finding.at(self.loaded.spans.of(name, "maxAMShare", SHARE_DEFAULT)));
     }
 }

@@ -7,7 +7,7 @@ use super::reader::Reader;
 use super::values::{Fault, Value};
 use crate::config::{Allocations, PolicyName, names};
 use crate::formats::finding::{Code, Finding, quoted};
-use crate::formats::place::Place;
+use crate::formats::span::Span;
 use crate::formats::xml::Element;
 use crate::formats::{InputError, java};
 
@@ -39,7 +39,7 @@ impl Reader<'_> {
             let name = if element.name == "defaultQueueSchedulingMode" { DEFAULT_POLICY } else { element.name };
             if let Some(&name) = SINGLE.iter().find(|&&known| known == name) {
                 if let Some(earlier) = last.insert(name, element) {
-                    self.note_repeat(element, &earlier.place);
+                    self.note_repeat(element, &earlier.span);
                     // Of the others that are overridden, Hadoop asks only that they hold some text.
                     if name == DEFAULT_POLICY {
                         self.default(name, earlier)?;
@@ -63,7 +63,7 @@ impl Reader<'_> {
             }
         }
         for (&name, element) in &last {
-            self.places.top_level.insert(name, element.place.clone());
+            self.spans.top_level.insert(name, element.span.clone());
             self.default(name, element)?;
         }
         self.queues(&queues)?;
@@ -97,7 +97,7 @@ impl Reader<'_> {
         }
     }
 
-    fn user<'e>(&mut self, user: &'e Element<'_>, seen: &mut BTreeMap<&'e str, &'e Place>) -> Result<(), InputError> {
+    fn user<'e>(&mut self, user: &'e Element<'_>, seen: &mut BTreeMap<&'e str, &'e Span>) -> Result<(), InputError> {
         self.note_strays(user, &["name"]);
         let name = user.attribute("name").unwrap_or_default();
         if name.is_empty() || name.trim() != name {
@@ -109,7 +109,7 @@ impl Reader<'_> {
                 self.note_ignored(element, Within::User);
                 continue;
             }
-            if let Some(earlier) = seen.insert(name, &element.place) {
+            if let Some(earlier) = seen.insert(name, &element.span) {
                 self.note_repeat(element, earlier);
             }
             self.value(element, |value, allocations| {
@@ -120,7 +120,7 @@ impl Reader<'_> {
         Ok(())
     }
 
-    pub(super) fn note_repeat(&mut self, element: &Element<'_>, earlier: &Place) {
+    pub(super) fn note_repeat(&mut self, element: &Element<'_>, earlier: &Span) {
         let outcome = if element.name == "allowPreemptionFrom" { "any false wins" } else { "this later one wins" };
         let message = format!("<{}> is also set on line {}, and {outcome}", element.name, earlier.line().unwrap_or(1));
         self.note(element, Finding::new(Code::RepeatedElement, message, "remove one"));

@@ -24,7 +24,7 @@ mod values;
 
 use std::collections::BTreeMap;
 
-use super::place::Place;
+use super::span::Span;
 use super::{Finding, InputError, Severity, Source};
 use crate::config::{Config, Settings};
 #[cfg(feature = "cli")]
@@ -48,7 +48,7 @@ pub struct Loaded {
     pub config: Config,
     /// What is wrong with it, in order of line.
     pub findings: Vec<Finding>,
-    places: Places,
+    spans: Spans,
 }
 
 /// Reads an allocation file.
@@ -69,34 +69,34 @@ pub fn read(source: &Source, settings: &Settings, strictness: Strictness) -> Res
 
 /// Reads on past every fault, to find them all. After a fatal one, no queue is declared.
 pub(crate) fn inspect(source: &Source, settings: &Settings) -> Result<Loaded, InputError> {
-    let reader::Reader { allocations, mut findings, places, .. } = reader::Reader::run(source, settings)?;
+    let reader::Reader { allocations, mut findings, spans, .. } = reader::Reader::run(source, settings)?;
     let allocations = if findings.has_fatal() { Default::default() } else { allocations };
     let config = Config::new(settings.clone(), allocations)
         .map_err(|cause| InputError::new(source.name(), cause, "mend that value"))?;
     let resource_count = settings.resource_count();
-    audit::Audit { allocations: config.allocations(), places: &places, findings: &mut findings, resource_count }.run();
-    Ok(Loaded { config, findings: findings.sorted(), places })
+    audit::Audit { allocations: config.allocations(), spans: &spans, findings: &mut findings, resource_count }.run();
+    Ok(Loaded { config, findings: findings.sorted(), spans })
 }
 
 /// Where each queue, and each setting that is in force, was written.
 #[derive(Clone, Debug, Default)]
-struct Places {
-    top_level: BTreeMap<&'static str, Place>,
-    queues: BTreeMap<String, QueuePlaces>,
-    rules: Vec<Place>,
+struct Spans {
+    top_level: BTreeMap<&'static str, Span>,
+    queues: BTreeMap<String, QueueSpans>,
+    rules: Vec<Span>,
 }
 
 #[derive(Clone, Debug)]
-struct QueuePlaces {
-    queue: Place,
-    settings: Vec<(&'static str, Place)>,
+struct QueueSpans {
+    queue: Span,
+    settings: Vec<(&'static str, Span)>,
 }
 
-impl Places {
+impl Spans {
     /// The element of this queue, else the top-level element `default`, else the queue itself.
-    fn of(&self, queue: &str, element: &str, default: &str) -> Option<Place> {
-        let places = self.queues.get(queue);
-        let own = places.and_then(|places| places.settings.iter().find(|(name, _)| *name == element));
-        own.map(|(_, place)| place).or(self.top_level.get(default)).or(places.map(|places| &places.queue)).cloned()
+    fn of(&self, queue: &str, element: &str, default: &str) -> Option<Span> {
+        let spans = self.queues.get(queue);
+        let own = spans.and_then(|spans| spans.settings.iter().find(|(name, _)| *name == element));
+        own.map(|(_, span)| span).or(self.top_level.get(default)).or(spans.map(|spans| &spans.queue)).cloned()
     }
 }

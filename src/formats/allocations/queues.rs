@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::QueuePlaces;
+use super::QueueSpans;
 use super::ignored::Within;
 use super::reader::Reader;
 use super::values::QUEUE_SETTINGS;
@@ -120,20 +120,20 @@ impl Reader<'_> {
         self.queue_bytes += name.len() + 32 * self.settings.resource_count();
         if depth > MAX_QUEUE_DEPTH {
             return Err(element
-                .place
+                .span
                 .error(format!("queues are nested more than {MAX_QUEUE_DEPTH} deep"), "flatten the tree"));
         } else if self.allocations.queues.len() > MAX_QUEUES || self.queue_bytes > MAX_QUEUE_BYTES {
             let cause = format!(
                 "there are more than {MAX_QUEUES} queues, or their full names and limits take more than 32 MiB"
             );
-            return Err(element.place.error(cause, "declare fewer, with shorter names"));
+            return Err(element.span.error(cause, "declare fewer, with shorter names"));
         }
-        if let Some(line) = self.places.queues.get(&name).and_then(|earlier| earlier.queue.line()) {
+        if let Some(line) = self.spans.queues.get(&name).and_then(|earlier| earlier.queue.line()) {
             let message =
                 format!("the queue {} is also declared on line {line}, and Hadoop merges the two", quoted(&name));
             self.note(element, Finding::new(Code::RepeatedQueue, message, "declare it once"));
         } else {
-            self.places.queues.insert(name.clone(), QueuePlaces { queue: element.place.clone(), settings: Vec::new() });
+            self.spans.queues.insert(name.clone(), QueueSpans { queue: element.span.clone(), settings: Vec::new() });
             self.allocations.queues.insert(name.clone(), QueueConfig::default());
         }
         if let Some(kind) = element.attribute("type").filter(|&kind| kind != "parent" && kind != "leaf") {
@@ -147,13 +147,13 @@ impl Reader<'_> {
         // Each look-up compares the name, so a long one is charged each time.
         self.queue_bytes += queue.len() / 64;
         if self.queue_bytes > MAX_QUEUE_BYTES {
-            return Err(element.place.error("the full name of this queue is too long", "shorten it"));
+            return Err(element.span.error("the full name of this queue is too long", "shorten it"));
         }
         let setting = if setting == "schedulingMode" { "schedulingPolicy" } else { setting };
-        if let Some(places) = self.places.queues.get_mut(queue) {
+        if let Some(spans) = self.spans.queues.get_mut(queue) {
             let earlier =
-                places.settings.iter().position(|(name, _)| *name == setting).map(|at| places.settings.remove(at));
-            places.settings.push((setting, element.place.clone()));
+                spans.settings.iter().position(|(name, _)| *name == setting).map(|at| spans.settings.remove(at));
+            spans.settings.push((setting, element.span.clone()));
             if let Some((_, earlier)) = earlier {
                 self.note_repeat(element, &earlier);
             }

@@ -1,6 +1,6 @@
 //! The walk over an allocation file, which notes every fault and goes on.
 
-use super::Places;
+use super::Spans;
 use super::values::{Fault, Value};
 use crate::config::{Allocations, Settings};
 use crate::formats::finding::{Code, Finding, Findings, quoted};
@@ -11,7 +11,7 @@ pub(super) struct Reader<'a> {
     pub(super) settings: &'a Settings,
     pub(super) allocations: Allocations,
     pub(super) findings: Findings,
-    pub(super) places: Places,
+    pub(super) spans: Spans,
     /// The weight of the queues so far, roughly in bytes.
     pub(super) queue_bytes: usize,
 }
@@ -22,21 +22,21 @@ impl<'a> Reader<'a> {
             settings,
             allocations: Allocations::default(),
             findings: Findings::default(),
-            places: Places::default(),
+            spans: Spans::default(),
             queue_bytes: 0,
         };
         let parsed = xml::parse(source)?;
-        if let Some(place) = parsed.late_declaration {
+        if let Some(span) = parsed.late_declaration {
             let finding = Finding::new(
                 Code::LateDeclaration,
                 "the XML declaration is not at the very start",
                 "remove all that precedes it, blank lines too",
             );
-            reader.findings.add(finding.at(place).read_as("it is skipped"));
+            reader.findings.add(finding.at(span).read_as("it is skipped"));
         }
-        if let Some(place) = parsed.doctype {
+        if let Some(span) = parsed.doctype {
             let finding = Finding::new(Code::Doctype, "an allocation file may not have a DOCTYPE", "remove it");
-            reader.findings.add(finding.at(place).read_as("it is skipped"));
+            reader.findings.add(finding.at(span).read_as("it is skipped"));
         }
         match parsed.root {
             Ok(root) if root.name == "allocations" => reader.top_level(&root)?,
@@ -55,7 +55,7 @@ impl<'a> Reader<'a> {
     }
 
     pub(super) fn note(&mut self, element: &Element<'_>, finding: Finding) {
-        self.findings.add(finding.at(element.place.clone()));
+        self.findings.add(finding.at(element.span.clone()));
     }
 
     /// Whether the element starts with text, without which Hadoop fails. Notes it if not.
@@ -98,7 +98,7 @@ impl<'a> Reader<'a> {
         match apply(&mut value, &mut self.allocations) {
             Ok(()) => value.remark.into_iter().for_each(|remark| self.note(element, remark)),
             Err(Fault::Refused(finding)) => self.note(element, *finding),
-            Err(Fault::PastLimit(cause)) => return Err(element.place.error(cause, "give a finite number")),
+            Err(Fault::PastLimit(cause)) => return Err(element.span.error(cause, "give a finite number")),
         }
         Ok(())
     }

@@ -49,7 +49,7 @@ impl Reader<'_> {
             self.note(last, finding.read_as("such a submission is rejected"));
         }
         self.allocations.placement = rules;
-        self.places.rules = elements.iter().map(|element| element.place.clone()).collect();
+        self.spans.rules = elements.iter().map(|element| element.span.clone()).collect();
     }
 
     fn rules_in<'e, 'a>(&mut self, holder: &'e Element<'a>) -> Vec<&'e Element<'a>> {
@@ -74,7 +74,7 @@ impl Reader<'_> {
             return Some(rule);
         };
         if let Some(earlier) = overridden.last() {
-            self.note_repeat(inner, &earlier.place);
+            self.note_repeat(inner, &earlier.span);
         }
         if let Some(deeper) = inner.children.first() {
             self.note(

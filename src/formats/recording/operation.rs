@@ -5,8 +5,8 @@ use std::num::NonZeroUsize;
 
 use serde::Deserialize;
 
-use crate::model::Millis;
 use crate::explain::activities::Query;
+use crate::model::Millis;
 
 /// The version of the format. A first line that names none is version 1.
 pub(super) const VERSION: u32 = 1;

@@ -106,15 +106,15 @@ struct Audit<'a> {
 
 impl Audit<'_> {
     fn note(&mut self, key: &str, code: Code, message: impl Into<String>, fix: impl Into<String>) {
-        let place = self.site.properties.get(key).map(|property| property.place.clone());
-        self.findings.add(Finding::new(code, message, fix).at(place));
+        let span = self.site.properties.get(key).map(|property| property.span.clone());
+        self.findings.add(Finding::new(code, message, fix).at(span));
     }
 
     /// A property that was read from a `yarn-site.xml`, which shows that we have the cluster's own.
     fn key_of_yarn_site<'a>(site: &'a Site, prefix: &'a str) -> Option<&'a str> {
         site.keys_under(prefix)
             .map(|(key, _)| key)
-            .find(|&key| site.properties[key].place.file().ends_with("yarn-site.xml"))
+            .find(|&key| site.properties[key].span.file().ends_with("yarn-site.xml"))
     }
 
     fn scheduler_class(&mut self) {
@@ -140,7 +140,7 @@ impl Audit<'_> {
         let fair_keys: Vec<String> = SWITCHES.iter().chain(&VALUES).map(|name| fair(name)).collect();
         let known: Vec<&str> = fair_keys.iter().map(String::as_str).chain(OTHERS).collect();
         for (key, property) in &self.site.properties {
-            let is_typed = property.place.line().is_none();
+            let is_typed = property.span.line().is_none();
             let is_ours = is_typed || key.get(..5).is_some_and(|start| start.eq_ignore_ascii_case("yarn."));
             if !is_ours
                 || known.contains(&key.as_str())

@@ -43,10 +43,10 @@ impl Reader {
             "configuration" => self.element(&root),
             "property" if is_included => self.element(&root),
             "allocations" => {
-                Err(root.place.error("this is an allocation file, not a site file", "give it as --allocations"))
+                Err(root.span.error("this is an allocation file, not a site file", "give it as --allocations"))
             }
             name => Err(root
-                .place
+                .span
                 .error(format!("the root element is {}", quoted(name)), "a site file needs <configuration>")),
         }
     }
@@ -54,7 +54,7 @@ impl Reader {
     fn element(&mut self, element: &Element<'_>) -> Result<(), InputError> {
         self.nesting += 1;
         if self.nesting > 128 {
-            return Err(element.place.error("there are more than 128 levels of nesting", "use fewer"));
+            return Err(element.span.error("there are more than 128 levels of nesting", "use fewer"));
         }
         match element.local_name() {
             "property" => self.property(element),
@@ -89,9 +89,9 @@ impl Reader {
         let Some(value) = field("value").filter(|value| !value.is_empty() && !key.is_empty()) else { return };
         let shown = child("value").unwrap_or(element);
         if let Some(earlier) = self.site.properties.get(key) {
-            let (is_final, is_same_file) = (earlier.is_final, earlier.place.file() == shown.place.file());
+            let (is_final, is_same_file) = (earlier.is_final, earlier.span.file() == shown.span.file());
             let matters = earlier.value != value && key.starts_with("yarn.");
-            let both = format!("{} is also set at {}", quoted(key), earlier.place);
+            let both = format!("{} is also set at {}", quoted(key), earlier.span);
             if matters && is_final {
                 self.notice(
                     shown,
@@ -107,18 +107,18 @@ impl Reader {
             }
         }
         let property =
-            Property { value: value.to_owned(), place: shown.place.clone(), is_final: field("final") == Some("true") };
+            Property { value: value.to_owned(), span: shown.span.clone(), is_final: field("final") == Some("true") };
         self.site.properties.insert(key.to_owned(), property);
     }
 
     fn include(&mut self, element: &Element<'_>) -> Result<(), InputError> {
         let href = element.attribute("href").unwrap_or_default();
         let refuse = |fault: &str, remedy: &str| {
-            element.place.error(format!("the included file {} {fault}", quoted(href)), remedy)
+            element.span.error(format!("the included file {} {fault}", quoted(href)), remedy)
         };
         let local = local_path(href)
             .ok_or_else(|| refuse("is not on this machine", "save a copy, and include it by its path"))?;
-        let path = Path::new(element.place.file()).with_file_name("").join(local);
+        let path = Path::new(element.span.file()).with_file_name("").join(local);
         let Some(canonical) = path.canonicalize().ok().filter(|path| path.is_file()) else {
             let fallback = element.children.iter().find(|child| child.local_name() == "fallback");
             let fallback = fallback.ok_or_else(|| refuse("is missing", "put it there, or add <xi:fallback/>"))?;
@@ -142,7 +142,7 @@ impl Reader {
     }
 
     fn notice(&mut self, element: &Element<'_>, code: Code, message: String, fix: &str) {
-        self.site.noticed.add(Finding::new(code, message, fix).at(element.place.clone()));
+        self.site.noticed.add(Finding::new(code, message, fix).at(element.span.clone()));
     }
 }
 

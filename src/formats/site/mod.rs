@@ -21,7 +21,7 @@ pub(crate) use file::local_path;
 use std::collections::BTreeMap;
 
 use super::finding::{Findings, quoted};
-use super::place::Place;
+use super::span::Span;
 use super::{InputError, java};
 
 /// As in Hadoop, so that variables that name each other come to an end.
@@ -31,11 +31,11 @@ const MAX_EXPANDED_BYTES: usize = 1 << 16;
 #[derive(Clone, Debug)]
 struct Property {
     value: String,
-    place: Place,
+    span: Span,
     is_final: bool,
 }
 
-/// The properties of any number of site files, each with the place that it came from.
+/// The properties of any number of site files, each with the span that it came from.
 #[derive(Clone, Debug, Default)]
 pub struct Site {
     properties: BTreeMap<String, Property>,
@@ -57,8 +57,8 @@ impl Site {
     }
 
     pub(crate) fn set_from(&mut self, origin: &str, key: &str, value: String) {
-        let place = Place::flag(origin, format!("{key}={value}"));
-        self.properties.insert(java::trim(key).to_owned(), Property { value, place, is_final: false });
+        let span = Span::flag(origin, format!("{key}={value}"));
+        self.properties.insert(java::trim(key).to_owned(), Property { value, span, is_final: false });
     }
 
     /// The value, trimmed and with each `${key}` expanded. An empty one counts as not set.
@@ -94,7 +94,7 @@ impl Site {
             None => remedy.to_owned(),
         };
         match self.properties.get(key) {
-            Some(property) => property.place.error(cause, remedy),
+            Some(property) => property.span.error(cause, remedy),
             None => InputError::new("site", cause, remedy),
         }
     }

@@ -71,7 +71,7 @@ pub(super) fn find_header(source: &Source) -> Option<(usize, u8)> {
 
 /// The columns of one file.
 pub(super) struct Columns {
-    /// Each with its place in a row and its proper name.
+    /// Each with its index in a row and its proper name.
     known: Vec<(Column, usize, String)>,
     pub(super) width: usize,
     pub(super) ignored: Mentions,
@@ -92,43 +92,43 @@ impl Columns {
         }
         let plain_names: Vec<String> = names.iter().map(|(name, _)| plain(name)).collect();
         let mut unknown = Vec::new();
-        for (place, heading) in header.cells().enumerate().take(columns.width) {
+        for (index, heading) in header.cells().enumerate().take(columns.width) {
             let wanted = plain(heading);
             match plain_names.iter().position(|name| *name == wanted).map(|index| &names[index]) {
                 Some((name, column)) if columns.find(*column).is_some() => {
                     return Err(header.error(format_args!("there are two columns {name}"), "remove one"));
                 }
-                Some((name, column)) => columns.known.push((*column, place, name.clone())),
+                Some((name, column)) => columns.known.push((*column, index, name.clone())),
                 None if heading.is_empty() => {}
-                None => unknown.push((place, wanted)),
+                None => unknown.push((index, wanted)),
             }
         }
-        for (place, heading) in unknown {
+        for (index, heading) in unknown {
             // A default must not silently stand in for a column that is only misspelt or in other units.
             let mut missing = NAMES.iter().filter(|(_, column)| columns.find(*column).is_none());
             if let Some((meant, _)) = missing.find(|(name, _)| resembles(&heading, name)) {
                 let remedy = format!("if it means {meant}, name it so and use that unit; if not, remove it");
-                return Err(header.invalid(place, "a column's heading", remedy));
+                return Err(header.invalid(index, "a column's heading", remedy));
             }
-            columns.ignored.add(header.cell(place));
+            columns.ignored.add(header.cell(index));
         }
         Ok(columns)
     }
 
-    /// The place and name of a column, if the file has it.
+    /// The index and name of a column, if the file has it.
     pub(super) fn find(&self, wanted: Column) -> Option<(usize, &str)> {
-        self.iter().find(|&(column, ..)| column == wanted).map(|(_, place, name)| (place, name))
+        self.iter().find(|&(column, ..)| column == wanted).map(|(_, index, name)| (index, name))
     }
 
     pub(super) fn iter(&self) -> impl Iterator<Item = (Column, usize, &str)> {
-        self.known.iter().map(|(column, place, name)| (*column, *place, name.as_str()))
+        self.known.iter().map(|(column, index, name)| (*column, *index, name.as_str()))
     }
 
     /// Whether a row is the header again, as in files that were joined.
     pub(super) fn is_repeated_in(&self, row: &Row) -> bool {
         let starts_alike =
             |cell: &str, name: &str| cell.bytes().zip(name.bytes()).take(2).all(|(a, b)| a.eq_ignore_ascii_case(&b));
-        self.iter().all(|(_, place, name)| starts_alike(row.cell(place), name) && plain(row.cell(place)) == plain(name))
+        self.iter().all(|(_, index, name)| starts_alike(row.cell(index), name) && plain(row.cell(index)) == plain(name))
     }
 }
 

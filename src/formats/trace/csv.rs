@@ -74,10 +74,10 @@ impl Reader<'_> {
         }
         let cells = Cells { row, columns: &self.columns };
         let name = match self.columns.find(Column::Job) {
-            Some((place, name)) if row.cell(place).is_empty() => {
-                return Err(row.invalid(place, name, "name the job on each of its rows"));
+            Some((index, name)) if row.cell(index).is_empty() => {
+                return Err(row.invalid(index, name, "name the job on each of its rows"));
             }
-            Some((place, _)) => row.cell(place).to_owned(),
+            Some((index, _)) => row.cell(index).to_owned(),
             None => format!("job{}", self.drafts.len() + 1),
         };
         let tasks = cells.tasks(self.options)?;
@@ -179,25 +179,25 @@ struct Cells<'a> {
 
 impl Cells<'_> {
     fn filled(&self, column: Column) -> Option<(usize, &str)> {
-        self.columns.find(column).filter(|&(place, _)| !self.row.cell(place).is_empty())
+        self.columns.find(column).filter(|&(index, _)| !self.row.cell(index).is_empty())
     }
 
     fn text(&self, column: Column) -> Option<&str> {
-        self.filled(column).map(|(place, _)| self.row.cell(place))
+        self.filled(column).map(|(index, _)| self.row.cell(index))
     }
 
     fn whole<T: TryFrom<i64>>(&self, column: Column, range: RangeInclusive<i64>) -> Result<Option<T>, InputError> {
-        self.filled(column).map(|(place, name)| self.row.whole(place, name, range)).transpose()
+        self.filled(column).map(|(index, name)| self.row.whole(index, name, range)).transpose()
     }
 
     fn seconds(&self, column: Column, range: RangeInclusive<i64>) -> Result<Option<Millis>, InputError> {
-        self.filled(column).map(|(place, name)| self.row.seconds(place, name, range)).transpose()
+        self.filled(column).map(|(index, name)| self.row.seconds(index, name, range)).transpose()
     }
 
     fn tasks(&self, options: &TraceOptions) -> Result<Tasks, InputError> {
         // Under its heading a duration is required: an empty one marks a remark or a row cut short.
         let duration = match self.columns.find(Column::Duration) {
-            Some((place, name)) => self.row.seconds(place, name, 1..=*SPAN.end())?,
+            Some((index, name)) => self.row.seconds(index, name, 1..=*SPAN.end())?,
             None => DEFAULT_DURATION,
         };
         let size = self.size(false, options)?.unwrap_or_else(|| options.container.clone());

@@ -130,7 +130,7 @@ pub(super) fn read(document: &Document, options: &TraceOptions) -> Result<Worklo
     Ok(workload)
 }
 
-/// As in SLS, copies and jobs without an id are named by their place in the trace.
+/// As in SLS, copies and jobs without an id are named by their index in the trace.
 fn expand(originals: Vec<(Job, u64)>) -> Vec<Job> {
     let mut jobs = Vec::with_capacity(originals.iter().map(|&(_, copies)| copies as usize).sum());
     for (original, copies) in originals {

@@ -9,7 +9,7 @@ use roxmltree::{Document, Node};
 
 use self::scan::Scan;
 use super::finding::{Code, Finding, quoted};
-use super::place::Place;
+use super::span::Span;
 use super::{InputError, Source};
 
 pub(super) const MAX_BYTES: usize = 32 << 20;
@@ -41,7 +41,7 @@ fn declared<'a>(text: &'a str, name: &str) -> Option<&'a str> {
 }
 
 /// The parser passes any version and encoding, and Hadoop's does not.
-fn check_declaration(text: &str, file: &Place) -> Result<(), Finding> {
+fn check_declaration(text: &str, file: &Span) -> Result<(), Finding> {
     let version = declared(text, "version").filter(|version| !matches!(*version, "1.0" | "1.1"));
     let encoding = declared(text, "encoding").filter(|label| Encoding::for_label(label.as_bytes()).is_none());
     let Some(unknown) = version.or(encoding) else { return Ok(()) };
@@ -58,7 +58,7 @@ pub(super) struct Element<'a> {
     pub(super) text: String,
     /// The length of its first run of text, which a child or the edge of a CDATA section ends.
     first_run: usize,
-    pub(super) place: Place,
+    pub(super) span: Span,
 }
 
 impl Element<'_> {
@@ -71,16 +71,16 @@ impl Element<'_> {
         &self.text[..self.first_run]
     }
 
-    /// The place of some of its own text, or failing that its own.
-    pub(super) fn find(&self, text: &str) -> Place {
+    /// The span of some of its own text, or failing that its own.
+    pub(super) fn find(&self, text: &str) -> Span {
         // Each gap between children prepares the search anew, at a cost that follows this length.
         let text = &text[..text.floor_char_boundary(80)];
-        let (whole, own) = (self.place.whole_text(), self.place.range());
+        let (whole, own) = (self.span.whole_text(), self.span.range());
         let content = whole[own.clone()].find('>').map_or(own.start, |end| own.start + end + 1);
-        let starts = std::iter::once(content).chain(self.children.iter().map(|child| child.place.range().end));
-        let ends = self.children.iter().map(|child| child.place.range().start).chain([own.end]);
+        let starts = std::iter::once(content).chain(self.children.iter().map(|child| child.span.range().end));
+        let ends = self.children.iter().map(|child| child.span.range().start).chain([own.end]);
         let found = starts.zip(ends).find_map(|(start, end)| Some(start + whole.get(start..end)?.find(text)?));
-        self.place.to(found.map_or(own, |start| start..start + text.len()))
+        self.span.to(found.map_or(own, |start| start..start + text.len()))
     }
 
     pub(super) fn local_name(&self) -> &str {
@@ -92,9 +92,9 @@ pub(super) struct Parsed<'a> {
     /// The root element, or why there is none.
     pub(super) root: Result<Element<'a>, Finding>,
     /// A `DOCTYPE` without entities, which was skipped.
-    pub(super) doctype: Option<Place>,
+    pub(super) doctype: Option<Span>,
     /// An XML declaration that follows blanks or comments, which was skipped.
-    pub(super) late_declaration: Option<Place>,
+    pub(super) late_declaration: Option<Span>,
 }
 
 /// Fails only past a limit. What is not well formed is a finding in [`Parsed::root`].
@@ -103,17 +103,17 @@ pub(super) fn parse(source: &Source) -> Result<Parsed<'_>, InputError> {
     if text.len() > MAX_BYTES {
         return Err(InputError::new(source.name(), "it holds more than 32 MiB", "give a configuration file"));
     }
-    let file = Place::file_of(source);
+    let file = Span::file_of(source);
     let Scan { masked, doctype, late_declaration, entities, .. } = Scan::of(text, &file)?;
     let masked = String::from_utf8_lossy(&masked);
 
     let root = match entities {
-        Some(place) => Err(Finding::new(
+        Some(span) => Err(Finding::new(
             Code::Doctype,
             "the DOCTYPE declares entities, which are never expanded",
             "remove it, and write the values in place",
         )
-        .at(place)),
+        .at(span)),
         None => Document::parse(&masked)
             .map(|document| build(document.root_element(), text, &file))
             .map_err(|error| malformed(&error, text, &file)),
@@ -121,9 +121,9 @@ pub(super) fn parse(source: &Source) -> Result<Parsed<'_>, InputError> {
     Ok(Parsed { root: check_declaration(text, &file).and(root), doctype, late_declaration })
 }
 
-fn malformed(error: &roxmltree::Error, text: &str, file: &Place) -> Finding {
+fn malformed(error: &roxmltree::Error, text: &str, file: &Span) -> Finding {
     use roxmltree::Error::{NoRootNode, UnclosedRootNode, UnexpectedEndOfStream};
-    let place = if matches!(error, NoRootNode | UnclosedRootNode | UnexpectedEndOfStream) {
+    let span = if matches!(error, NoRootNode | UnclosedRootNode | UnexpectedEndOfStream) {
         file.to(text.trim_end().rfind('\n').map_or(0, |at| at + 1)..text.len())
     } else {
         file.to_position(error.pos().row as usize, error.pos().col as usize)
@@ -131,10 +131,10 @@ fn malformed(error: &roxmltree::Error, text: &str, file: &Place) -> Finding {
     let cause: String = error.to_string().chars().take(200).collect();
     let fix =
         if text.trim_start().starts_with('<') { "mend the markup here or just before" } else { "give an XML file" };
-    Finding::new(Code::MalformedXml, format!("this is not well-formed XML: {cause}"), fix).at(place)
+    Finding::new(Code::MalformedXml, format!("this is not well-formed XML: {cause}"), fix).at(span)
 }
 
-fn build<'a>(node: Node<'_, '_>, original: &'a str, file: &Place) -> Element<'a> {
+fn build<'a>(node: Node<'_, '_>, original: &'a str, file: &Span) -> Element<'a> {
     let name_at = |start: usize, name: &str| original.get(start..start + name.len()).unwrap_or_default();
     let own_text = || node.children().filter(Node::is_text);
     let text: String = own_text().filter_map(|child| child.text()).collect();
@@ -157,6 +157,6 @@ fn build<'a>(node: Node<'_, '_>, original: &'a str, file: &Place) -> Element<'a>
         children: node.children().filter(Node::is_element).map(|child| build(child, original, file)).collect(),
         text,
         first_run,
-        place: file.to(node.range()),
+        span: file.to(node.range()),
     }
 }

@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use crate::formats::InputError;
-use crate::formats::place::Place;
+use crate::formats::span::Span;
 
 const MAX_DEPTH: usize = 128;
 const MAX_ATTRIBUTES: usize = 64;
@@ -12,15 +12,15 @@ const MAX_ATTRIBUTES: usize = 64;
 const MAX_ITEMS: usize = 1_000_000;
 
 pub(super) struct Scan<'a> {
-    file: &'a Place,
+    file: &'a Span,
     pub(super) masked: Vec<u8>,
-    pub(super) doctype: Option<Place>,
-    pub(super) late_declaration: Option<Place>,
-    pub(super) entities: Option<Place>,
+    pub(super) doctype: Option<Span>,
+    pub(super) late_declaration: Option<Span>,
+    pub(super) entities: Option<Span>,
 }
 
 impl<'a> Scan<'a> {
-    pub(super) fn of(text: &str, file: &'a Place) -> Result<Self, InputError> {
+    pub(super) fn of(text: &str, file: &'a Span) -> Result<Self, InputError> {
         let mut scan =
             Self { file, masked: text.as_bytes().to_vec(), doctype: None, late_declaration: None, entities: None };
         scan.run(text)?;
@@ -98,7 +98,7 @@ impl<'a> Scan<'a> {
         (self.masked.len(), attributes)
     }
 
-    fn blank(&mut self, range: Range<usize>) -> Place {
+    fn blank(&mut self, range: Range<usize>) -> Span {
         self.masked[range.clone()].iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = b' ');
         self.file.to(range)
     }

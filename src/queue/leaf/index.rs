@@ -62,7 +62,9 @@ impl<K: SortKey> AppIndex<K> {
     #[inline]
     pub(super) fn reindex(&mut self, app: &mut FSAppAttempt, slot: AppSlot, rules: &LeafRules) {
         let stays_in_class = app.has_demand()
-            && app.position.is_some_and(|position| self.classes[position.class as usize].signature.describes(app, rules));
+            && app
+                .position
+                .is_some_and(|position| self.classes[position.class as usize].signature.describes(app, rules));
         if !stays_in_class {
             self.change_class(app, rules);
         }
@@ -225,7 +227,9 @@ impl<K: SortKey> AppIndex<K> {
             };
             // If the branch's least key is not selected then no other is, and the branch is dropped.
             let key = self.classes[number as usize].members.key(node);
-            if selection == Selection::All || selection == Selection::BelowFairShare && key.precedes(&self.fair_share_key) {
+            if selection == Selection::All
+                || selection == Selection::BelowFairShare && key.precedes(&self.fair_share_key)
+            {
                 progress.unopened[1] = Some(Branch { set: Tournament::OfClass(number, selection), node });
                 return Some(key.item());
             }

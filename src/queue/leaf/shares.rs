@@ -70,7 +70,8 @@ impl AppShares {
         let weights = others.chain([(1.0, self.unit_weights)]);
         let members = weights.map(|(weight, count)| (ShareSpec::unbounded(weight), count));
         let resources = 0..rules.order.divided_resources();
-        self.share_per_weight = resources.map(|resource| share_per_weight(members.clone(), total.get(resource))).collect();
+        self.share_per_weight =
+            resources.map(|resource| share_per_weight(members.clone(), total.get(resource))).collect();
         self.divided = Some(total.clone());
     }
 

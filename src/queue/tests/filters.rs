@@ -6,7 +6,7 @@ use super::*;
 use crate::config::ResourceType;
 use crate::demand::Summary;
 use crate::queue::summary::LeafSummary;
-use crate::queue::{DueForStarvationCheck, BatchingOffer};
+use crate::queue::{BatchingOffer, DueForStarvationCheck};
 
 #[test]
 fn an_offer_reaches_no_member_of_a_blocked_class() {

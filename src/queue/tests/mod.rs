@@ -3,13 +3,16 @@
 //! A skip that is too timid changes no decision, so comparing the engines cannot show it.
 //! These tests count work instead: the members that a walk yields and the leaves that a tick visits.
 
-mod summaries;
-mod signatures;
 mod filters;
+mod signatures;
 mod structure;
+mod summaries;
 mod upkeep;
 
-use super::{Cursor, Entry, FSAppAttempt, Master, Offer, Orders, MemoryVcores, QueueTree, AppLocation, ClassFilter, AppSlot, Runnability};
+use super::{
+    AppLocation, AppSlot, ClassFilter, Cursor, Entry, FSAppAttempt, Master, MemoryVcores, Offer, Orders, QueueTree,
+    Runnability,
+};
 use crate::config::{Allocations, Config, PolicyName, QueueConfig, Settings};
 use crate::model::{AppId, QueueId, RequestKey, Resources};
 
@@ -88,7 +91,13 @@ fn run(tree: &mut QueueTree, leaf: &str, app: FSAppAttempt) -> AppLocation {
 
 /// A node with this much free, under no limit.
 fn offer(free: &Resources) -> Offer<'_> {
-    Offer { free, largest: &CLUSTER, available: MemoryVcores::of(&CLUSTER), master_headroom: None, is_opportunity: false }
+    Offer {
+        free,
+        largest: &CLUSTER,
+        available: MemoryVcores::of(&CLUSTER),
+        master_headroom: None,
+        is_opportunity: false,
+    }
 }
 
 fn orders(tree: &QueueTree) -> Orders<'_> {

@@ -44,7 +44,8 @@ fn an_application_changes_class_only_with_its_signature() {
     let (rules, apps) = (tree.leaf(id(&tree, "a")).rules(), assortment());
     for (number, (app, ..)) in apps.iter().enumerate() {
         let signature = Signature::of(app, rules);
-        let described: Vec<usize> = (0..apps.len()).filter(|&other| signature.describes(&apps[other].0, rules)).collect();
+        let described: Vec<usize> =
+            (0..apps.len()).filter(|&other| signature.describes(&apps[other].0, rules)).collect();
         assert_eq!(described, [number]);
     }
 }

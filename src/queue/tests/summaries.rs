@@ -1,8 +1,8 @@
 //! What queues need of an offer, and which children a parent passes it to.
 
 use super::*;
-use crate::queue::summary::SubtreeSummary;
 use crate::queue::parent::FSParentQueue;
+use crate::queue::summary::SubtreeSummary;
 use crate::queue::{ChildWalk, Kind};
 
 fn root(tree: &QueueTree) -> &FSParentQueue {
@@ -17,10 +17,15 @@ fn summary(tree: &QueueTree) -> SubtreeSummary {
 /// The children that the offer reaches. A sort would panic.
 fn reached_by_index(tree: &QueueTree, offer: &Offer<'_>) -> Vec<String> {
     let mut names = Vec::new();
-    root(tree).find(&mut ChildWalk::default(), offer, |_| panic!("the children were sorted"), |child| {
-        names.push(tree[child].name.clone());
-        None::<()>
-    });
+    root(tree).find(
+        &mut ChildWalk::default(),
+        offer,
+        |_| panic!("the children were sorted"),
+        |child| {
+            names.push(tree[child].name.clone());
+            None::<()>
+        },
+    );
     names
 }
 
@@ -30,7 +35,14 @@ fn a_queue_at_its_maximum_needs_nothing() {
     for queues in [vec![("p.a", capped.clone())], vec![("p", capped), ("p.a", QueueConfig::default())]] {
         let mut tree = tree_of(&config(Settings::default(), PolicyName::Fair, &queues));
         let location = run(&mut tree, "p.a", asking(&[&SMALL]));
-        assert_eq!(summary(&tree), SubtreeSummary { smallest_request: MemoryVcores::of(&SMALL), least_available: MemoryVcores::ANY, may_reserve: false });
+        assert_eq!(
+            summary(&tree),
+            SubtreeSummary {
+                smallest_request: MemoryVcores::of(&SMALL),
+                least_available: MemoryVcores::ANY,
+                may_reserve: false
+            }
+        );
         for usage in [Resources::new(3_073, 1), Resources::new(1_024, 4)] {
             tree.change_app(location, |app| app.usage = usage);
             assert!(summary(&tree).is_empty() && orders(&tree).indexed_children(root(&tree)).is_empty());
@@ -55,12 +67,18 @@ fn masters_over_their_share_need_nothing() {
 
 #[test]
 fn without_a_share_a_master_needs_just_enough_of_the_cluster_free() {
-    for (part, least) in [(1.0, MemoryVcores::new(4_096, 4)), (0.5, MemoryVcores::new(8_191, 7)), (0.3, MemoryVcores::new(13_650, 10))] {
+    for (part, least) in
+        [(1.0, MemoryVcores::new(4_096, 4)), (0.5, MemoryVcores::new(8_191, 7)), (0.3, MemoryVcores::new(13_650, 10))]
+    {
         let mut tree = one_leaf(QueueConfig::default().weight(0.0).max_am_share(part));
         run(&mut tree, "a", awaiting_master(&LARGE));
         assert_eq!(summary(&tree).least_available, least);
-        let reached = [least, MemoryVcores::new(least.memory - 1, least.vcores), MemoryVcores::new(least.memory, least.vcores - 1)]
-            .map(|available| reached_by_index(&tree, &Offer { available, ..offer(&LARGE) }).len());
+        let reached = [
+            least,
+            MemoryVcores::new(least.memory - 1, least.vcores),
+            MemoryVcores::new(least.memory, least.vcores - 1),
+        ]
+        .map(|available| reached_by_index(&tree, &Offer { available, ..offer(&LARGE) }).len());
         assert_eq!(reached, [1, 0, 0]);
     }
 }

@@ -6,7 +6,7 @@ use super::*;
 use crate::config::LocalityDelay;
 use crate::model::{Error, MAX_TIME};
 use crate::policy::{Contender, Policy, Rank};
-use crate::queue::{FSLeafQueue, DelayRule};
+use crate::queue::{DelayRule, FSLeafQueue};
 
 #[test]
 fn a_tick_visits_only_the_leaves_that_changed_or_whose_share_moved() {
@@ -67,7 +67,10 @@ fn an_offer_counted_for_a_class_counts_for_its_live_request_alone() {
     let location = run(&mut tree, "a", asking(&[&SMALL]));
     let class = tree.app(location).position.unwrap().class;
     tree.batch_opportunity(location.queue, class, DelayRule { thresholds: LocalityDelay::new(1.0, 1.0), nodes: 9 });
-    assert_eq!([0, 1].map(|priority| tree.delay_state(location, key(priority)).map(|state| state.opportunities)), [Some(1), None]);
+    assert_eq!(
+        [0, 1].map(|priority| tree.delay_state(location, key(priority)).map(|state| state.opportunities)),
+        [Some(1), None]
+    );
 }
 
 /// Usage, demand, minimum and cluster in memory; weight; start time.

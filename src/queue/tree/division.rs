@@ -21,7 +21,9 @@ impl Division {
     /// The share of one of the children. What the policy does not divide stays as in `old`.
     pub(super) fn share_of(&self, child: &FSQueue, old: &Resources) -> Resources {
         let ratios = self.0.iter().enumerate();
-        ratios.fold(old.clone(), |share, (resource, &ratio)| share.with(resource, child.share_spec(resource).share_at(ratio)))
+        ratios.fold(old.clone(), |share, (resource, &ratio)| {
+            share.with(resource, child.share_spec(resource).share_at(ratio))
+        })
     }
 
     /// The share of a child that was left out.

@@ -98,7 +98,8 @@ impl QueueTree {
         } else {
             Kind::Leaf(FSLeafQueue::with_rules(LeafRules::new(order, self.cluster().clone(), config.settings())))
         };
-        let position = self[above].children().partition_point(|&child| names::java_order(&self[child].name, name).is_lt());
+        let position =
+            self[above].children().partition_point(|&child| names::java_order(&self[child].name, name).is_lt());
         let queues = self.queues.restructure();
         let id = queues.insert(FSQueue { maximum, ..FSQueue::new(name, Some(above), limits, kind, now) });
         queues[above].parent_mut().children.insert(position, id);
@@ -192,7 +193,9 @@ impl QueueTree {
         let policy = allocations.policy_of(&self[id].name);
         for position in 0..self[id].children().len() {
             let child = self[id].children()[position];
-            if !policy.allows_child(allocations.policy_of(&self[child].name)) || !self.change_policies(child, allocations) {
+            if !policy.allows_child(allocations.policy_of(&self[child].name))
+                || !self.change_policies(child, allocations)
+            {
                 return false;
             }
         }
@@ -238,7 +241,8 @@ impl QueueTree {
                 Incompatible::NotEmpty => self.pending.push(pending),
                 Incompatible::Removed => {
                     if let Some(id) = self.create(&pending.name, pending.is_parent, config, now) {
-                        self.queues.restructure()[id].is_declared |= config.allocations().queues.contains_key(&pending.name);
+                        self.queues.restructure()[id].is_declared |=
+                            config.allocations().queues.contains_key(&pending.name);
                     }
                 }
             }
@@ -263,7 +267,8 @@ impl QueueTree {
     fn remove_if_empty(&mut self, id: QueueId) -> bool {
         let Some(above) = self[id].parent.filter(|_| self.is_empty(id)) else { return false };
         self.steady.store(&self.queues);
-        let (demand, removed): (_, Vec<QueueId>) = (self[id].demand.clone(), self.subtree(id).map(|(id, _)| id).collect());
+        let (demand, removed): (_, Vec<QueueId>) =
+            (self[id].demand.clone(), self.subtree(id).map(|(id, _)| id).collect());
         let queues = self.queues.restructure();
         let parent = queues[above].parent_mut();
         parent.children.retain(|&child| child != id);

@@ -2,9 +2,9 @@
 //!
 //! Hadoop's `FairScheduler.update` calls `updateDemand` and then `update` on every queue.
 
+use super::AppLocation;
 use super::QueueTree;
 use super::division::Division;
-use super::AppLocation;
 use crate::model::{QueueId, Resources};
 use crate::queue::fs_queue::FSQueue;
 

@@ -73,11 +73,11 @@ fn chart(comparison: &Comparison, column: usize) -> Option<io::Result<String>> {
         Kind::Jobs | Kind::Failures => (Unit::Count, 1.0, " jobs"),
     };
     let mut rows = BTreeMap::<&str, Vec<Option<f64>>>::new();
-    for (place, candidate) in candidates.iter().enumerate() {
+    for (index, candidate) in candidates.iter().enumerate() {
         for queue in &candidate.queues {
             let row = rows.entry(&queue.name).or_insert_with(|| vec![None; candidates.len() + 1]);
             let change = &queue.changes[column];
-            [row[0], row[place + 1]] = [change.before, change.after].map(|side| side.map(|side| side.mean / scale));
+            [row[0], row[index + 1]] = [change.before, change.after].map(|side| side.map(|side| side.mean / scale));
         }
     }
     let mut rows = Vec::from_iter(rows);

@@ -14,15 +14,15 @@ pub(crate) fn write(out: &mut dyn Write, comparison: &Comparison) -> io::Result<
         let mut rows = rows(candidate).into_iter();
         let mut table = Table::new();
         table.load_style(presets::NOTHING).set_header(rows.next().unwrap_or_default()).add_rows(rows);
-        for (place, column) in table.column_iter_mut().enumerate() {
+        for (index, column) in table.column_iter_mut().enumerate() {
             column.set_padding((0, 2));
-            column.set_cell_alignment(if place < 2 { CellAlignment::Left } else { CellAlignment::Right });
+            column.set_cell_alignment(if index < 2 { CellAlignment::Left } else { CellAlignment::Right });
         }
         writeln!(out, "{}\n", table.trim_fmt())?;
     }
     writeln!(out, "{}", comparison.method())?;
-    for (place, line) in comparison.gate_lines().iter().enumerate() {
-        writeln!(out, "{}{line}", if place == 0 { "\n" } else { "  " })?;
+    for (index, line) in comparison.gate_lines().iter().enumerate() {
+        writeln!(out, "{}{line}", if index == 0 { "\n" } else { "  " })?;
     }
     Ok(())
 }

@@ -5,10 +5,10 @@ use std::cmp::Reverse;
 use super::attempts::shown;
 use super::figures::colour;
 use crate::config::{Assignment, Settings};
+use crate::explain::{Cause, Explanation, Obstacle, Reason};
 use crate::model::Millis;
 use crate::report::causes::{self, is_routine, mean, name, name_within, part};
 use crate::report::units::{count, counted, duration};
-use crate::explain::{Cause, Explanation, Obstacle, Reason};
 use crate::sim::{JobState, Phase, QueueResult, Results, Wait};
 
 const MOST_FINDINGS: usize = 6;

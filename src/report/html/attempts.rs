@@ -1,6 +1,6 @@
 //! The table of applications and their attempt views, as the data from which the page's script draws them.
 //!
-//! Every cell is a number. Text stands once in a list, and a cell holds its place there.
+//! Every cell is a number. Text stands once in a list, and a cell holds its index there.
 
 use std::collections::HashMap;
 use std::io;
@@ -9,11 +9,11 @@ use askama::Template;
 use serde_json::{Value, json};
 
 use super::figures::colour;
+use crate::explain::{Explanation, Reason, RequestExplanation};
 use crate::model::Millis;
 use crate::report::causes;
 use crate::report::text::printable;
 use crate::report::units::{count, counted};
-use crate::explain::{Explanation, Reason, RequestExplanation};
 use crate::sim::{Phase, Wait};
 
 pub(super) const SCRIPT: &str = include_str!("templates/attempts.js");
@@ -57,7 +57,7 @@ pub(super) struct Attempt<'a> {
 
 #[derive(Default)]
 pub(super) struct Attempts {
-    places: HashMap<String, usize>,
+    indexes: HashMap<String, usize>,
     texts: Vec<String>,
     encoded: Vec<String>,
     bytes: usize,
@@ -108,13 +108,13 @@ impl Attempts {
 
     fn text(&mut self, text: &str) -> usize {
         let text = shown(text);
-        if let Some(&place) = self.places.get(&text) {
-            return place;
+        if let Some(&index) = self.indexes.get(&text) {
+            return index;
         }
         // With no `<` in it, nothing can end the script element or open a comment there.
         let encoded = Value::from(&*text).to_string().replace('<', "\\u003c");
         self.bytes += encoded.len() + 1;
-        self.places.insert(text, self.texts.len());
+        self.indexes.insert(text, self.texts.len());
         self.texts.push(encoded);
         self.texts.len() - 1
     }

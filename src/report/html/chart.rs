@@ -87,9 +87,9 @@ pub(crate) fn line_chart(title: &str, (x_unit, y_unit): (Unit, Unit), lines: &[L
         let tick = |value| Tick { percent: percent_of(value, end), label: unit.tick_label(value) };
         values.into_iter().filter(|&value| value <= end).map(tick).collect()
     };
-    let key = |(place, line): (usize, &Line)| Key {
+    let key = |(index, line): (usize, &Line)| Key {
         name: line.name.clone(),
-        class: format!("c{} {:?}", place % COLOURS, line.look).to_lowercase(),
+        class: format!("c{} {:?}", index % COLOURS, line.look).to_lowercase(),
     };
     let keys: Vec<Key> = lines.iter().enumerate().map(key).collect();
     let layers = lines.iter().zip(&keys).map(|(line, key)| layer(line, &key.class, right, top));
@@ -156,20 +156,20 @@ pub(crate) fn bar_chart(
     let sum = |values: &[Option<f64>]| values.iter().flatten().copied().reduce(|sum, value| sum + value);
     let longest = rows.iter().flat_map(|(_, values)| values.chunks(per_bar)).filter_map(sum).fold(0.0, f64::max);
     let bar = |(first, values): (usize, &[Option<f64>])| {
-        let part = |(place, value): (usize, &Option<f64>)| {
+        let part = |(index, value): (usize, &Option<f64>)| {
             let value = value.filter(|&value| value > 0.0)?;
-            let hint = format!("{}: {}", series.get(place)?, unit.label(value));
-            Some(Part { colour: place % COLOURS, percent: percent_of(value, longest), hint })
+            let hint = format!("{}: {}", series.get(index)?, unit.label(value));
+            Some(Part { colour: index % COLOURS, percent: percent_of(value, longest), hint })
         };
         let figure = sum(values).map_or("-".to_owned(), |sum| unit.label(sum));
         Bar { parts: (first..).zip(values).filter_map(part).collect(), figure }
     };
-    let is_drawn = |place: usize| {
+    let is_drawn = |index: usize| {
         layout == Bars::Grouped
-            || rows.iter().any(|(_, values)| values.get(place).is_some_and(|&value| value > Some(0.0)))
+            || rows.iter().any(|(_, values)| values.get(index).is_some_and(|&value| value > Some(0.0)))
     };
     let rows = rows.iter().map(|(label, values)| (&**label, values.chunks(per_bar).enumerate().map(bar).collect()));
-    let key = |(place, name): (usize, &String)| Key { name: name.clone(), class: format!("c{}", place % COLOURS) };
-    let keys = series.iter().enumerate().filter(|&(place, _)| is_drawn(place)).map(key).collect();
+    let key = |(index, name): (usize, &String)| Key { name: name.clone(), class: format!("c{}", index % COLOURS) };
+    let keys = series.iter().enumerate().filter(|&(index, _)| is_drawn(index)).map(key).collect();
     BarChart { title, keys, rows: rows.collect() }.render().map_err(io::Error::other)
 }

@@ -4,9 +4,9 @@ use std::io;
 
 use super::attempts::shown;
 use super::chart::{Bars, Line, Look, Unit, bar_chart, line_chart};
+use crate::explain::Cause;
 use crate::model::{Millis, Resources};
 use crate::report::causes::{is_routine_cause, mean};
-use crate::explain::Cause;
 use crate::sim::{Phase, QueueResult, QueueSample, Results, Series};
 
 /// The causes that share each colour.

@@ -34,21 +34,21 @@ pub(super) const CONTAINER_COLUMNS: [Column; 7] = [
 /// As many as fit: those of `first`, the stuck, the rejected, and then those that were held longest.
 pub(super) fn attempts(results: &Results, details: &Details, first: &[usize]) -> Attempts {
     let mut order: Vec<usize> = (0..results.jobs.len()).collect();
-    order.sort_by_cached_key(|place| {
-        let JobResult { state, waits, .. } = &results.jobs[*place];
+    order.sort_by_cached_key(|index| {
+        let JobResult { state, waits, .. } = &results.jobs[*index];
         let held = Phase::Waiting.total(waits).saturating_add(Phase::Pending.total(waits));
-        Reverse((first.contains(place), *state == JobState::Stuck, *state == JobState::Rejected, held))
+        Reverse((first.contains(index), *state == JobState::Stuck, *state == JobState::Rejected, held))
     });
     let unexplained = match details.least_explained {
         0 => "It never had a request outstanding.".to_owned(),
         least => format!("In a run this large, only waits of {} or more for one cause are explained.", duration(least)),
     };
     let mut attempts = Attempts::default();
-    for place in order {
+    for index in order {
         if attempts.is_full() {
             break;
         }
-        let (row, job) = (&results.jobs[place], &details.jobs[place]);
+        let (row, job) = (&results.jobs[index], &details.jobs[index]);
         let (state, sizes) =
             (row.state.to_string(), Vec::from_iter(job.containers.iter().map(|held| held.size.to_string())));
         let containers = job.containers.iter().zip(&sizes).map(|(held, size)| {
@@ -69,7 +69,7 @@ pub(super) fn attempts(results: &Results, details: &Details, first: &[usize]) ->
             job.explanation(phase).map(|explanation| (when, Some(explanation.time_ms), explanation))
         });
         attempts.push(&Attempt {
-            number: place + 1,
+            number: index + 1,
             cells: cells(row, &state),
             remarks: reason.as_deref().into_iter().chain((row.attempts > 1).then_some(&*restarts)).collect(),
             waits: &row.waits,

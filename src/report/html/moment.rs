@@ -7,11 +7,11 @@ use askama::Template;
 
 use super::attempts::{Attempt, Attempts, Cell, Column, SCRIPT, shown};
 use super::page;
+use crate::explain::{Explanation, Reason};
 use crate::formats::rest::{ContainerLogs, LogFile};
 use crate::model::{AppId, Container};
 use crate::report::units::{count, counted};
 use crate::scheduler::FairScheduler;
-use crate::explain::{Explanation, Reason};
 use crate::sim::Wait;
 
 const MOST_CONTAINERS: usize = 1_000;

@@ -99,7 +99,8 @@ impl FairScheduler {
         let settings = config.settings();
         let (name, _) = placement.apply_rules(&ledger.tree, settings, spec)?;
         let mut queue = ledger.tree.find(&name);
-        let master = spec.master.as_ref().map(|size| sizes::normalized_master(settings, ledger, queue, size)).transpose()?;
+        let master =
+            spec.master.as_ref().map(|size| sizes::normalized_master(settings, ledger, queue, size)).transpose()?;
         if settings.acl_enabled {
             placement.check_access(settings, spec, &name)?;
         }

@@ -123,7 +123,8 @@ impl FairScheduler {
     fn assign_reserved(&mut self, node: NodeId, available: &Resources) -> bool {
         let Some(reservation) = self.state.reservations.on(node).cloned() else { return false };
         let location = self.state.ledger.apps[reservation.app].location;
-        let outcome = self.visit(node, location, available, |visit, listed| visit.decide_reserved(&reservation, listed));
+        let outcome =
+            self.visit(node, location, available, |visit, listed| visit.decide_reserved(&reservation, listed));
         let state = &mut self.state;
         match outcome {
             Reserved::Waits => true,

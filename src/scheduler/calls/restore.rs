@@ -36,7 +36,8 @@ impl FairScheduler {
         }
         let queue = ledger.tree.find(&name).or_else(|| ledger.tree.create_leaf(&name, config, clock.now()));
         let queue = queue.filter(|&id| ledger.tree[id].leaf().is_some()).ok_or(Rejection::NotALeaf { queue: name })?;
-        let number = ledger.apps.free_number(seen.number).or_else(|_| ledger.apps.free_number(None)).unwrap_or_default();
+        let number =
+            ledger.apps.free_number(seen.number).or_else(|_| ledger.apps.free_number(None)).unwrap_or_default();
         clock.raise_to(seen.start_time);
         let app = ledger.apps.insert(seen.name.into(), number, admission.find_or_add_user(seen.user));
         self.begin_attempt(app, queue, seen.start_time, None, 0);

@@ -17,7 +17,11 @@ use crate::scheduler::state::State;
 #[derive(Clone, Copy, Debug)]
 enum Status {
     /// With what the last check found, and each check that is left out would find again.
-    Clean { app_at_fair_share: Option<AppId>, is_at_min_share: bool, next_timeout: Option<Millis> },
+    Clean {
+        app_at_fair_share: Option<AppId>,
+        is_at_min_share: bool,
+        next_timeout: Option<Millis>,
+    },
     Dirty,
 }
 

@@ -75,8 +75,8 @@ impl Ledger {
             if is_master {
                 app.master = Master::Granted;
             }
-            let container = self.containers.insert(&mut app.newest_container, &mut node.newest_container, |id| {
-                LiveContainer {
+            let container =
+                self.containers.insert(&mut app.newest_container, &mut node.newest_container, |id| LiveContainer {
                     id,
                     app: app.id,
                     location,
@@ -87,8 +87,7 @@ impl Ledger {
                     locality,
                     is_master,
                     is_marked: false,
-                }
-            });
+                });
             self.events.push(Event::Allocated(container.to_public()));
             (app.id, is_master)
         });

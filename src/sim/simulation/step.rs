@@ -82,7 +82,7 @@ impl Simulation {
                 self.jobs.take_turn(app, &mut self.scheduler, &mut self.agenda)?;
             }
             Happening::MasterTurn { .. } => return Ok(()),
-            Happening::Change(place) => self.change(place)?,
+            Happening::Change(index) => self.change(index)?,
             Happening::Sample | Happening::Review | Happening::Look(_) => {
                 self.observe(happening);
                 return Ok(());
@@ -96,10 +96,10 @@ impl Simulation {
         self.settle_attempts()
     }
 
-    fn change(&mut self, place: usize) -> Result<(), Error> {
+    fn change(&mut self, index: usize) -> Result<(), Error> {
         let now = self.now();
         self.jobs.milestones += 1;
-        match &self.options.changes[place].1 {
+        match &self.options.changes[index].1 {
             Intervention::FailNode(name) => {
                 let node = self.scheduler.nodes().find(|node| node.name() == name).ok_or(Error::UnknownNode)?.id();
                 self.scheduler.remove_node(now, node)?;
@@ -124,7 +124,8 @@ impl Simulation {
                     Verdict::ReviewAt(time) => time,
                     Verdict::Over(ending) => {
                         self.jobs.conclude(&self.scheduler, &self.agenda);
-                        return self.ending = Some(ending);
+                        self.ending = Some(ending);
+                        return;
                     }
                 }
             }

@@ -15,12 +15,12 @@ struct Indexed {
 
 /// A range of bytes in a source. Clones share the text.
 #[derive(Clone, PartialEq, Eq)]
-pub(crate) struct Place {
+pub(crate) struct Span {
     indexed: Arc<Indexed>,
     range: Range<usize>,
 }
 
-impl Place {
+impl Span {
     /// The whole of a file.
     pub(crate) fn file_of(source: &Source) -> Self {
         let bytes = source.text().as_bytes();
@@ -89,14 +89,14 @@ impl Place {
     }
 }
 
-impl fmt::Display for Place {
+impl fmt::Display for Span {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str(self.file())?;
         self.line().map_or(Ok(()), |line| write!(out, ":{line}"))
     }
 }
 
-impl fmt::Debug for Place {
+impl fmt::Debug for Span {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Display::fmt(self, out)
     }
