@@ -233,7 +233,7 @@ impl Allocations {
     /// The queue of this full name. If it was made on demand, it is declared with the limits that it had:
     /// `maxChildResources` binds only undeclared children, so it takes a copy, as do its ancestors.
     pub(crate) fn declare(&mut self, queue: &str, is_parent: bool) -> &mut QueueConfig {
-        for name in names::lineage(queue).filter(|&name| name != names::ROOT) {
+        for name in names::ancestors(queue).filter(|&name| name != names::ROOT) {
             let parent = names::parent(name).and_then(|parent| self.queues.get(parent));
             let max_resources = parent.and_then(|parent| parent.max_child_resources.clone());
             let as_it_was =
@@ -264,7 +264,7 @@ impl Allocations {
 
     pub(super) fn declare_ancestors(&mut self) {
         let declared: Vec<String> = self.queues.keys().cloned().collect();
-        for ancestor in declared.iter().flat_map(|name| names::lineage(name).skip(1)) {
+        for ancestor in declared.iter().flat_map(|name| names::ancestors(name).skip(1)) {
             if ancestor != names::ROOT {
                 self.queues.entry(ancestor.to_owned()).or_default().is_parent = true;
             }

@@ -15,7 +15,7 @@ pub(crate) fn parent(name: &str) -> Option<&str> {
 }
 
 /// The name itself, then each ancestor up to the root.
-pub(crate) fn lineage(name: &str) -> impl Iterator<Item = &str> {
+pub(crate) fn ancestors(name: &str) -> impl Iterator<Item = &str> {
     std::iter::successors(Some(name), |name| parent(name))
 }
 

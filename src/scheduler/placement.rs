@@ -87,7 +87,7 @@ impl PlacementManager {
 
     /// `FSQueue.hasAccess`. Rights on any ancestor are enough.
     pub(super) fn check_access(&self, settings: &Settings, spec: &AppSpec, queue: &str) -> Result<(), Rejection> {
-        let mut acls = names::lineage(queue).filter_map(|name| self.acls.get(name)).flatten().flatten();
+        let mut acls = names::ancestors(queue).filter_map(|name| self.acls.get(name)).flatten().flatten();
         if acls.any(|acl| acl.allows(&spec.user, groups(settings, spec))) {
             return Ok(());
         }

@@ -73,7 +73,7 @@ impl QueueResult {
         let submitted: Vec<&JobResult> = jobs.iter().filter(|job| job.state != JobState::Future).collect();
         let mut by_queue = BTreeMap::<&str, Vec<&JobResult>>::new();
         for &job in submitted.iter().filter(|job| job.attempts > 0) {
-            for name in names::lineage(&job.queue).filter(|&name| name != names::ROOT) {
+            for name in names::ancestors(&job.queue).filter(|&name| name != names::ROOT) {
                 by_queue.entry(name).or_default().push(job);
             }
         }

@@ -101,7 +101,7 @@ impl AllocationsGenerator<'_> {
         for (index, part) in candidates.iter().enumerate() {
             if self.random.chance(90 - 18 * index as u32) {
                 let name = format!("{parent}.{part}");
-                let is_parent = names::lineage(&name).count() < 4 && self.random.uses(Feature::Nesting, 28);
+                let is_parent = names::ancestors(&name).count() < 4 && self.random.uses(Feature::Nesting, 28);
                 let queue = self.queue(allocations, &name, is_parent);
                 allocations.queues.insert(name.clone(), queue);
                 if is_parent {

@@ -37,7 +37,7 @@ impl<'a> Trials<'a> {
         let base = load_setup(&flags.config, &inputs)?;
         let workload = inputs.build(&base, flags.run.seed)?;
         let asked: BTreeSet<String> = workload.jobs.iter().map(|job| names::qualified(&job.queue)).collect();
-        let parents = asked.iter().flat_map(|name| names::lineage(name).skip(1)).map(str::to_owned).collect();
+        let parents = asked.iter().flat_map(|name| names::ancestors(name).skip(1)).map(str::to_owned).collect();
         let mut trials = Self { file, flags, inputs, parents, setups: BTreeMap::new() };
         file.grid.axes.iter().try_for_each(|axis| trials.check(axis, &base.config, &workload))?;
 
@@ -150,7 +150,7 @@ impl<'a> Trials<'a> {
                 let asked = workload.jobs.iter().flat_map(|job| [&job.queue, &job.user]);
                 let asked: BTreeSet<String> = asked.map(|name| names::qualified(name)).collect();
                 let all = config.allocations().queues.keys().chain(&asked);
-                let all: BTreeSet<&str> = all.flat_map(|name| names::lineage(name)).collect();
+                let all: BTreeSet<&str> = all.flat_map(|name| names::ancestors(name)).collect();
                 if all.contains(queue.as_str()) {
                     return Ok(());
                 }

@@ -91,8 +91,8 @@ fn totals(app: &App, elapsed: Millis, master: &Resources) -> Totals {
 /// The largest container that the settings, the nodes and the queue allow.
 fn largest_container(queue: &str, options: &TraceOptions) -> Resources {
     let settings = options.config.settings();
-    let lineage = names::lineage(queue).filter_map(|name| options.config.allocations().queues.get(name));
-    let mut limits = lineage.filter_map(|declared| declared.max_container_allocation.as_ref());
+    let ancestors = names::ancestors(queue).filter_map(|name| options.config.allocations().queues.get(name));
+    let mut limits = ancestors.filter_map(|declared| declared.max_container_allocation.as_ref());
     let largest = settings.maximum_allocation().min(&options.node_size);
     match limits.find(|limit| matches!(limit, Limit::Amounts(_))) {
         Some(limit) => largest.min(&limit.resolve(&Resources::ZERO, settings.resource_count())),

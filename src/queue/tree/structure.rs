@@ -67,9 +67,9 @@ impl QueueTree {
 
     /// The nearest queue that exists on the way to `name`, and the names below it, from the top.
     fn missing_path<'a>(&self, name: &'a str) -> (QueueId, Vec<&'a str>) {
-        let mut missing: Vec<&str> = names::lineage(name).take_while(|name| self.find(name).is_none()).collect();
+        let mut missing: Vec<&str> = names::ancestors(name).take_while(|name| self.find(name).is_none()).collect();
         missing.reverse();
-        (names::lineage(name).find_map(|name| self.find(name)).unwrap_or(self.root()), missing)
+        (names::ancestors(name).find_map(|name| self.find(name)).unwrap_or(self.root()), missing)
     }
 
     /// Returns the queue, whatever its kind, if it exists already.
@@ -107,12 +107,12 @@ impl QueueTree {
         if is_relative {
             self.with_relative_maximum.push(id);
         }
-        self.depth = self.depth.max(names::lineage(name).count());
+        self.depth = self.depth.max(names::ancestors(name).count());
         id
     }
 
     fn order_for(&self, name: &str, policy: PolicyName) -> Order {
-        let custom = names::lineage(name).find_map(|name| self.custom_policies.get(name)).cloned();
+        let custom = names::ancestors(name).find_map(|name| self.custom_policies.get(name)).cloned();
         Order { policy, custom, resource_count: self.resource_count }
     }
 

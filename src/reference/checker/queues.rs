@@ -67,7 +67,7 @@ impl Queues {
 
     /// The queue of this full name, which is entered with its ancestors if it is new.
     pub(super) fn enter(&mut self, name: &str, config: &Config) -> QueueIndex {
-        let missing: Vec<&str> = names::lineage(name).take_while(|&name| !self.by_name.contains_key(name)).collect();
+        let missing: Vec<&str> = names::ancestors(name).take_while(|&name| !self.by_name.contains_key(name)).collect();
         for name in missing.into_iter().rev() {
             self.by_name.insert(name.to_owned(), self.all.len());
             self.all.push(Queue {
