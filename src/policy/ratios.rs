@@ -6,9 +6,10 @@
 use smallvec::SmallVec;
 
 use super::Contender;
+use crate::model::Resources;
 
 /// Whether a member is under its minimum in its dominant resource, then one ratio for each
-/// resource, the dominant first: usage over minimum if so, else cluster share over weight.
+/// resource, by falling share: usage over minimum if it is, else cluster share over weight.
 pub(super) struct Ratios<R> {
     pub(super) is_needy: bool,
     pub(super) ratios: R,
@@ -39,23 +40,49 @@ pub(super) fn of_two(member: &Contender<'_>) -> Ratios<[f64; 2]> {
 }
 
 /// With more, Hadoop divides in `f32`, and its rounding makes ties that exact ratios would not.
+/// See `DominantResourceFairnessComparatorN.compare`.
 pub(super) fn of_many(member: &Contender<'_>, resource_count: usize) -> Ratios<SmallVec<[f32; 6]>> {
-    let over = |index: usize, divisor: i64| match member.usage.get(index) {
-        0 => 0.0,
-        usage => usage as f32 / divisor as f32,
+    let over = |index: usize, divisor: &Resources| member.usage.get(index) as f32 / divisor.get(index) as f32;
+    let shares: SmallVec<[f32; 6]> = (0..resource_count).map(|index| over(index, member.cluster)).collect();
+    let dominant = (1..resource_count).fold(0, |best, index| if shares[index] > shares[best] { index } else { best });
+    let is_needy = member.usage.get(dominant) < member.min_share.get(dominant);
+    let ratio = |index: usize| {
+        if !is_needy && member.weight == 0.0 {
+            f32::INFINITY
+        } else if member.usage.get(index) == 0 {
+            0.0
+        } else if is_needy {
+            over(index, member.min_share)
+        } else {
+            shares[index] / member.weight
+        }
     };
-    let mut shares: SmallVec<[(usize, f32); 6]> =
-        (0..resource_count).map(|index| (index, over(index, member.cluster.get(index)))).collect();
-    let is_absent = |index: usize| member.cluster.get(index) == 0;
-    shares.sort_by(|one, other| other.1.total_cmp(&one.1).then(is_absent(one.0).cmp(&is_absent(other.0))));
-    let is_needy =
-        shares.first().is_some_and(|&(dominant, _)| member.usage.get(dominant) < member.min_share.get(dominant));
-    let ratio = |&(index, share): &(usize, f32)| match is_needy {
-        true => over(index, member.min_share.get(index)),
-        false if member.weight == 0.0 => f32::INFINITY,
-        false => share / member.weight,
-    };
-    Ratios { is_needy, ratios: shares.iter().map(ratio).collect() }
+    Ratios { is_needy, ratios: by_falling_share(&shares).into_iter().map(ratio).collect() }
+}
+
+/// The resources in the order in which Hadoop's `sortRatios` leaves them: the largest share first,
+/// and equal ones as declared.
+///
+/// A resource that the cluster lacks has the share 0/0, which is neither above nor below another.
+/// A larger share can get stuck behind it, depending on which pairs are compared. So this compares
+/// the pairs that `Arrays.sort` does for fewer than 32 items: it keeps the opening run if that never
+/// rises, reverses it if it always rises, and inserts each later item by bisection.
+fn by_falling_share(shares: &[f32]) -> SmallVec<[usize; 6]> {
+    let rises_at = |index: usize| shares[index] > shares[index - 1];
+    let opening = (2..shares.len()).find(|&index| rises_at(index) != rises_at(1)).unwrap_or(shares.len());
+    let mut sorted: SmallVec<[usize; 6]> = (0..opening).collect();
+    if opening > 1 && rises_at(1) {
+        sorted.reverse();
+    }
+    for index in opening..shares.len() {
+        let mut places = 0..sorted.len();
+        while !places.is_empty() {
+            let middle = places.start.midpoint(places.end);
+            places = if shares[index] > shares[sorted[middle]] { places.start..middle } else { middle + 1..places.end };
+        }
+        sorted.insert(places.start, index);
+    }
+    sorted
 }
 
 #[inline]

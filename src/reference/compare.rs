@@ -57,28 +57,46 @@ fn compare_fairly(one: &Contender<'_>, other: &Contender<'_>) -> Ordering {
     (one.demand.memory() == 0).cmp(&(other.demand.memory() == 0)).then(by_need).then(by_weight)
 }
 
-/// Whether a member is needy, and its ratios from its dominant resource down.
+/// Whether a member is needy, and its ratios in the order in which drf reads them.
 fn drf_ratios(member: &Contender<'_>, order: &Order) -> (bool, Vec<f64>) {
     let divide = |dividend: f64, divisor: f64| match order.resource_count {
-        _ if dividend == 0.0 => 0.0,
         2 => dividend / divisor,
         _ => f64::from(dividend as f32 / divisor as f32),
     };
     let over = |index: usize, divisor: i64| divide(member.usage.get(index) as f64, divisor as f64);
+    // A resource that the cluster lacks and the member does not use has the share NaN.
     let share = |index: usize| over(index, member.cluster.get(index));
-    let mut resources: Vec<usize> = (0..order.resource_count).collect();
-    // Hadoop's 0/0 for a resource that the cluster lacks: last of many, but memory stays first of two.
-    if order.resource_count > 2 {
-        resources.sort_by_key(|&index| member.cluster.get(index) == 0);
-    }
-    if order.resource_count > 2 || member.cluster.memory() != 0 || member.usage.memory() != 0 {
-        resources.sort_by(|&one, &other| share(other).total_cmp(&share(one)));
-    }
-    let is_needy = member.usage.get(resources[0]) < member.min_share.get(resources[0]);
+    let exceeds = |one: usize, other: usize| share(one) > share(other);
+    let resources = 0..order.resource_count;
+    let is_largest = |&index: &usize| !share(index).is_nan() && !resources.clone().any(|other| exceeds(other, index));
+    let dominant = if share(0).is_nan() { 0 } else { resources.clone().find(is_largest).unwrap_or(0) };
+    let is_needy = member.usage.get(dominant) < member.min_share.get(dominant);
     let ratio = |index: usize| match is_needy {
-        true => over(index, member.min_share.get(index)),
         false if member.weight == 0.0 => f64::INFINITY,
+        _ if member.usage.get(index) == 0 => 0.0,
+        true => over(index, member.min_share.get(index)),
         false => divide(share(index), f64::from(member.weight)),
     };
-    (is_needy, resources.into_iter().map(ratio).collect())
+    (is_needy, sort_as_java(order.resource_count, &exceeds).into_iter().map(ratio).collect())
+}
+
+/// Sorts `0..count` as Java sorts a short array, which matters where `precedes` is no order.
+fn sort_as_java(count: usize, precedes: &dyn Fn(usize, usize) -> bool) -> Vec<usize> {
+    let out_of_place = (1..count).filter(|&item| precedes(item, item - 1)).count();
+    if out_of_place == 0 {
+        return (0..count).collect();
+    }
+    if out_of_place == count - 1 {
+        return (0..count).rev().collect();
+    }
+    insert(count - 1, &sort_as_java(count - 1, precedes), precedes)
+}
+
+/// Puts an item into the first half of a list if it precedes the middle one, and else into the second.
+fn insert(item: usize, list: &[usize], precedes: &dyn Fn(usize, usize) -> bool) -> Vec<usize> {
+    match list.split_at(list.len() / 2) {
+        (_, []) => vec![item],
+        (first, rest @ [middle, ..]) if precedes(item, *middle) => [&insert(item, first, precedes), rest].concat(),
+        (first, [middle, second @ ..]) => [first, &[*middle], &insert(item, second, precedes)].concat(),
+    }
 }
