@@ -1,4 +1,4 @@
-//! The operations to which Hadoop has no sound answer. `docs/verification.md` describes each.
+//! The operations to which Hadoop has no sound answer. `docs/differential.md` describes each.
 
 use serde_json::Value;
 use yarn_fair::FairScheduler;
@@ -7,7 +7,7 @@ use yarn_fair::formats::allocations::{self, Strictness};
 use yarn_fair::formats::recording::Driver;
 use yarn_fair::scheduler::AppView;
 
-use crate::cycles;
+use crate::drf_ties;
 
 const NO_WEIGHT: &str = "a container has no memory under sizebasedweight";
 
@@ -30,8 +30,8 @@ pub fn reason(driver: &Driver, earlier: &[Value], line: &Value) -> Option<&'stat
         }
         "release" => (app()?.containers().any(|held| held.is_master && line["container"] == held.number))
             .then_some("a master is released"),
-        "heartbeat" => cycles::arises_in_heartbeat(yarn, yarn.nodes().find(|node| line["node"] == node.name())?.id())
-            .then_some("drf compares sibling queues in a circle"),
+        "heartbeat" => drf_ties::in_heartbeat(yarn, yarn.nodes().find(|node| line["node"] == node.name())?),
+        "update" => drf_ties::in_update(yarn),
         "submit" if line["queue"].as_str()?.contains("..") => Some("a queue name has an empty part"),
         "submit" if has_no_weight(yarn, &line["am"]) => Some(NO_WEIGHT),
         "ask" if has_no_weight(yarn, line) => Some(NO_WEIGHT),

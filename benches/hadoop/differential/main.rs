@@ -1,13 +1,15 @@
 //! Runs seeded scenarios through Hadoop and through yarn-fair, and shrinks any difference to a small
-//! recording. See `docs/verification.md`.
+//! recording. See `docs/differential.md`.
 //!
 //!     cargo run --example differential -- OPERATIONS [FIRST_SEED]
 //!     cargo run --example differential -- --record SCRIPT.jsonl
 
-mod cycles;
+mod drf_ties;
 mod exclusions;
 mod hadoop;
 mod shrink;
+#[cfg(test)]
+mod tests;
 mod trial;
 
 use std::collections::BTreeMap;

@@ -31,18 +31,12 @@ impl Trial {
                 continue;
             }
             let text = line.to_string();
-            let answer = driver.answer(&text);
-            if answer.starts_with(r#"{"error""#) {
-                excluded.push("it names something that is not there");
-            } else {
-                script.push(line.clone());
-                texts.push(text);
-                ours.push(answer);
-            }
+            ours.push(driver.answer(&text));
+            script.push(line.clone());
+            texts.push(text);
         }
         let mut answers = hadoop.answer(&texts)?;
-        let difference =
-            ours.iter().zip(&answers).position(|(ours, theirs)| ours != theirs && json(ours) != json(theirs));
+        let difference = ours.iter().zip(&answers).position(|(ours, theirs)| !agree(ours, theirs));
         if let Some(place) = difference {
             script.truncate(place + 1);
             answers.truncate(place + 1);
@@ -60,17 +54,26 @@ impl Trial {
             line["expect"] = json(answer);
             format!("{line}\n")
         };
-        self.script.iter().zip(&self.answers).map(with_answer).collect()
+        self.valid_operations().map(with_answer).collect()
+    }
+
+    /// The script with Hadoop's answers, less the operations that both call an error.
+    fn valid_operations(&self) -> impl Iterator<Item = (&Value, &String)> {
+        let agreed = self.script.len() - usize::from(!self.agrees());
+        let operations = self.script.iter().zip(&self.answers).enumerate();
+        operations.filter(move |(place, (_, answer))| *place >= agreed || !is_error(answer)).map(|(_, pair)| pair)
     }
 
     pub fn count_into(&self, counts: &mut BTreeMap<String, u64>) {
         let mut add = |name: &str, count: usize| *counts.entry(name.to_owned()).or_default() += count as u64;
         add("scenarios", 1);
-        add("operations", self.script.len());
+        let valid = self.valid_operations().count();
+        add("operations", valid);
+        add("errors in both", self.script.len() - valid);
         add("differences", usize::from(!self.agrees()));
         // A reservation counts once, however many heartbeats report it.
         let mut holders = BTreeMap::new();
-        for (line, answer) in self.script.iter().zip(&self.answers).filter(|(line, _)| line["op"] != "update") {
+        for (line, answer) in self.valid_operations().filter(|(line, _)| line["op"] != "update") {
             let answer = json(answer);
             for (name, key) in [("grants", "allocated"), ("marks", "marked"), ("preemptions", "killed")] {
                 if let Some(containers) = answer[key].as_array() {
@@ -84,6 +87,15 @@ impl Trial {
         }
         self.excluded.iter().for_each(|reason| add(&format!("(left out) {reason}"), 1));
     }
+}
+
+/// Each side words its errors in its own way.
+pub fn agree(ours: &str, theirs: &str) -> bool {
+    ours == theirs || is_error(ours) && is_error(theirs) || json(ours) == json(theirs)
+}
+
+fn is_error(answer: &str) -> bool {
+    answer.starts_with(r#"{"error""#)
 }
 
 /// Text that is not JSON becomes a string, which equals no answer.
