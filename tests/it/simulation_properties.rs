@@ -15,6 +15,7 @@ use yarn_fair::sim::{Ending, Intervention, JobState, Options, Phase, Results, Si
 use yarn_fair::workload::{Host, Job, Tasks, Workload};
 use yarn_fair::{Config, NodeSpec, Resources};
 
+const CASES: u32 = 150;
 const MOST_NODES: usize = 6;
 const DECLARED: [&str; 3] = ["a", "p.b", "p.c"];
 
@@ -145,8 +146,9 @@ fn check_books(workload: &Workload, results: &Results) -> Result<(), TestCaseErr
 
 #[test]
 fn results_depend_on_neither_sleep_nor_engine_nor_pauses() {
-    let cases = std::env::var("PROPTEST_CASES").map_or(150, |cases| cases.parse().unwrap());
-    let rng_seed = RngSeed::Fixed(std::env::var("PROPTEST_RNG_SEED").map_or(1, |seed| seed.parse().unwrap()));
+    let cases = std::env::var("PROPTEST_CASES").map_or(CASES, |cases| cases.parse().unwrap());
+    let given_seed: Option<u64> = std::env::var("PROPTEST_RNG_SEED").ok().map(|seed| seed.parse().unwrap());
+    let rng_seed = RngSeed::Fixed(given_seed.unwrap_or(1));
     let config = ProptestConfig { cases, rng_seed, failure_persistence: None, ..Default::default() };
     let reached = RefCell::new(BTreeMap::<&str, u32>::new());
     let outcome = TestRunner::new(config).run(&(case(), 0..60_000_u64), |((config, workload, options), pause)| {
@@ -198,5 +200,8 @@ fn results_depend_on_neither_sleep_nor_engine_nor_pauses() {
         Ok(())
     });
     outcome.unwrap_or_else(|failure| panic!("{failure}"));
-    assert!(reached.borrow().values().all(|&count| count >= cases / 20), "too rarely reached: {:?}", reached.borrow());
+    // Coverage is asserted of the default cases, which are always the same, so chance cannot fail it.
+    if given_seed.is_none() && cases >= CASES {
+        assert!(reached.borrow().values().all(|&count| count >= CASES / 20), "too rarely reached: {reached:?}");
+    }
 }
