@@ -1,11 +1,8 @@
 //! The indexed engine against the naive one, over the scheduler's whole interface.
 
-use std::cell::RefCell;
+use yarn_fair::verify;
 
-use proptest::test_runner::TestRunner;
-use yarn_fair::verify::{self, Coverage};
-
-const CASES: u32 = 120;
+use crate::property::Property;
 
 /// What the cases must reach, at least ten times each, for the property to mean anything.
 const SITUATIONS: &str = "ties zero_weights negative_weights stale_demand needy_queues blocked_queues crowds \
@@ -16,15 +13,9 @@ const SITUATIONS: &str = "ties zero_weights negative_weights stale_demand needy_
 
 #[test]
 fn the_engines_agree_after_every_step() {
-    let (config, total) = (crate::config(CASES), RefCell::new(Coverage::default()));
-    let result = TestRunner::new(config.clone()).run(&verify::cases(), |case| {
-        *total.borrow_mut() += &case.check()?;
+    Property::small(120).reaching(10, SITUATIONS).check(verify::cases(), |case, reached| {
+        let coverage = case.check()?;
+        SITUATIONS.split(' ').for_each(|situation| reached.add(situation, coverage.count(situation)));
         Ok(())
     });
-    result.unwrap_or_else(|failure| panic!("{failure}"));
-    let total = total.take();
-    println!("{total}");
-    for situation in SITUATIONS.split(' ').filter(|_| config.cases >= CASES) {
-        assert!(total.count(situation) >= 10, "the cases hardly reach {situation}");
-    }
 }

@@ -1,37 +1,34 @@
 //! Explanations and activities are true of random states.
 
-use std::collections::BTreeSet;
-use std::sync::LazyLock;
-
-use proptest::test_runner::RngSeed;
 use yarn_fair::model::RequestKey;
 use yarn_fair::reference::Engine;
 use yarn_fair::scheduler::activities::{ActivityState, Query};
 use yarn_fair::scheduler::explain::{Cause, Change, NodeVerdict, Reason, RequestExplanation, Setting};
-use yarn_fair::verify::Case;
+use yarn_fair::verify;
 use yarn_fair::{AppId, Event, Explanation, FairScheduler};
 
-static CASES: LazyLock<Vec<Case>> = LazyLock::new(|| {
-    let config = super::config(40);
-    let first = if let RngSeed::Fixed(seed) = config.rng_seed { seed.wrapping_sub(1) << 32 } else { 0 };
-    (first..).take(config.cases as usize).map(Case::from_seed).collect()
-});
+use crate::property::{Property, Reached};
 
-/// Visits some applications of some states of each case. The text names the place of a failure.
-fn for_some_apps(mut check: impl FnMut(&FairScheduler, AppId, &Explanation, &str)) {
-    for (number, case) in CASES.iter().enumerate() {
-        let mut step = 0;
+const CASES: u32 = 40;
+
+/// Checks some applications at every sixteenth step of each case. It checks all at the last step, so
+/// that a case still fails when shrinking has removed steps.
+fn for_some_apps(property: Property, check: impl Fn(&FairScheduler, AppId, &Explanation, &mut Reached)) {
+    property.check(verify::cases(), |case, reached| {
+        let (mut step, mut last) = (0, 0);
+        case.play(Engine::Indexed, |_, _| last += 1);
         case.play(Engine::Indexed, |yarn, _| {
             step += 1;
-            if step % 16 == 0 {
-                let mut explainer = yarn.explainer();
-                for app in yarn.apps().skip(step % 3).step_by(3).take(4) {
-                    let explanation = explainer.explain(app.id()).unwrap();
-                    check(yarn, app.id(), &explanation, &format!("case {number}, step {step}:\n{explanation}"));
-                }
-            }
+            let apps: Vec<_> = match step {
+                _ if step == last => yarn.apps().collect(),
+                _ if step % 16 == 0 => yarn.apps().skip(step % 3).step_by(3).take(4).collect(),
+                _ => return,
+            };
+            let mut explainer = yarn.explainer();
+            apps.iter().for_each(|app| check(yarn, app.id(), &explainer.explain(app.id()).unwrap(), reached));
         });
-    }
+        Ok(())
+    });
 }
 
 /// What the call grants on a fork, in order.
@@ -48,8 +45,8 @@ fn is_for(app: AppId, request: &RequestExplanation, (to, key): &(AppId, RequestK
 
 #[test]
 fn an_offer_grants_exactly_where_nothing_is_in_the_way() {
-    let mut seen = BTreeSet::new();
-    for_some_apps(|yarn, app, explanation, place| {
+    let verdicts = "Open EarlierRequest DelayScheduling Full Reserved OwnReservation Blacklist StrictLocality TooSmall";
+    for_some_apps(Property::small(CASES).reaching(1, verdicts), |yarn, app, explanation, reached| {
         for request in explanation.requests.iter().filter(|request| !request.is_blocked()) {
             assert_eq!(request.nodes.iter().map(|group| group.count).sum::<usize>(), yarn.nodes().count());
             for (group, &node) in
@@ -57,18 +54,17 @@ fn an_offer_grants_exactly_where_nothing_is_in_the_way() {
             {
                 let granted = grants(yarn, |fork| fork.offer(yarn.now(), node, app).unwrap());
                 let is_served = granted.iter().any(|grant| is_for(app, request, grant));
-                assert_eq!(is_served, group.verdict == NodeVerdict::Open, "{:?} at {place}", group.verdict);
-                seen.insert(group.verdict);
+                assert_eq!(is_served, group.verdict == NodeVerdict::Open, "{:?} in {explanation}", group.verdict);
+                reached.add(&format!("{:?}", group.verdict), 1);
             }
         }
     });
-    assert_eq!(seen.len(), 9, "only {seen:?} came up");
 }
 
 #[test]
 fn nothing_is_granted_past_a_hard_limit() {
-    let mut seen = BTreeSet::new();
-    for_some_apps(|yarn, app, explanation, place| {
+    let limits = "queue_max_apps user_max_apps node_too_small queue_max_resources am_share strict_locality";
+    for_some_apps(Property::small(CASES).reaching(1, limits), |yarn, app, explanation, reached| {
         if !explanation.requests.iter().any(RequestExplanation::is_blocked) {
             return;
         }
@@ -76,29 +72,24 @@ fn nothing_is_granted_past_a_hard_limit() {
             let mut granted = grants(yarn, |fork| fork.offer(yarn.now(), node, app).unwrap());
             granted.extend(grants(yarn, |fork| fork.heartbeat(yarn.now(), node).unwrap()));
             for request in explanation.requests.iter().filter(|request| request.is_blocked()) {
-                assert!(!granted.iter().any(|grant| is_for(app, request, grant)), "{place}");
-                seen.extend(request.reasons.iter().filter(|reason| reason.is_hard).map(Reason::cause));
+                assert!(!granted.iter().any(|grant| is_for(app, request, grant)), "{explanation}");
+                request.reasons.iter().filter(|reason| reason.is_hard).for_each(|reason| reached.add(reason.code(), 1));
             }
         }
     });
-    use Cause::*;
-    let wanted = [QueueMaxApps, UserMaxApps, NodeTooSmall, QueueMaxResources, AmShare, StrictLocality];
-    assert!(wanted.iter().all(|cause| seen.contains(cause)), "only {seen:?} came up");
 }
 
 #[test]
 fn the_first_in_line_gets_the_next_heartbeat() {
-    let mut checked = 0;
-    for_some_apps(|yarn, app, explanation, place| {
+    for_some_apps(Property::small(CASES).reaching(20, "heartbeats"), |yarn, app, explanation, reached| {
         for request in explanation.requests.iter().filter(|it| it.reasons[0].cause() == Cause::AwaitingHeartbeat) {
             for &node in request.nodes[0].nodes.iter().filter(|&&node| !yarn.node(node).unwrap().has_claims()).take(2) {
                 let granted = grants(yarn, |fork| fork.heartbeat(yarn.now(), node).unwrap());
-                assert!(granted.first().is_some_and(|grant| is_for(app, request, grant)), "{place}");
-                checked += 1;
+                assert!(granted.first().is_some_and(|grant| is_for(app, request, grant)), "{explanation}");
+                reached.add("heartbeats", 1);
             }
         }
     });
-    assert!(checked > 20, "only {checked} came up");
 }
 
 fn one_step_less(change: &Change) -> Option<Change> {
@@ -115,8 +106,8 @@ fn one_step_less(change: &Change) -> Option<Change> {
 
 #[test]
 fn the_change_lifts_the_reason_and_a_smaller_one_does_not() {
-    let mut seen = BTreeSet::new();
-    for_some_apps(|yarn, app, explanation, place| {
+    let causes = "queue_max_apps user_max_apps queue_max_resources am_share preemption_no_timeout preemption_target";
+    for_some_apps(Property::small(CASES).reaching(1, causes), |yarn, app, explanation, reached| {
         for (index, request) in explanation.requests.iter().enumerate() {
             for (reason, change) in request.reasons.iter().filter_map(|it| Some((it, it.change.as_ref()?))) {
                 let still_binds = |change: &Change| {
@@ -129,34 +120,41 @@ fn the_change_lifts_the_reason_and_a_smaller_one_does_not() {
                         .iter()
                         .any(|it| (it.cause(), it.queue()) == (reason.cause(), reason.queue()))
                 };
-                assert!(!still_binds(change), "{change} is too little at {place}");
-                assert!(one_step_less(change).is_none_or(|less| still_binds(&less)), "{change} is too much at {place}");
-                seen.insert(reason.cause());
+                assert!(!still_binds(change), "{change} is too little in {explanation}");
+                assert!(
+                    one_step_less(change).is_none_or(|less| still_binds(&less)),
+                    "{change} is too much in {explanation}"
+                );
+                reached.add(reason.code(), 1);
             }
         }
     });
-    assert_eq!(seen.len(), 6, "only {seen:?} came up");
 }
 
 #[test]
 fn the_quick_cause_and_the_shared_work_agree_with_a_lone_explanation() {
-    for_some_apps(|yarn, app, explanation, place| {
-        assert_eq!(&yarn.explain(app).unwrap(), explanation, "{place}");
-        assert!(explanation.requests.iter().all(|request| !request.reasons.is_empty()), "{place}");
+    for_some_apps(Property::small(CASES).reaching(20, "hard_causes"), |yarn, app, explanation, reached| {
+        assert_eq!(&yarn.explain(app).unwrap(), explanation, "{explanation}");
+        for request in &explanation.requests {
+            assert!(!request.reasons.is_empty(), "{explanation}");
+            let is_next = request.reasons.iter().any(|reason| reason.cause() == Cause::AwaitingHeartbeat);
+            assert!(!(is_next && request.is_blocked()), "{explanation}");
+        }
         let quick = yarn.wait_cause(app).unwrap();
-        assert_eq!(quick.is_some(), explanation.main_reason().is_some(), "{place}");
+        assert_eq!(quick.is_some(), explanation.main_reason().is_some(), "{explanation}");
         if let Some(quick) = quick.filter(|quick| quick.is_hard) {
             let queue = quick.queue.map(|queue| yarn.queue_by_id(queue).unwrap().name());
             let is_listed =
                 |reason: &Reason| (reason.cause(), reason.queue(), reason.is_hard) == (quick.cause, queue, true);
-            assert!(explanation.main_reasons().iter().any(is_listed), "{quick:?} at {place}");
+            assert!(explanation.main_reasons().iter().any(is_listed), "{quick:?} in {explanation}");
+            reached.add("hard_causes", 1);
         }
     });
 }
 
 #[test]
 fn both_engines_explain_alike() {
-    for case in CASES.iter().step_by(4) {
+    Property::small(CASES / 4).check(verify::cases(), |case, _| {
         let [indexed, naive] = [Engine::Indexed, Engine::Naive].map(|engine| {
             let (mut step, mut answers) = (0, Vec::new());
             case.play(engine, |yarn, _| {
@@ -169,14 +167,15 @@ fn both_engines_explain_alike() {
             });
             answers
         });
-        indexed.iter().zip(&naive).for_each(|(indexed, naive)| assert_eq!(indexed, naive, "{case:?}"));
-    }
+        indexed.iter().zip(&naive).for_each(|(indexed, naive)| assert_eq!(indexed, naive));
+        Ok(())
+    });
 }
 
 #[test]
 fn recording_changes_no_decision_and_misses_no_grant() {
-    let mut seen = BTreeSet::new();
-    for case in CASES.iter().step_by(2) {
+    let states = "Allocated Reserved ReReserved Skipped Rejected";
+    Property::small(CASES / 2).reaching(1, states).check(verify::cases(), |case, reached| {
         let (mut off, mut on) = (Vec::new(), Vec::new());
         case.play(Engine::Indexed, |_, events| off.push(events.to_vec()));
         case.play(Engine::Indexed, |yarn, events| {
@@ -191,16 +190,16 @@ fn recording_changes_no_decision_and_misses_no_grant() {
                 for event in events {
                     match event {
                         Event::Allocated(it) if it.app == app => {
-                            assert!(states.contains(&(it.request, ActivityState::Allocated)), "{case:?}")
+                            assert!(states.contains(&(it.request, ActivityState::Allocated)), "{it:?} is not recorded")
                         }
                         _ => {}
                     }
                 }
-                seen.extend(states.iter().map(|&(_, state)| state));
+                states.iter().for_each(|(_, state)| reached.add(&format!("{state:?}"), 1));
                 yarn.record_activities(now, app, u64::MAX).unwrap();
             }
         });
-        assert!(off == on, "{case:?}");
-    }
-    assert_eq!(seen.len(), 5, "only {seen:?} came up");
+        assert!(off == on, "recording changed a decision");
+        Ok(())
+    });
 }

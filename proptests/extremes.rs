@@ -1,12 +1,16 @@
-//! Amounts, weights and times at the ends of their ranges. The calls may be refused, but never panic.
+//! Amounts, weights and times at the ends of their ranges. A call may be refused, but both engines
+//! must agree and neither may panic.
 
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use yarn_fair::config::{Allocations, Assignment, Limit, LocalityDelay, PolicyName, Preemption, QueueConfig};
 use yarn_fair::config::{ResourceType, Settings};
 use yarn_fair::model::MAX_TIME;
-use yarn_fair::reference::Engine;
+use yarn_fair::reference::{self, Engine};
 use yarn_fair::{AppSpec, Ask, Config, Error, FairScheduler, NodeSpec, Resources};
+
+use crate::agreement::assert_same_figures;
+use crate::property::Property;
 
 const MOST: i64 = Resources::MAX_AMOUNT;
 
@@ -73,18 +77,24 @@ fn make(yarn: &mut FairScheduler, (kind, pick, size, count): Call) -> Result<(),
     }
 }
 
-proptest! {
-    #![proptest_config(crate::config(128))]
-    #[test]
-    fn extreme_values_never_panic(
-        config in config(),
-        calls in prop::collection::vec((0..22_u8, any::<Index>(), amounts(MOST + 1), select(vec![1, 5, u32::MAX])), 60),
-    ) {
+#[test]
+fn extreme_values_cause_no_panic_and_no_disagreement() {
+    // 2^18 containers of the largest size make a demand that wraps to exactly zero.
+    let call = (0..22_u8, any::<Index>(), amounts(MOST + 1), select(vec![1, 5, 1 << 18, u32::MAX]));
+    // The calls come first, so that they are shrunk first.
+    let case = (prop::collection::vec(call, 0..150), config());
+    Property::small(128).reaching(10, "events overflows").check(case, |(calls, config), reached| {
         let [mut indexed, mut naive] = [Engine::Indexed, Engine::Naive].map(|engine| engine.scheduler(config.clone()));
         for call in calls {
             prop_assert_eq!(make(&mut indexed, call.clone()), make(&mut naive, call));
-            prop_assert_eq!(indexed.drain_events().collect::<Vec<_>>(), naive.drain_events().collect::<Vec<_>>());
+            let events: Vec<_> = indexed.drain_events().collect();
+            prop_assert_eq!(&events, &naive.drain_events().collect::<Vec<_>>());
+            assert_same_figures(&indexed, &naive);
+            reference::check(&indexed)?;
             let _ = (indexed.appetite(), indexed.next_deadline(), indexed.queue("a")?.steady_fair_share());
+            reached.add("events", events.len() as u64);
+            reached.add("overflows", indexed.apps().any(|app| app.demand().memory() < 0).into());
         }
-    }
+        Ok(())
+    });
 }

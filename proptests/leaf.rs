@@ -8,6 +8,8 @@ use yarn_fair::Resources;
 use yarn_fair::config::{PolicyName, Settings};
 use yarn_fair::queue::{AttemptId, FSLeafQueue};
 
+use crate::property::config;
+
 #[derive(Clone, Debug, Default)]
 struct App {
     number: u32,
@@ -202,7 +204,7 @@ impl StateMachineTest for Leaf {
 }
 
 prop_state_machine! {
-    #![proptest_config(crate::config(24))]
+    #![proptest_config(config(24))]
     #[test]
     fn the_demand_set_is_the_sorted_list(sequential 20..50 => Leaf);
 }
@@ -216,5 +218,5 @@ fn a_leaf_grows_empties_and_grows_again() {
     let turn = |change| [change, Change::UpdateDemand, Change::Allocate(picks.clone())];
     let changes = [add(1_100, 1), add(300, 200), Change::Remove(picks.clone()), add(300, 331), add(100, 1)];
     let list = List::init_state().new_tree(&mut runner).unwrap().current();
-    Leaf::test_sequential(crate::config(1), list, changes.into_iter().flat_map(turn).collect(), None);
+    Leaf::test_sequential(config(1), list, changes.into_iter().flat_map(turn).collect(), None);
 }

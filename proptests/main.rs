@@ -1,20 +1,22 @@
 //! Seeded properties. `PROPTEST_CASES` runs more cases, and `PROPTEST_RNG_SEED` other ones.
 
+mod agreement;
 mod engines;
 mod explain;
 mod extremes;
+mod large;
 mod leaf;
 mod policies;
+mod property;
+mod regressions;
 
-use proptest::test_runner::{Config, RngSeed};
+use property::Property;
 
-fn config(cases: u32) -> Config {
-    let given = Config::default();
-    Config {
-        cases: if std::env::var_os("PROPTEST_CASES").is_some() { given.cases } else { cases },
-        rng_seed: if given.rng_seed == RngSeed::Random { RngSeed::Fixed(1) } else { given.rng_seed },
-        max_shrink_iters: given.max_shrink_iters.min(4_000),
-        failure_persistence: None,
-        ..given
-    }
+#[test]
+#[should_panic = "do not reach [\"tens\"]"]
+fn a_property_fails_if_its_generator_cannot_reach_a_situation() {
+    Property::small(20).reaching(1, "ones tens").check(0..10, |number, reached| {
+        reached.add(if number < 10 { "ones" } else { "tens" }, 1);
+        Ok(())
+    });
 }

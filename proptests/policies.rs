@@ -26,7 +26,9 @@ impl Policy for Fickle {
 
 #[test]
 fn a_sound_policy_passes() {
-    assert!(check_policy(FewestVcoresFirst, crate::config(8).cases).unwrap().count("grants") > 0);
+    // Its seed is fixed, and the first eight cases have grants.
+    let cases = crate::property::config(8).cases.max(8);
+    assert!(check_policy(FewestVcoresFirst, cases).unwrap().count("grants") > 0);
 }
 
 #[test]

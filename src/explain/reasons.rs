@@ -50,19 +50,21 @@ pub(super) fn of_requests(
     let headroom = limits::headroom(state, location.queue);
     let (survey, preempted) = (shared.surveys.of(yarn, location, &headroom), shared.preempted.of(state, location));
     let master_share = limits::master_share(state, location);
-    // A master share that binds only for want of room comes last: the want of room is the cause.
-    let (early, late) =
-        if limits::master_share_binds_with_room(state, location) { (master_share, None) } else { (None, master_share) };
+    let binds_with_room = limits::master_share_binds_with_room(state, location);
     let explain = |(index, (request, nodes)): (usize, (&Request, &Vec<NodeGroup>))| {
         let case = Case { yarn, location, headroom: &headroom, request, nodes, is_preempted_for: !preempted.is_zero() };
         let size = &request.anywhere.size;
+        // A master share that binds only for want of room comes last: the want of room is the cause.
+        // But where nodes have shrunk, the cluster can lack room that an open node has.
+        let is_early = binds_with_room || case.group(NodeVerdict::Open).is_some();
+        let (early, late) = if is_early { (master_share.clone(), None) } else { (None, master_share.clone()) };
         let (unusable, busy): (Vec<Reason>, Vec<Reason>) =
             case.of_nodes().into_iter().partition(|reason| reason.is_hard);
         let mut reasons = [
             admission.to_vec(),
             unusable,
             limits::maxima(state, location.queue, size),
-            early.iter().cloned().collect(),
+            early.into_iter().collect(),
             busy,
         ]
         .concat();
@@ -79,7 +81,7 @@ pub(super) fn of_requests(
         if lacks_room && !is_blocked {
             reasons.extend(preemption::reasons(yarn, location, size, &preempted));
         }
-        reasons.extend(late.clone());
+        reasons.extend(late);
         RequestExplanation {
             priority: request.key.priority,
             allocation_id: request.key.allocation_id,

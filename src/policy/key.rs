@@ -82,11 +82,11 @@ impl SortKey for Narrow {
     #[inline]
     fn of_app(order: &Order, app: &Contender<'_>, tie: TieBreak, item: u32) -> Self {
         let rank = match order.policy {
-            // An application has no minimum, and its weight is zero only when its demand is.
+            // An application has no minimum. Its weight is zero when its demand is zero or has overflowed.
             PolicyName::Fair => {
                 let usage = app.usage.memory() as f64;
                 let load = if app.weight == 1.0 || app.weight == 0.0 { usage } else { usage / f64::from(app.weight) };
-                [u64::from(app.demand.memory() == 0), load.to_bits()]
+                [u64::from(app.demand.memory() == 0) + u64::from(app.weight == 0.0), load.to_bits()]
             }
             PolicyName::Drf => ratios::of_two(app).ratios.map(ordered_bits),
             PolicyName::Fifo => [0, 0],
