@@ -1,8 +1,8 @@
 //! An ordered set with subtree summaries. It knows nothing of YARN.
 //!
-//! [`DemandSet`] is a tournament tree in a flat array. Each slot is a leaf, and each inner node
-//! holds the least key and the merged summary beneath it. A change of key rewrites part of one
-//! path: there is nothing to rebalance, no pointer to chase and nothing to allocate.
+//! [`Tournament`] is a tournament tree in a flat array. The vertices at the bottom are the *slots*, one
+//! for each member. Each other vertex holds the least key and the merged summary beneath it. A change of
+//! key rewrites part of one path: there is nothing to rebalance, no pointer to chase and nothing to allocate.
 
 mod walk;
 
@@ -39,7 +39,7 @@ impl Summary for () {
     fn merge(self, (): Self) -> Self {}
 }
 
-/// The node at the top. Node `n` has the children `2n` and `2n + 1`.
+/// The vertex at the top. Vertex `n` has the children `2n` and `2n + 1`.
 pub(crate) const ROOT: u32 = 1;
 
 /// Siblings are always read together, so they share a cache line.
@@ -48,19 +48,19 @@ pub(crate) const ROOT: u32 = 1;
 struct Siblings<K>([K; 2]);
 
 #[derive(Clone, Debug)]
-pub(crate) struct DemandSet<K, S = ()> {
+pub(crate) struct Tournament<K, S = ()> {
     keys: Vec<Siblings<K>>,
     /// Kept apart from the keys, which change far more often.
     summaries: Vec<S>,
 }
 
-impl<K: Key, S: Summary> Default for DemandSet<K, S> {
+impl<K: Key, S: Summary> Default for Tournament<K, S> {
     fn default() -> Self {
         Self::with_slots(1)
     }
 }
 
-impl<K: Key, S: Summary> DemandSet<K, S> {
+impl<K: Key, S: Summary> Tournament<K, S> {
     fn with_slots(slots: usize) -> Self {
         let slots = slots.next_power_of_two();
         Self { keys: vec![Siblings([K::ABSENT, K::ABSENT]); slots], summaries: vec![S::EMPTY; 2 * slots] }
@@ -69,9 +69,9 @@ impl<K: Key, S: Summary> DemandSet<K, S> {
     /// A set with these entries in its first slots, in O(n).
     pub(crate) fn from_entries(entries: impl ExactSizeIterator<Item = (K, S)>) -> Self {
         let mut set = Self::with_slots(entries.len());
-        for (node, (key, summary)) in (set.slots()..).zip(entries) {
-            *set.key_mut(node) = key;
-            set.summaries[node as usize] = summary;
+        for (vertex, (key, summary)) in (set.slots()..).zip(entries) {
+            *set.key_mut(vertex) = key;
+            set.summaries[vertex as usize] = summary;
         }
         set.replay_matches();
         set
@@ -82,15 +82,15 @@ impl<K: Key, S: Summary> DemandSet<K, S> {
         self.keys.len() as u32
     }
 
-    /// The least key beneath a node, which is absent if there is none.
+    /// The least key beneath a vertex, which is absent if there is none.
     #[inline]
-    pub(crate) fn key(&self, node: u32) -> &K {
-        &self.keys[node as usize / 2].0[node as usize % 2]
+    pub(crate) fn key(&self, vertex: u32) -> &K {
+        &self.keys[vertex as usize / 2].0[vertex as usize % 2]
     }
 
     #[inline]
-    pub(crate) fn summary(&self, node: u32) -> S {
-        self.summaries[node as usize]
+    pub(crate) fn summary(&self, vertex: u32) -> S {
+        self.summaries[vertex as usize]
     }
 
     #[inline]
@@ -104,42 +104,42 @@ impl<K: Key, S: Summary> DemandSet<K, S> {
         if slot >= self.slots() {
             self.grow_to_hold(slot);
         }
-        let node = self.slots() + slot;
-        let old = self.key(node);
+        let vertex = self.slots() + slot;
+        let old = self.key(vertex);
         if key.precedes(old) {
-            self.advance(node, key)
+            self.advance(vertex, key)
         } else {
-            old.precedes(&key) && self.retreat(node, old.item(), key)
+            old.precedes(&key) && self.retreat(vertex, old.item(), key)
         }
     }
 
     /// A key that fell wins every match up to the first that it loses, whoever the opponents are.
     #[inline]
-    fn advance(&mut self, node: u32, key: K) -> bool {
-        let mut node = node as usize;
-        while node >= ROOT as usize {
-            let holder = &mut self.keys[node / 2].0[node % 2];
+    fn advance(&mut self, vertex: u32, key: K) -> bool {
+        let mut vertex = vertex as usize;
+        while vertex >= ROOT as usize {
+            let holder = &mut self.keys[vertex / 2].0[vertex % 2];
             if !key.precedes(holder) {
                 return false;
             }
             holder.clone_from(&key);
-            node /= 2;
+            vertex /= 2;
         }
         true
     }
 
     /// A key that rose changes only the matches that its item had won.
     #[inline]
-    fn retreat(&mut self, node: u32, item: u32, mut winner: K) -> bool {
-        let mut node = node as usize;
-        while node >= ROOT as usize {
-            let Siblings(pair) = &mut self.keys[node / 2];
-            if pair[node % 2].item() != item {
+    fn retreat(&mut self, vertex: u32, item: u32, mut winner: K) -> bool {
+        let mut vertex = vertex as usize;
+        while vertex >= ROOT as usize {
+            let Siblings(pair) = &mut self.keys[vertex / 2];
+            if pair[vertex % 2].item() != item {
                 return false;
             }
-            pair[node % 2].clone_from(&winner);
-            winner = winner.least(&pair[1 - node % 2]);
-            node /= 2;
+            pair[vertex % 2].clone_from(&winner);
+            winner = winner.least(&pair[1 - vertex % 2]);
+            vertex /= 2;
         }
         true
     }
@@ -150,49 +150,49 @@ impl<K: Key, S: Summary> DemandSet<K, S> {
         if slot >= self.slots() {
             self.grow_to_hold(slot);
         }
-        let mut node = (self.slots() + slot) as usize;
-        while node >= ROOT as usize && self.summaries[node] != summary {
-            self.summaries[node] = summary;
-            summary = summary.merge(self.summaries[node ^ 1]);
-            node /= 2;
+        let mut vertex = (self.slots() + slot) as usize;
+        while vertex >= ROOT as usize && self.summaries[vertex] != summary {
+            self.summaries[vertex] = summary;
+            summary = summary.merge(self.summaries[vertex ^ 1]);
+            vertex /= 2;
         }
     }
 
     /// Gives every member a new key, in O(n).
     pub(crate) fn rekey(&mut self, key_of_item: impl Fn(u32) -> K) {
-        for node in self.slots()..2 * self.slots() {
-            let item = self.key(node).item();
+        for vertex in self.slots()..2 * self.slots() {
+            let item = self.key(vertex).item();
             if item != NO_ITEM {
-                *self.key_mut(node) = key_of_item(item);
+                *self.key_mut(vertex) = key_of_item(item);
             }
         }
         self.replay_matches();
     }
 
-    /// Passes `found` the subtrees that lost to the winner of `node`, at most one for each level.
-    /// Together they hold every other member beneath `node`. Those whose summaries `wanted` rejects
+    /// Passes `found` the subtrees that lost to the winner of `vertex`, at most one for each level.
+    /// Together they hold every other member beneath `vertex`. Those whose summaries `wanted` rejects
     /// are left out.
     #[inline]
-    pub(crate) fn runners_up(&self, mut node: u32, wanted: impl Fn(S) -> bool, mut found: impl FnMut(&K, u32)) {
-        let winner = self.key(node).item();
-        while node < self.slots() && wanted(self.summary(node)) {
-            node = 2 * node + u32::from(self.key(2 * node).item() != winner);
-            let loser = self.key(node ^ 1);
-            if loser.item() != NO_ITEM && wanted(self.summary(node ^ 1)) {
-                found(loser, node ^ 1);
+    pub(crate) fn runners_up(&self, mut vertex: u32, wanted: impl Fn(S) -> bool, mut found: impl FnMut(&K, u32)) {
+        let winner = self.key(vertex).item();
+        while vertex < self.slots() && wanted(self.summary(vertex)) {
+            vertex = 2 * vertex + u32::from(self.key(2 * vertex).item() != winner);
+            let loser = self.key(vertex ^ 1);
+            if loser.item() != NO_ITEM && wanted(self.summary(vertex ^ 1)) {
+                found(loser, vertex ^ 1);
             }
         }
     }
 
     #[inline]
-    fn key_mut(&mut self, node: u32) -> &mut K {
-        &mut self.keys[node as usize / 2].0[node as usize % 2]
+    fn key_mut(&mut self, vertex: u32) -> &mut K {
+        &mut self.keys[vertex as usize / 2].0[vertex as usize % 2]
     }
 
     fn replay_matches(&mut self) {
-        for node in (ROOT..self.slots()).rev() {
-            *self.key_mut(node) = self.key(2 * node).least(self.key(2 * node + 1));
-            self.summaries[node as usize] = self.summary(2 * node).merge(self.summary(2 * node + 1));
+        for vertex in (ROOT..self.slots()).rev() {
+            *self.key_mut(vertex) = self.key(2 * vertex).least(self.key(2 * vertex + 1));
+            self.summaries[vertex as usize] = self.summary(2 * vertex).merge(self.summary(2 * vertex + 1));
         }
     }
 

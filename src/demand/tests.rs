@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use super::{DemandSet, Key, NO_ITEM, ROOT, Summary, Walk};
+use super::{Key, NO_ITEM, ROOT, Summary, Tournament, Walk};
 
 /// A value, then its owner.
 #[derive(Clone, Debug)]
@@ -35,8 +35,8 @@ impl Summary for Least {
 }
 
 /// 1,024 members in the order of their slots, each with the summary 5.
-fn ten_levels() -> DemandSet<Plain, Least> {
-    DemandSet::from_entries((0..1_024).map(|slot| (Plain(slot, slot), Least(5))))
+fn ten_levels() -> Tournament<Plain, Least> {
+    Tournament::from_entries((0..1_024).map(|slot| (Plain(slot, slot), Least(5))))
 }
 
 #[test]
@@ -54,7 +54,7 @@ fn a_summary_rises_only_as_far_as_it_matters() {
 #[test]
 fn a_search_enters_no_subtree_that_its_summary_rules_out() {
     let (mut set, reads) = (ten_levels(), Cell::new(0));
-    let search = |set: &DemandSet<Plain, Least>| {
+    let search = |set: &Tournament<Plain, Least>| {
         reads.set(0);
         let wanted = |Least(amount)| {
             reads.set(reads.get() + 1);

@@ -3,14 +3,14 @@
 use std::cmp::Ordering;
 use std::collections::BinaryHeap;
 
-use super::{DemandSet, Key, NO_ITEM, ROOT, Summary};
+use super::{Key, NO_ITEM, ROOT, Summary, Tournament};
 
 /// A subtree that a walk has still to enter.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Branch<T> {
     /// Which set it is in, when one walk covers several.
     pub(crate) set: T,
-    pub(crate) node: u32,
+    pub(crate) vertex: u32,
 }
 
 /// A best-first search. The subtrees beside a member's path are queued only when the next member
@@ -35,9 +35,9 @@ impl<K: Key, T: Copy> Walk<K, T> {
 
     /// Queues the rest of a branch whose winner has been taken, less the subtrees that `wanted` rejects.
     #[inline]
-    pub(crate) fn open<S: Summary>(&mut self, set: &DemandSet<K, S>, branch: Branch<T>, wanted: impl Fn(S) -> bool) {
-        set.runners_up(branch.node, wanted, |key, node| {
-            self.frontier.push(Queued { key: key.clone(), branch: Branch { set: branch.set, node } });
+    pub(crate) fn open<S: Summary>(&mut self, set: &Tournament<K, S>, branch: Branch<T>, wanted: impl Fn(S) -> bool) {
+        set.runners_up(branch.vertex, wanted, |key, vertex| {
+            self.frontier.push(Queued { key: key.clone(), branch: Branch { set: branch.set, vertex } });
         });
     }
 
@@ -49,22 +49,22 @@ impl<K: Key, T: Copy> Walk<K, T> {
 }
 
 impl<K: Key> Walk<K> {
-    /// Offers `visit` the members whose summaries are wanted, in order, until it returns something.
+    /// Offers `try_slot` the members whose summaries are wanted, in order, until it returns something.
     /// Each member's item must be its slot.
     #[inline]
     pub(crate) fn find<S: Summary, R>(
         &mut self,
-        set: &DemandSet<K, S>,
+        set: &Tournament<K, S>,
         wanted: impl Fn(S) -> bool,
-        mut visit: impl FnMut(u32) -> Option<R>,
+        mut try_slot: impl FnMut(u32) -> Option<R>,
     ) -> Option<R> {
         self.clear();
-        let mut branch = Branch { set: (), node: ROOT };
+        let mut branch = Branch { set: (), vertex: ROOT };
         loop {
-            let slot = set.key(branch.node).item();
+            let slot = set.key(branch.vertex).item();
             if slot != NO_ITEM
                 && wanted(set.summary_of_slot(slot))
-                && let Some(found) = visit(slot)
+                && let Some(found) = try_slot(slot)
             {
                 return Some(found);
             }

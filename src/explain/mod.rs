@@ -79,7 +79,7 @@ impl FairScheduler {
         let mut yarn = Cow::Borrowed(self);
         // After a resize or a reload the indexes are stale, and only a copy can be rebuilt here.
         if Orders::unless_stale(self.state.tree()).is_none() {
-            Orders::of(&mut yarn.to_mut().state);
+            Orders::refreshed(&mut yarn.to_mut().state);
         }
         Explainer { yarn, shared: Shared::default() }
     }

@@ -35,8 +35,8 @@ pub(crate) enum Master {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct IndexPosition {
     pub(super) class: u32,
-    /// Its slot in that class's tournament.
-    pub(super) slot: u32,
+    /// Its slot in that class's tournament, which is not its slot in the leaf.
+    pub(super) slot_in_class: u32,
 }
 
 /// What most applications never need. It is kept out of line, so that the rest stays small.
@@ -127,7 +127,7 @@ impl FSAppAttempt {
     /// Whether `FSLeafQueue.fetchAppsWithDemand` includes it. That also holds when usage has grown
     /// past the demand of the last tick.
     #[inline]
-    pub(super) fn has_demand(&self) -> bool {
+    pub(super) fn is_in_demand_set(&self) -> bool {
         self.is_runnable() && self.demand != self.usage
     }
 

@@ -3,7 +3,7 @@
 use super::by_width::{ByWidth, either_width};
 use super::offer::Offer;
 use super::summary::SubtreeSummary;
-use crate::demand::{DemandSet, Key, ROOT, Walk};
+use crate::demand::{Key, ROOT, Tournament, Walk};
 use crate::model::{QueueId, Resources};
 use crate::policy::Contender;
 use crate::policy::key::{Narrow, SortKey, Wide, is_needy_under_drf, is_unranked};
@@ -38,7 +38,7 @@ pub(crate) struct FSParentQueue {
     /// By name, so that a child's slot in the index also breaks its ties.
     pub(super) children: Vec<QueueId>,
     /// The children that could use some offer.
-    index: ByWidth<DemandSet<Narrow, SubtreeSummary>, DemandSet<Wide, SubtreeSummary>>,
+    index: ByWidth<Tournament<Narrow, SubtreeSummary>, Tournament<Wide, SubtreeSummary>>,
     /// How many of those no key can order. See [`is_unranked`].
     unranked: u32,
     /// The children that the next tick must visit.
@@ -106,7 +106,7 @@ impl FSParentQueue {
         either_width!(&self.index, index => index.summary(ROOT))
     }
 
-    /// Passes `visit` the children that the offer may affect, in policy order, until it returns
+    /// Passes `try_child` the children that the offer may affect, in policy order, until it returns
     /// something. `contender` is called only if the children must be sorted.
     #[inline]
     pub(super) fn find<'a, R>(
@@ -114,20 +114,20 @@ impl FSParentQueue {
         space: &mut ChildWalk,
         offer: &Offer<'_>,
         contender: impl Fn(QueueId) -> Contender<'a>,
-        mut visit: impl FnMut(QueueId) -> Option<R>,
+        mut try_child: impl FnMut(QueueId) -> Option<R>,
     ) -> Option<R> {
         let is_wanted = |summary| offer.may_affect_subtree(summary);
         if let [only] = self.children[..] {
-            return if is_wanted(self.summary()) { visit(only) } else { None };
+            return if is_wanted(self.summary()) { try_child(only) } else { None };
         }
         if self.unranked > 0 {
             let mut wanted = self.indexed_children(contender).into_iter().filter(|&(_, summary)| is_wanted(summary));
-            return wanted.find_map(|(child, _)| visit(child));
+            return wanted.find_map(|(child, _)| try_child(child));
         }
-        let visit_slot = |slot: u32| visit(self.children[slot as usize]);
+        let try_slot = |slot: u32| try_child(self.children[slot as usize]);
         match &self.index {
-            ByWidth::Narrow(index) => space.narrow.find(index, is_wanted, visit_slot),
-            ByWidth::Wide(index) => space.wide.find(index, is_wanted, visit_slot),
+            ByWidth::Narrow(index) => space.narrow.find(index, is_wanted, try_slot),
+            ByWidth::Wide(index) => space.wide.find(index, is_wanted, try_slot),
         }
     }
 

@@ -32,7 +32,7 @@ pub struct Violation {
 /// The first [`Violation`].
 pub fn check(yarn: &FairScheduler) -> Result<(), Violation> {
     let mut copy = yarn.state.clone();
-    let (state, orders) = Orders::of(&mut copy);
+    let (state, orders) = Orders::refreshed(&mut copy);
     check_containers(&state.ledger)?;
     check_reservations(state)?;
     for id in state.tree().queues().keys() {

@@ -14,7 +14,7 @@ pub(crate) enum Action {
 pub(crate) struct Decision {
     pub(crate) action: Action,
     pub(crate) location: AppLocation,
-    pub(crate) key: RequestKey,
+    pub(crate) request: RequestKey,
     pub(crate) locality: Locality,
     /// That of the entry that matched the node.
     pub(crate) size: Resources,

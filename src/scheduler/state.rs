@@ -97,7 +97,7 @@ impl State {
     fn reserve(&mut self, node: NodeId, decision: &Decision) {
         let Ledger { tree, nodes, events, .. } = &mut self.ledger;
         let app = tree.app(decision.location).id;
-        let reservation = Reservation { app, key: decision.key, size: decision.size.clone() };
+        let reservation = Reservation { app, key: decision.request, size: decision.size.clone() };
         self.reservations.reserve(&nodes[node], reservation, events);
     }
 

@@ -97,7 +97,7 @@ impl<'a> Visit<'a> {
             if self.check_container_for_node(request).is_err() {
                 continue;
             }
-            let level = self.count_opportunity(request.key, opportunities);
+            let level = self.list_opportunity(request.key, opportunities);
             let Some((locality, entry)) = self.matching_entry(request, level) else { continue };
             let action = if entry.size.fits_in(&self.node.free) {
                 Action::Grant
@@ -107,8 +107,8 @@ impl<'a> Visit<'a> {
                 return None;
             };
             let is_size_checked = locality == Locality::Any || entry.size == request.anywhere.size;
-            let (location, key, size) = (self.location, request.key, entry.size.clone());
-            return Some(Decision { action, location, key, locality, size, is_size_checked });
+            let (location, request, size) = (self.location, request.key, entry.size.clone());
+            return Some(Decision { action, location, request, locality, size, is_size_checked });
         }
         None
     }
@@ -123,12 +123,12 @@ impl<'a> Visit<'a> {
         if !reservation.size.fits_in(&self.node.free) {
             return Reserved::Waits;
         }
-        let level = self.count_opportunity(request.key, opportunities);
+        let level = self.list_opportunity(request.key, opportunities);
         match self.matching_entry(request, level) {
             Some((locality, entry)) if entry.size.fits_in(&self.node.free) => Reserved::Met(Decision {
                 action: Action::Grant,
                 location: self.location,
-                key: request.key,
+                request: request.key,
                 locality,
                 size: entry.size.clone(),
                 is_size_checked: reservation.size == request.anywhere.size,
@@ -183,7 +183,7 @@ impl<'a> Visit<'a> {
 
     /// Lists this offer as a scheduling opportunity, and returns the level that the request then allows.
     #[inline]
-    fn count_opportunity(&self, key: RequestKey, opportunities: &mut Vec<Opportunity>) -> Locality {
+    fn list_opportunity(&self, key: RequestKey, opportunities: &mut Vec<Opportunity>) -> Locality {
         let Some(after) = self.delay_state_after_offer(key) else { return Locality::Any };
         opportunities.push(Opportunity::OfRequest { location: self.location, key, after });
         after.allowed_level

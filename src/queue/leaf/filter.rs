@@ -64,25 +64,31 @@ impl ClassFilter for Offer<'_> {
 
     #[inline]
     fn select(&self, class: &ClassView<'_>) -> Selection {
-        match candidates(self, class) {
-            None => Selection::None,
-            Some(_) if self.is_opportunity => Selection::All,
-            Some(candidates) => candidates,
+        match prospect(self, class) {
+            Prospect::Blocked => Selection::None,
+            Prospect::Open(_) if self.is_opportunity => Selection::All,
+            Prospect::Open(takers) => takers,
         }
     }
 }
 
-/// The members that might get or reserve the node. `None` if a limit stops every visit before it
-/// counts as an opportunity.
+/// What a visit to the members of a class could come to.
+enum Prospect {
+    /// A limit ends it before it counts as a scheduling opportunity.
+    Blocked,
+    /// It counts as one, and these members might get or reserve the node.
+    Open(Selection),
+}
+
 #[inline]
-fn candidates(offer: &Offer<'_>, &ClassView { signature, summary, .. }: &ClassView<'_>) -> Option<Selection> {
+fn prospect(offer: &Offer<'_>, &ClassView { signature, summary, .. }: &ClassView<'_>) -> Prospect {
     let is_over_master_share = |size: &Resources| offer.master_headroom.is_some_and(|headroom| !size.fits_in(headroom));
     if signature.flags.awaits_master && signature.sizes.first().is_some_and(is_over_master_share) {
-        return None;
+        return Prospect::Blocked;
     }
     // A visit ends at the first size that the limits allow, whether or not that one fits the node.
-    let size = signature.sizes.iter().find(|size| size.fits_in(offer.largest))?;
-    Some(if size.fits_in(offer.free) || summary.may_reserve_at_any_key {
+    let Some(size) = signature.sizes.iter().find(|size| size.fits_in(offer.largest)) else { return Prospect::Blocked };
+    Prospect::Open(if size.fits_in(offer.free) || summary.may_reserve_at_any_key {
         Selection::All
     } else if summary.may_reserve_below_share {
         Selection::BelowFairShare
@@ -107,13 +113,13 @@ impl ClassFilter for BatchingOffer<'_> {
     fn select(&self, class: &ClassView<'_>) -> Selection {
         let Signature { flags, is_exact, has_one_request, .. } = *class.signature;
         let all_count_alike = is_exact && has_one_request && !flags.has_blacklists;
-        match candidates(self.offer, class) {
-            None => Selection::None,
-            Some(candidates) if candidates != Selection::All && all_count_alike => {
+        match prospect(self.offer, class) {
+            Prospect::Blocked => Selection::None,
+            Prospect::Open(takers) if takers != Selection::All && all_count_alike => {
                 self.batched.borrow_mut().push(class.number);
-                candidates
+                takers
             }
-            Some(_) => Selection::All,
+            Prospect::Open(_) => Selection::All,
         }
     }
 }

@@ -10,7 +10,7 @@ use ahash::AHashMap;
 use super::filter::{ClassFilter, ClassView, Selection};
 use super::rules::LeafRules;
 use super::signature::Signature;
-use crate::demand::{Branch, DemandSet, NO_ITEM, ROOT, Summary, Walk};
+use crate::demand::{Branch, NO_ITEM, ROOT, Summary, Tournament, Walk};
 use crate::policy::key::{Narrow, SortKey, Wide};
 use crate::queue::app::{AppSlot, FSAppAttempt, IndexPosition};
 use crate::queue::summary::LeafSummary;
@@ -24,7 +24,7 @@ struct Class<K> {
     signature: Signature,
     summary: LeafSummary,
     /// The items are the members' slots in the leaf.
-    members: DemandSet<K>,
+    members: Tournament<K>,
     free_slots: Vec<u32>,
     len: u32,
     /// Whether it is on the index's list `emptied`.
@@ -36,19 +36,19 @@ struct Class<K> {
 #[derive(Clone, Debug)]
 pub(super) struct AppIndex<K> {
     /// The classes, each under the key of its first member. The items are indexes into `classes`.
-    class_order: DemandSet<K, LeafSummary>,
+    class_order: Tournament<K, LeafSummary>,
     classes: Vec<Class<K>>,
     by_signature: AHashMap<Signature, u32>,
     /// Classes that have been empty, and may be reused for another signature if they still are.
     emptied: Vec<u32>,
-    /// Every member whose key does not precede this one has at least its fair share.
+    /// The *fair-share key*. Every member whose key does not precede it has at least its fair share.
     fair_share_key: K,
 }
 
 impl<K: SortKey> Default for AppIndex<K> {
     fn default() -> Self {
         Self {
-            class_order: DemandSet::default(),
+            class_order: Tournament::default(),
             classes: Vec::new(),
             by_signature: AHashMap::default(),
             emptied: Vec::new(),
@@ -61,7 +61,7 @@ impl<K: SortKey> AppIndex<K> {
     /// Brings one application's membership, class and key up to date, in O(log n).
     #[inline]
     pub(super) fn reindex(&mut self, app: &mut FSAppAttempt, slot: AppSlot, rules: &LeafRules) {
-        let stays_in_class = app.has_demand()
+        let stays_in_class = app.is_in_demand_set()
             && app
                 .position
                 .is_some_and(|position| self.classes[position.class as usize].signature.describes(app, rules));
@@ -78,7 +78,7 @@ impl<K: SortKey> AppIndex<K> {
         if let Some(position) = app.position.take() {
             self.leave(position);
         }
-        if app.has_demand() {
+        if app.is_in_demand_set() {
             let position = self.enter(Signature::of(app, rules), rules);
             app.position = Some(position);
             app.batched_applied = self.batched_opportunities(position.class);
@@ -86,9 +86,9 @@ impl<K: SortKey> AppIndex<K> {
     }
 
     #[inline]
-    fn set_key(&mut self, IndexPosition { class, slot }: IndexPosition, key: K) {
+    fn set_key(&mut self, IndexPosition { class, slot_in_class }: IndexPosition, key: K) {
         let members = &mut self.classes[class as usize].members;
-        let has_new_first = members.set_key(slot, key);
+        let has_new_first = members.set_key(slot_in_class, key);
         if has_new_first {
             self.class_order.set_key(class, class_key(members, class));
         }
@@ -97,14 +97,14 @@ impl<K: SortKey> AppIndex<K> {
     fn leave(&mut self, position: IndexPosition) {
         self.set_key(position, K::ABSENT);
         let class = &mut self.classes[position.class as usize];
-        class.free_slots.push(position.slot);
+        class.free_slots.push(position.slot_in_class);
         class.len -= 1;
         if class.len > 0 {
             return;
         }
         self.class_order.set_summary(position.class, LeafSummary::EMPTY);
         if class.free_slots.len() > KEPT_WHEN_EMPTY {
-            (class.members, class.free_slots) = (DemandSet::default(), Vec::new());
+            (class.members, class.free_slots) = (Tournament::default(), Vec::new());
         }
         if !class.is_in_emptied {
             class.is_in_emptied = true;
@@ -118,10 +118,10 @@ impl<K: SortKey> AppIndex<K> {
             None => self.create_class(signature, rules),
         };
         let class = &mut self.classes[number as usize];
-        let slot = class.free_slots.pop().unwrap_or(class.len);
+        let slot_in_class = class.free_slots.pop().unwrap_or(class.len);
         class.len += 1;
         self.class_order.set_summary(number, class.summary);
-        IndexPosition { class: number, slot }
+        IndexPosition { class: number, slot_in_class }
     }
 
     #[cold]
@@ -129,7 +129,7 @@ impl<K: SortKey> AppIndex<K> {
         let class = Class {
             summary: signature.summary(rules),
             signature: signature.clone(),
-            members: DemandSet::default(),
+            members: Tournament::default(),
             free_slots: Vec::new(),
             len: 0,
             is_in_emptied: false,
@@ -170,7 +170,7 @@ impl<K: SortKey> AppIndex<K> {
             class.members.rekey(|slot| key_of(&apps[slot as usize], slot, rules));
             class.summary = class.signature.summary(rules);
         }
-        self.class_order = DemandSet::from_entries(self.classes.iter().enumerate().map(|(number, class)| {
+        self.class_order = Tournament::from_entries(self.classes.iter().enumerate().map(|(number, class)| {
             (class_key(&class.members, number as u32), if class.len == 0 { LeafSummary::EMPTY } else { class.summary })
         }));
     }
@@ -203,10 +203,13 @@ impl<K: SortKey> AppIndex<K> {
     /// class's `members`.
     ///
     /// **Invariant.** Between calls, each selected member that has not been yielded lies in exactly one
-    /// of these: a branch in `progress.walk`; or a branch in `progress.unopened`, of which it is not
-    /// the winner (nor, in `class_order`, a member of the winning class). A branch's key is the least
-    /// key in it, and a class's key is that of its first member. So once the unopened branches are
-    /// opened, the least branch of the walk leads to the next member.
+    /// branch: one in `progress.walk`, or one of the two in `progress.unopened`, whose winners have been
+    /// taken. A branch's key is the least key in it, and a class's key is that of its first member. So
+    /// once the unopened branches are opened, the least branch of the walk leads to the next member.
+    ///
+    /// **Example.** Class A has the keys 1 and 5, and class B has 3. The first call yields 1, and leaves
+    /// `class_order` and A unopened. The second opens both, which queues B at 3 and the rest of A at 5, and
+    /// yields 3. The third finds nothing more in B, and yields 5.
     ///
     /// **Cost.** A branch is opened only when a further member is asked for. So the first member costs
     /// O(1) if the first class is selected, and each later member or rejected class O(log n), amortised.
@@ -215,45 +218,46 @@ impl<K: SortKey> AppIndex<K> {
         loop {
             let branch = self.least_branch(progress, filter)?;
             // A branch of `class_order` stands for its winning class, which is entered at the root.
-            let (number, selection, node) = match branch.set {
-                Tournament::OfClass(number, selection) => (number, selection, branch.node),
-                Tournament::ClassOrder => {
-                    progress.unopened[0] = Some(branch);
-                    let number = self.class_order.key(branch.node).item();
+            let (number, selection, vertex) = match branch.set {
+                WhichTournament::OfClass(number, selection) => (number, selection, branch.vertex),
+                WhichTournament::ClassOrder => {
+                    progress.unopened.of_class_order = Some(branch);
+                    let number = self.class_order.key(branch.vertex).item();
                     // Only the root of an empty index has no winner.
                     let Class { signature, summary, .. } = self.classes.get(number as usize)?;
                     (number, filter.select(&ClassView { number, signature, summary: *summary }), ROOT)
                 }
             };
             // If the branch's least key is not selected then no other is, and the branch is dropped.
-            let key = self.classes[number as usize].members.key(node);
+            let key = self.classes[number as usize].members.key(vertex);
             if selection == Selection::All
                 || selection == Selection::BelowFairShare && key.precedes(&self.fair_share_key)
             {
-                progress.unopened[1] = Some(Branch { set: Tournament::OfClass(number, selection), node });
+                progress.unopened.of_class = Some(Branch { set: WhichTournament::OfClass(number, selection), vertex });
                 return Some(key.item());
             }
         }
     }
 
     #[inline]
-    fn least_branch(&self, progress: &mut Progress<K>, filter: &impl ClassFilter) -> Option<Branch<Tournament>> {
+    fn least_branch(&self, progress: &mut Progress<K>, filter: &impl ClassFilter) -> Option<Branch<WhichTournament>> {
         if progress.is_at_start {
             progress.is_at_start = false;
             progress.walk.clear();
-            return Some(Branch { set: Tournament::ClassOrder, node: ROOT });
+            return Some(Branch { set: WhichTournament::ClassOrder, vertex: ROOT });
         }
         self.open_branches(progress, filter);
         progress.walk.pop()
     }
 
     fn open_branches(&self, progress: &mut Progress<K>, filter: &impl ClassFilter) {
-        for branch in std::mem::take(&mut progress.unopened).into_iter().flatten() {
+        let Unopened { of_class_order, of_class } = std::mem::take(&mut progress.unopened);
+        for branch in [of_class_order, of_class].into_iter().flatten() {
             match branch.set {
-                Tournament::ClassOrder => {
+                WhichTournament::ClassOrder => {
                     progress.walk.open(&self.class_order, branch, |summary| filter.may_select(summary));
                 }
-                Tournament::OfClass(number, _) => {
+                WhichTournament::OfClass(number, _) => {
                     progress.walk.open(&self.classes[number as usize].members, branch, |()| true);
                 }
             }
@@ -267,31 +271,37 @@ fn key_of<K: SortKey>(app: &FSAppAttempt, slot: AppSlot, rules: &LeafRules) -> K
 }
 
 #[inline]
-fn class_key<K: SortKey>(members: &DemandSet<K>, class: u32) -> K {
+fn class_key<K: SortKey>(members: &Tournament<K>, class: u32) -> K {
     let first = members.key(ROOT);
     if first.item() == NO_ITEM { K::ABSENT } else { first.with_item(class) }
 }
 
 /// Which tournament a branch is in.
 #[derive(Clone, Copy, Debug)]
-enum Tournament {
+enum WhichTournament {
     ClassOrder,
     /// That of this class, with what the filter said of the class.
     OfClass(u32, Selection),
+}
+
+/// The branches whose winners were taken last, and whose other members are not yet queued.
+#[derive(Clone, Debug, Default)]
+struct Unopened {
+    of_class_order: Option<Branch<WhichTournament>>,
+    of_class: Option<Branch<WhichTournament>>,
 }
 
 /// How far a walk over one index has come.
 #[derive(Clone, Debug)]
 pub(super) struct Progress<K> {
     is_at_start: bool,
-    /// The branches whose winners were taken last: one of `class_order`, and one of a class.
-    unopened: [Option<Branch<Tournament>>; 2],
-    walk: Walk<K, Tournament>,
+    unopened: Unopened,
+    walk: Walk<K, WhichTournament>,
 }
 
 impl<K: SortKey> Default for Progress<K> {
     fn default() -> Self {
-        Self { is_at_start: true, unopened: [None; 2], walk: Walk::default() }
+        Self { is_at_start: true, unopened: Unopened::default(), walk: Walk::default() }
     }
 }
 
@@ -305,8 +315,8 @@ pub(crate) struct Cursor {
 impl Cursor {
     #[inline]
     pub(super) fn rewind(&mut self) {
-        (self.narrow.is_at_start, self.narrow.unopened) = (true, [None; 2]);
-        (self.wide.is_at_start, self.wide.unopened) = (true, [None; 2]);
+        (self.narrow.is_at_start, self.narrow.unopened) = (true, Unopened::default());
+        (self.wide.is_at_start, self.wide.unopened) = (true, Unopened::default());
     }
 }
 

@@ -98,7 +98,8 @@ impl FSLeafQueue {
         self.demand += &newcomer.demand;
         self.apps.change(slot, |vacant, rules| {
             newcomer.weight = rules.weight_for(&newcomer.demand);
-            // An application that moves brings these from its old leaf, where alone they held.
+            // A moved application's values are those of its old leaf. Here it starts on neither list, and
+            // `is_changed` must go on saying whether this slot is in `changed`.
             (newcomer.runnability, newcomer.is_changed) = (Runnability::Vacant, vacant.is_changed);
             *vacant = newcomer;
         });

@@ -1,6 +1,7 @@
 //! An application's signature: all that decides whether an offer can affect it, apart from its key.
 //!
-//! The applications of one signature form a *class*, and a search accepts or passes over a class whole.
+//! The applications of one signature form a *class*. An offer selects all of a class, none of it, or those
+//! below their fair share, who may reserve the node. It may select too many, never too few.
 
 use smallvec::{SmallVec, smallvec};
 

@@ -37,7 +37,7 @@ fn a_resize_leaves_the_rebuild_for_later() {
     let mut tree = one_leaf(QueueConfig::default());
     tree.resize(LARGE.clone());
     assert!(Orders::unless_stale(&tree).is_none());
-    Orders::of(&mut tree);
+    Orders::refreshed(&mut tree);
     assert!(Orders::unless_stale(&tree).is_some());
 }
 

@@ -124,7 +124,8 @@ impl QueueTree {
                 (change(app), &app.usage - &before)
             })
         };
-        self.queues.change(location.queue, change_in_leaf, |queue, (_, gain)| queue.usage += gain).0
+        let carry_usage = |queue: &mut FSQueue, (_, gain): &(R, Resources)| queue.usage += gain;
+        self.queues.change(location.queue, change_in_leaf, carry_usage).0
     }
 
     pub(crate) fn insert_app(&mut self, queue: QueueId, app: FSAppAttempt, runnability: Runnability) -> AppLocation {

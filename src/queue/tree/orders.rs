@@ -18,7 +18,7 @@ pub(crate) struct Orders<'a>(&'a QueueTree);
 impl<'a> Orders<'a> {
     /// Rebuilds the indexes if they are stale, and lends the tree's owner back for reading.
     #[inline]
-    pub(crate) fn of<T: AsRef<QueueTree> + AsMut<QueueTree>>(owner: &'a mut T) -> (&'a T, Self) {
+    pub(crate) fn refreshed<T: AsRef<QueueTree> + AsMut<QueueTree>>(owner: &'a mut T) -> (&'a T, Self) {
         owner.as_mut().queues.rebuild_if_stale();
         let owner: &T = owner;
         (owner, Self(owner.as_ref()))
@@ -41,7 +41,7 @@ impl<'a> Orders<'a> {
         leaf.walk(cursor, filter)
     }
 
-    /// Passes `visit` the children that the offer may affect, in policy order, until it returns
+    /// Passes `try_child` the children that the offer may affect, in policy order, until it returns
     /// something. This stands for the sort in `FSParentQueue.assignContainer`.
     #[inline]
     pub(crate) fn find_child<R>(
@@ -49,9 +49,9 @@ impl<'a> Orders<'a> {
         parent: &FSParentQueue,
         space: &mut ChildWalk,
         offer: &Offer<'_>,
-        visit: impl FnMut(QueueId) -> Option<R>,
+        try_child: impl FnMut(QueueId) -> Option<R>,
     ) -> Option<R> {
-        parent.find(space, offer, |child| self.0[child].contender(self.0.cluster()), visit)
+        parent.find(space, offer, |child| self.0[child].contender(self.0.cluster()), try_child)
     }
 
     /// All the children in policy order, by a sort.

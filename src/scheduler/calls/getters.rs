@@ -62,7 +62,7 @@ impl FairScheduler {
     /// [`Error::UnknownQueue`].
     pub fn apps_with_demand(&mut self, queue: &str) -> Result<Vec<AppId>, Error> {
         let queue = self.queue(queue)?.id();
-        let (state, orders) = Orders::of(&mut self.state);
+        let (state, orders) = Orders::refreshed(&mut self.state);
         let Some(leaf) = state.tree()[queue].leaf() else { return Ok(Vec::new()) };
         Ok(self.engine.apps_with_demand(state, orders, queue).into_iter().map(|slot| leaf.app(slot).id).collect())
     }

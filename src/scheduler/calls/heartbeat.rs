@@ -55,7 +55,7 @@ impl FairScheduler {
     /// next call that changes the scheduler.
     #[inline]
     pub fn appetite(&mut self) -> Appetite {
-        let (state, orders) = Orders::of(&mut self.state);
+        let (state, orders) = Orders::refreshed(&mut self.state);
         if self.observer.as_ref().is_some_and(|observer| observer.is_watching()) {
             return Appetite::AnyNode;
         }
@@ -172,7 +172,7 @@ impl FairScheduler {
     /// One offer down the tree. The scheduling opportunities that it gives are counted.
     #[inline]
     fn choose(&mut self, node: NodeId, available: &Resources) -> Option<Decision> {
-        let (state, orders) = Orders::of(&mut self.state);
+        let (state, orders) = Orders::refreshed(&mut self.state);
         let decision = self.engine.choose(state, orders, &state.ledger.nodes[node], available, &mut self.opportunities);
         self.state.count_opportunities(&mut self.opportunities);
         decision

@@ -35,7 +35,8 @@ impl Descent<'_> {
         let (queue, orders, delay_rule) = (&self.state.tree()[id], self.orders, self.state.delay_rule());
         let has_masters = queue.leaf().is_some_and(|leaf| orders.has_awaited_masters(leaf));
         let headroom = Headroom {
-            // The node's capacity is in this minimum too. A visit tests that first, so it decides the same.
+            // `largest` starts at the node's capacity, so this can be less than the maxima leave. No visit
+            // notices: a request that is too large for the node is refused before the maxima are tested.
             under_maxima: largest.min(&(&queue.maximum - &queue.usage)),
             for_masters: if has_masters { queue.master_headroom(self.available) } else { None },
         };

@@ -96,7 +96,7 @@ impl DirtyLeaves {
     }
 
     fn check_leaf(&mut self, state: &mut State, cursor: &mut Cursor, id: QueueId) {
-        let (State { ledger, preemption, clock, .. }, orders) = Orders::of(state);
+        let (State { ledger, preemption, clock, .. }, orders) = Orders::refreshed(state);
         let (leaf, check) = (ledger.tree.leaf(id), &mut self.check);
         let due = orders.apps(leaf, cursor, &DueForStarvationCheck { only_min_share_starved: false });
         check.run(&ledger.tree, preemption, &StoredShares, id, clock.now(), due);

@@ -63,13 +63,13 @@ impl Ledger {
     /// unless a reservation fixed another. Returns the application, and whether this is its master.
     #[inline]
     pub(super) fn grant(&mut self, node: NodeId, decision: &Decision, size: &Resources) -> (AppId, bool) {
-        let Decision { location, key, locality, .. } = *decision;
+        let Decision { location, request, locality, .. } = *decision;
         let node = self.nodes.get_mut(node);
         node.free -= size;
         let granted = self.tree.change_app(location, |app| {
             app.usage += size;
-            app.requests.take_one(key, locality, node.host, node.rack);
-            app.tighten_locality(key, locality);
+            app.requests.take_one(request, locality, node.host, node.rack);
+            app.tighten_locality(request, locality);
             app.containers_granted = app.containers_granted.wrapping_add(1);
             let is_master = app.master == Master::Awaited;
             if is_master {
@@ -83,7 +83,7 @@ impl Ledger {
                     node: node.id,
                     number: app.containers_granted,
                     size: size.clone(),
-                    request: key,
+                    request,
                     locality,
                     is_master,
                     is_marked: false,
