@@ -22,8 +22,8 @@ impl Preempted {
     pub(super) fn of(&mut self, state: &State, location: AppLocation) -> Resources {
         let by_attempt = self.0.get_or_insert_with(|| {
             let mut sums: AHashMap<u64, Resources> = AHashMap::default();
-            for preempted in state.ledger.nodes.in_name_order().flat_map(|node| state.preemption.on(node.id)) {
-                *sums.entry(preempted.attempt).or_default() += &preempted.amount;
+            for (attempt, amount) in state.preemption.preempted_for.amounts() {
+                *sums.entry(attempt).or_default() += amount;
             }
             sums
         });

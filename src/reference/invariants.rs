@@ -16,7 +16,7 @@ use crate::scheduler::state::State;
 #[non_exhaustive]
 pub struct Violation {
     /// Which: `node_usage`, `node_capacity`, `app_usage`, `queue_usage`, `queue_maximum`,
-    /// `runnable_count`, `reservation`, `demand_set` or `child_order`.
+    /// `runnable_count`, `reservation`, `preempted_for`, `demand_set` or `child_order`.
     pub invariant: &'static str,
     /// Where, and the two figures that disagree.
     pub detail: String,
@@ -35,6 +35,7 @@ pub fn check(yarn: &FairScheduler) -> Result<(), Violation> {
     let (state, orders) = Orders::refreshed(&mut copy);
     check_containers(&state.ledger)?;
     check_reservations(state)?;
+    check_preempted_for(state)?;
     for id in state.tree().queues().keys() {
         check_queue(state, id)?;
         check_index(state, orders, &*yarn.engine, id)?;
@@ -98,6 +99,16 @@ fn check_reservations(state: &State) -> Result<(), Violation> {
     of_nodes.sort_unstable();
     of_apps.sort_unstable();
     expect("reservation", "the applications", of_apps, of_nodes)
+}
+
+fn check_preempted_for(State { ledger, preemption, .. }: &State) -> Result<(), Violation> {
+    ledger.nodes.in_name_order().try_for_each(|node| {
+        let (name, lists) = (ledger.places.name(node.host), &preemption.preempted_for);
+        let listed = lists.in_order(node.id, |_| true);
+        let total: Resources = listed.iter().filter_map(|listed| lists.amount(node.id, listed.attempt)).sum();
+        expect("preempted_for", name, lists.total(node.id), (!listed.is_empty()).then_some(&total))?;
+        expect("preempted_for", name, preemption.wrongly_grouped(node.id, ledger), None)
+    })
 }
 
 fn check_queue(state: &State, id: QueueId) -> Result<(), Violation> {

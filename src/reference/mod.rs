@@ -4,7 +4,7 @@
 //! The naive engine does what Hadoop does: on every call it rescans, re-sums, sorts with a pairwise
 //! comparator and visits everybody. It reads none of the indexed engine's keys, summaries or lists of
 //! what changed. The two share all else: the rules of a visit, admission, placement, the arithmetic of
-//! starvation, the choice of victims and the books. Only Hadoop can judge those.
+//! starvation, the choice of victims on one node and the books. Only Hadoop can judge those.
 //!
 //! ```
 //! use yarn_fair::reference::{self, Engine};
@@ -73,5 +73,6 @@ pub fn into_naive(mut yarn: FairScheduler) -> FairScheduler {
         ledger.apps.iter().map(|(id, application)| (id, yarn.engine.share(&ledger.tree, application.location)));
     yarn.engine = Box::new(naive::Naive { shares: shares.collect() });
     yarn.state.admission.try_every_app();
+    yarn.state.preemption.form_no_groups();
     yarn
 }

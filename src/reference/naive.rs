@@ -11,7 +11,7 @@ use crate::queue::{AppLocation, AppSlot, FSAppAttempt, FSQueue, Orders, QueueTre
 use crate::scheduler::decision::{Decision, Opportunity};
 use crate::scheduler::engine::{Appetite, EngineImpl};
 use crate::scheduler::ledger::Node;
-use crate::scheduler::preemption::StarvationCheck;
+use crate::scheduler::preemption::{NodeSearch, Search, StarvationCheck, Victims};
 use crate::scheduler::shares::Shares;
 use crate::scheduler::state::State;
 use crate::scheduler::visit::{Headroom, Visit};
@@ -153,6 +153,25 @@ fn divide_among_children(state: &State, parent: QueueId, total: &Resources) -> V
     divided
 }
 
+/// Tries the nodes one by one, as Hadoop does.
+struct EveryNode;
+
+impl NodeSearch for EveryNode {
+    fn best_among(&mut self, search: &Search<'_>, holds: impl Fn(&Node) -> bool, size: &Resources) -> Option<Victims> {
+        let mut best: Option<Victims> = None;
+        let nodes = search.ledger.nodes.in_name_order().filter(|node| holds(node));
+        for victims in nodes.filter_map(|node| search.on_node(node, size)) {
+            if victims.masters == 0 {
+                return Some(victims);
+            }
+            if best.as_ref().is_none_or(|best| victims.masters < best.masters) {
+                best = Some(victims);
+            }
+        }
+        best
+    }
+}
+
 impl Shares for Naive {
     fn share(&self, tree: &QueueTree, location: AppLocation) -> Resources {
         self.shares.get(tree.app(location).id).cloned().unwrap_or_default()
@@ -179,6 +198,10 @@ impl EngineImpl for Naive {
             check.find_cleared(due.into_iter());
             check.apply(&mut ledger.tree, preemption);
         }
+    }
+
+    fn mark_victims(&mut self, state: &mut State) {
+        state.mark_victims(self, &mut EveryNode);
     }
 
     fn is_idle(&self, state: &State) -> bool {

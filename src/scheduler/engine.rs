@@ -53,6 +53,9 @@ pub(crate) trait EngineImpl: Shares + Debug + Send + Sync {
     /// The second half, when the cluster is full enough: lists the starved applications.
     fn find_starved(&mut self, state: &mut State);
 
+    /// Marks victims for the applications that are listed as starved.
+    fn mark_victims(&mut self, state: &mut State);
+
     /// Whether a tick now would only renew timestamps. Of a run of such ticks only the last is needed.
     fn is_idle(&self, state: &State) -> bool;
 

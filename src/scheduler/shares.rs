@@ -9,9 +9,12 @@ pub(crate) trait Shares {
 
     /// `FSAppAttempt.isStarved`: it is below its fair share, or has min-share starvation.
     fn is_starved(&self, tree: &QueueTree, location: AppLocation) -> bool {
-        let app = tree.app(location);
-        !app.min_share_starvation().is_zero()
-            || tree.calculator(location.queue).is_below(&app.usage, &self.share(tree, location))
+        !tree.app(location).min_share_starvation().is_zero() || self.is_below_share(tree, location)
+    }
+
+    /// `FSAppAttempt.isStarvedForFairShare`.
+    fn is_below_share(&self, tree: &QueueTree, location: AppLocation) -> bool {
+        tree.calculator(location.queue).is_below(&tree.app(location).usage, &self.share(tree, location))
     }
 }
 

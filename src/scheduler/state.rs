@@ -5,10 +5,11 @@ use super::clock::Clock;
 use super::decision::{Action, Decision, Opportunity};
 use super::ledger::Ledger;
 use super::placement::PlacementManager;
-use super::preemption::Preemption;
+use super::preemption::{NodeSearch, Preemption};
 use super::reservations::{Reservation, Reservations};
+use super::shares::Shares;
 use crate::config::Config;
-use crate::model::{Container, ContainerId, Event, NodeId, Resources};
+use crate::model::{AppId, Container, ContainerId, Event, NodeId, Resources};
 use crate::queue::{DelayRule, QueueTree};
 
 /// Everything that the scheduler knows, whichever engine drives it.
@@ -76,17 +77,18 @@ impl State {
     #[inline]
     pub(super) fn grant(&mut self, node: NodeId, decision: &Decision, size: &Resources) {
         let (app, is_master) = self.ledger.grant(node, decision, size);
-        if !self.preemption.on(node).is_empty() {
-            self.preemption.count_grant(node, self.ledger.apps[app].attempt, size);
-        }
         if is_master {
-            self.start_master(decision);
+            self.start_master(app, decision);
+        }
+        if self.preemption.preempted_for.has_any(node) {
+            self.preemption.preempted_for.count_grant(node, self.ledger.apps[app].attempt, size);
         }
     }
 
     #[cold]
-    fn start_master(&mut self, &Decision { location, ref size, .. }: &Decision) {
-        self.ledger.count_master(self.tree().app(location).id, size);
+    fn start_master(&mut self, app: AppId, &Decision { location, ref size, .. }: &Decision) {
+        self.ledger.count_master(app, size);
+        self.preemption.preempted_for.ungroup(app);
         if self.tree().app(location).blacklists().is_some() {
             let heartbeat = Some(self.heartbeats);
             self.ledger.tree.change_app(location, |app| app.blacklists_mut().master_heartbeat = heartbeat);
@@ -99,6 +101,20 @@ impl State {
         let app = tree.app(decision.location).id;
         let reservation = Reservation { app, key: decision.request, size: decision.size.clone() };
         self.reservations.reserve(&nodes[node], reservation, events);
+    }
+
+    /// One round of `FSPreemptionThread`, if preemption is on.
+    pub(crate) fn mark_victims(&mut self, shares: &dyn Shares, nodes: &mut impl NodeSearch) {
+        if let Some(settings) = &self.config.settings().preemption {
+            self.preemption.mark_victims(
+                &mut self.ledger,
+                &self.reservations,
+                shares,
+                nodes,
+                settings,
+                self.clock.now(),
+            );
+        }
     }
 
     /// Ends a container, if it is live.

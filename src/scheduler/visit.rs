@@ -225,7 +225,7 @@ impl<'a> Visit<'a> {
             Err(NoReservation::ContainerTooSmall)
         } else if !self.shares.is_starved(tree, self.location) {
             Err(NoReservation::NotStarved)
-        } else if preemption.on(self.node.id).iter().any(|preempted| preempted.attempt == ledger.apps[app].attempt) {
+        } else if preemption.preempted_for.amount(self.node.id, ledger.apps[app].attempt).is_some() {
             Err(NoReservation::PreemptedFor)
         } else if reservations.on(self.node.id).is_some_and(|reservation| reservation.app != app) {
             Err(NoReservation::ReservedByAnother)

@@ -263,6 +263,11 @@ impl FSLeafQueue {
         self.shares.share_of(self.app(slot))
     }
 
+    /// Whether that share is the application's weight times a figure of the leaf's.
+    pub(crate) fn has_share_by_weight(&self, slot: AppSlot) -> bool {
+        self.rules().gives_share_by_weight(self.app(slot))
+    }
+
     pub(super) fn total_demand(&self) -> &Resources {
         &self.demand
     }

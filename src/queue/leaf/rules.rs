@@ -1,9 +1,10 @@
 //! Everything outside an application that its key and signature depend on.
 
-use crate::config::Settings;
+use crate::config::{PolicyName, Settings};
 use crate::model::Resources;
 use crate::policy::calculator::Calculator;
 use crate::policy::order::Order;
+use crate::queue::app::FSAppAttempt;
 
 #[derive(Clone, Debug)]
 pub(crate) struct LeafRules {
@@ -36,6 +37,11 @@ impl LeafRules {
         } else {
             1.0
         }
+    }
+
+    #[inline]
+    pub(super) fn gives_share_by_weight(&self, app: &FSAppAttempt) -> bool {
+        app.is_in_division && self.order.policy != PolicyName::Fifo
     }
 
     pub(super) fn calculator(&self) -> Calculator<'_> {

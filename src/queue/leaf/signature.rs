@@ -6,7 +6,6 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::rules::LeafRules;
-use crate::config::PolicyName;
 use crate::model::Resources;
 use crate::queue::app::{FSAppAttempt, Master};
 use crate::queue::summary::{LeafSummary, MemoryVcores};
@@ -37,7 +36,7 @@ impl Flags {
     #[inline]
     fn of(app: &FSAppAttempt, rules: &LeafRules) -> Self {
         let is_min_share_starved = !app.min_share_starvation().is_zero();
-        let has_share_by_weight = app.is_in_division && rules.order.policy != PolicyName::Fifo;
+        let has_share_by_weight = rules.gives_share_by_weight(app);
         // Under fair an application with no demand for memory sorts last, whatever it uses.
         let is_ordered_by_usage = rules.order.custom.is_none() && app.demand.memory() != 0;
         let starved = if is_min_share_starved {

@@ -170,7 +170,8 @@ impl FairScheduler {
     }
 
     fn leave_queue(&mut self, app: AppId) -> FSAppAttempt {
-        let State { clock, ledger, admission, .. } = &mut self.state;
+        let State { clock, ledger, admission, preemption, .. } = &mut self.state;
+        preemption.preempted_for.ungroup(app);
         let attempt = ledger.remove_attempt(app);
         let application = &ledger.apps[app];
         admission.untrack(application, attempt.runnability());

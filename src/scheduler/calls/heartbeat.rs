@@ -6,7 +6,6 @@ use crate::model::{AppId, Error, Millis, NodeId, Resources};
 use crate::queue::{AppLocation, MemoryVcores, Orders};
 use crate::scheduler::decision::{Action, Decision, Opportunity};
 use crate::scheduler::engine::Appetite;
-use crate::scheduler::preemption::PreemptedFor;
 use crate::scheduler::visit::{Reserved, Visit};
 
 impl FairScheduler {
@@ -18,7 +17,7 @@ impl FairScheduler {
         self.begin_heartbeat(now, node, None)?;
         // Hadoop does not refresh what the cluster has free during a heartbeat.
         let available = self.state.ledger.available();
-        if !self.state.preemption.on(node).is_empty() {
+        if self.state.preemption.preempted_for.has_any(node) {
             self.assign_preempted(node, &available);
         }
         let mut is_reserved = self.state.reservations.on(node).is_some();
@@ -100,10 +99,13 @@ impl FairScheduler {
     #[cold]
     fn assign_preempted(&mut self, node: NodeId, available: &Resources) {
         self.state.preemption.clean_up(node, &self.state.ledger, &*self.engine);
-        // A copy, since each grant changes the node's list.
-        let list = self.state.preemption.on(node).to_vec();
-        for PreemptedFor { app, amount: mut owed, .. } in list {
-            let location = self.state.ledger.apps[app].location;
+        let preempted_for = &self.state.preemption.preempted_for;
+        // Grants only use room up, so a visit that comes to nothing now would do so in its turn too.
+        let list = preempted_for.in_order(node, |app| !self.is_visit_in_vain(node, app, available));
+        for listed in list {
+            let location = self.state.ledger.apps[listed.app].location;
+            let mut owed =
+                self.state.preemption.preempted_for.amount(node, listed.attempt).cloned().unwrap_or_default();
             while !owed.is_zero() {
                 let decision =
                     self.visit(node, location, available, |visit, listed| visit.decide_despite_blacklist(listed));
@@ -115,6 +117,13 @@ impl FairScheduler {
                 owed = owed.less(&decision.size);
             }
         }
+    }
+
+    fn is_visit_in_vain(&self, node: NodeId, app: AppId, available: &Resources) -> bool {
+        let (location, mut opportunities) = (self.state.ledger.apps[app].location, Vec::new());
+        let headroom = self.engine.headroom(&self.state, location.queue, available);
+        let visit = Visit::new(&self.state, &*self.engine, &self.state.ledger.nodes[node], &headroom, location);
+        visit.decide_despite_blacklist(&mut opportunities).is_none() && opportunities.is_empty()
     }
 
     /// Offers a reserved node to the application that reserved it. Returns whether the reservation was

@@ -50,7 +50,7 @@ impl FairScheduler {
             state.kill(id, Event::Lost);
         }
         state.reservations.unreserve(node, &mut state.ledger.events);
-        state.preemption.forget_node(node);
+        state.preemption.preempted_for.forget_node(node);
         state.ledger.remove_node(node);
         state.clock.trigger_tick();
         Ok(())

@@ -15,11 +15,12 @@ impl FairScheduler {
     /// # Errors
     /// [`Error::InvalidConfig`], after which the old allocations stay in force; [`Error::InvalidTime`].
     pub fn reload(&mut self, now: Millis, allocations: Allocations) -> Result<(), Error> {
-        let State { config, clock, ledger, admission, placement, .. } = &mut self.state;
+        let State { config, clock, ledger, admission, placement, preemption, .. } = &mut self.state;
         let new = Config::new(config.settings().clone(), allocations)?;
         clock.set(now)?;
         ledger.tree.reload(config.allocations(), &new, now);
         placement.reload(&new);
+        preemption.preempted_for.ungroup_all();
         admission.admit_after_reload(ledger, new.allocations());
         clock.schedule_sweep();
         *config = new;
@@ -34,6 +35,7 @@ impl FairScheduler {
     pub fn set_policy(&mut self, queue: &str, policy: impl Policy + 'static) -> Result<(), Error> {
         let id = self.queue(queue)?.id();
         self.state.ledger.tree.set_custom_policy(id, Arc::new(policy));
+        self.state.preemption.preempted_for.ungroup_all();
         Ok(())
     }
 }

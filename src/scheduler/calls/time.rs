@@ -82,11 +82,8 @@ impl FairScheduler {
     /// # Errors
     /// [`Error::InvalidTime`].
     pub fn preempt(&mut self, now: Millis) -> Result<(), Error> {
-        let State { config, clock, ledger, reservations, preemption, .. } = &mut self.state;
-        clock.set(now)?;
-        if let Some(settings) = &config.settings().preemption {
-            preemption.mark_victims(ledger, reservations, &*self.engine, settings, now);
-        }
+        self.state.clock.set(now)?;
+        self.engine.mark_victims(&mut self.state);
         Ok(())
     }
 

@@ -50,7 +50,7 @@ impl<'a> NodeView<'a> {
     /// then matter whatever the [`Appetite`](crate::scheduler::Appetite).
     #[inline]
     pub fn has_claims(&self) -> bool {
-        self.reserved_for().is_some() || !self.state.preemption.on(self.node.id).is_empty()
+        self.reserved_for().is_some() || self.state.preemption.preempted_for.has_any(self.node.id)
     }
 }
 

@@ -2,9 +2,11 @@
 
 mod descent;
 mod dirty_leaves;
+mod victim_nodes;
 
 use descent::Descent;
 use dirty_leaves::DirtyLeaves;
+use victim_nodes::VictimNodes;
 
 use super::decision::{Decision, Opportunity};
 use super::engine::{Appetite, EngineImpl};
@@ -16,10 +18,11 @@ use super::visit::Headroom;
 use crate::model::{Millis, QueueId, Resources};
 use crate::queue::{AllApps, AppLocation, AppSlot, ChildWalk, Cursor, MemoryVcores, Orders, QueueTree};
 
-/// The indexes themselves are in the queues. Apart from `dirty_leaves`, this is only reusable space.
+/// The indexes themselves are in the queues. Apart from the first two fields, this is only reusable space.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Indexed {
     dirty_leaves: DirtyLeaves,
+    victim_nodes: VictimNodes,
     cursor: Cursor,
     /// One for each level of the tree.
     walks: Vec<ChildWalk>,
@@ -86,6 +89,11 @@ impl EngineImpl for Indexed {
 
     fn find_starved(&mut self, state: &mut State) {
         self.dirty_leaves.check_all(state, &mut self.cursor);
+    }
+
+    fn mark_victims(&mut self, state: &mut State) {
+        self.victim_nodes.begin_round();
+        state.mark_victims(&StoredShares, &mut self.victim_nodes);
     }
 
     fn is_idle(&self, state: &State) -> bool {

@@ -64,7 +64,11 @@ impl Nodes {
     }
 
     pub(crate) fn in_name_order(&self) -> impl Iterator<Item = &Node> + Clone {
-        self.by_name.values().map(|&id| &self.all[id])
+        self.ids_in_name_order().map(|id| &self.all[id])
+    }
+
+    pub(crate) fn ids_in_name_order(&self) -> impl Iterator<Item = NodeId> + Clone {
+        self.by_name.values().copied()
     }
 
     #[inline]

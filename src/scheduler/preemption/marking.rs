@@ -2,8 +2,8 @@
 
 use std::cmp::Reverse;
 
-use super::state::{PreemptedFor, Preemption};
-use super::victims::{self, Search, Victims};
+use super::state::Preemption;
+use super::victims::{self, NodeSearch, Search, Victims};
 use crate::config;
 use crate::model::{AppId, Millis, Resources};
 use crate::scheduler::ledger::Ledger;
@@ -17,6 +17,7 @@ impl Preemption {
         ledger: &mut Ledger,
         reservations: &Reservations,
         shares: &dyn Shares,
+        nodes: &mut impl NodeSearch,
         settings: &config::Preemption,
         now: Millis,
     ) {
@@ -30,7 +31,7 @@ impl Preemption {
         for app in starved {
             // An attempt that began since is not starved for its predecessor.
             if self.of_attempt(app).is_listed {
-                self.mark_for(app, ledger, reservations, shares, kill_time);
+                self.mark_for(app, ledger, reservations, shares, nodes, kill_time);
                 self.back_off(app, ledger, kill_time + settings.wait_before_next_check);
             }
         }
@@ -43,13 +44,14 @@ impl Preemption {
         ledger: &mut Ledger,
         reservations: &Reservations,
         shares: &dyn Shares,
+        nodes: &mut impl NodeSearch,
         kill_time: Millis,
     ) {
         let attempt = ledger.tree.app(ledger.apps[app].location);
         for request in victims::starved_requests(ledger, attempt, self.starvation(attempt)) {
             for _ in 0..request.count {
                 let search = Search { ledger, reservations, preemption: self, shares };
-                match search.best(&request) {
+                match search.best(&request, nodes) {
                     Some(victims) if !victims.containers.is_empty() => self.mark(victims, app, ledger, kill_time),
                     // Nothing has changed, so the next search would end the same way.
                     _ => break,
@@ -67,13 +69,7 @@ impl Preemption {
             self.of_attempt_mut(container.app).marked += &container.size;
             self.pending_kills.push_back((kill_time, id));
         }
-        let attempt = ledger.apps[for_app].attempt;
-        let mut list = self.by_node.remove(victims.node).unwrap_or_default();
-        match list.iter_mut().find(|preempted| preempted.attempt == attempt) {
-            Some(preempted) => preempted.amount += &amount,
-            None => list.push(PreemptedFor { app: for_app, attempt, amount }),
-        }
-        self.by_node.insert(victims.node, list);
+        self.preempted_for.add(victims.node, for_app, ledger.apps[for_app].attempt, &amount);
     }
 
     /// `FSAppAttempt.preemptionTriggered`.

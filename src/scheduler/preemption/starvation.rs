@@ -160,6 +160,12 @@ impl StarvationCheck {
         for &slot in &self.cleared {
             set_min_share_starvation(tree, location(slot), &Resources::ZERO);
         }
+        let checked = self.fair_share.iter().chain(&self.min_share).map(|(slot, _)| slot).chain(&self.cleared);
+        for app in checked.map(|&slot| tree.app(location(slot))) {
+            if preemption.starvation(app).is_zero() {
+                preemption.preempted_for.ungroup(app.id);
+            }
+        }
     }
 }
 

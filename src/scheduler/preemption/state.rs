@@ -4,18 +4,11 @@ use std::collections::VecDeque;
 
 use slotmap::SecondaryMap;
 
+use super::preempted_for::{Listed, PreemptedFor, Verdict, group_of};
 use crate::model::{AppId, ContainerId, Millis, NodeId, QueueId, Resources};
 use crate::queue::{FSAppAttempt, QueueTree};
 use crate::scheduler::ledger::{Ledger, LiveContainer};
 use crate::scheduler::shares::Shares;
-
-/// Room on one node that is being freed for one attempt: `FSSchedulerNode.resourcesPreemptedForApp`.
-#[derive(Clone, Debug)]
-pub(crate) struct PreemptedFor {
-    pub(crate) app: AppId,
-    pub(crate) attempt: u64,
-    pub(crate) amount: Resources,
-}
 
 /// What preemption knows of an application's present attempt.
 #[derive(Clone, Debug, Default)]
@@ -28,6 +21,13 @@ pub(super) struct OfAttempt {
     pub(super) is_listed: bool,
     /// What its marked containers hold.
     pub(super) marked: Resources,
+}
+
+impl OfAttempt {
+    /// `FSAppAttempt.getStarvation`: of its fair share and of its queue's minimum together.
+    fn starvation(&self, app: &FSAppAttempt) -> Resources {
+        &self.fair_share_starvation + app.min_share_starvation()
+    }
 }
 
 static UNTOUCHED: OfAttempt = OfAttempt {
@@ -48,8 +48,10 @@ pub(crate) struct Preemption {
     pub(super) pending_kills: VecDeque<(Millis, ContainerId)>,
     /// Applications that are backed off, by when that ends.
     pub(super) backoffs: VecDeque<(Millis, AppId)>,
-    /// Oldest first. Those of attempts that have ended go at the node's next heartbeat.
-    pub(super) by_node: SecondaryMap<NodeId, Vec<PreemptedFor>>,
+    /// An attempt that has ended stays listed until the node's next heartbeat.
+    pub(crate) preempted_for: PreemptedFor,
+    /// Whether to test and visit each master on those lists, as Hadoop does. It changes no decision.
+    forms_no_groups: bool,
     by_app: SecondaryMap<AppId, Box<OfAttempt>>,
     /// An attempt that is not here was last at its share when it began.
     last_at_fair_share: SecondaryMap<AppId, Millis>,
@@ -58,6 +60,12 @@ pub(crate) struct Preemption {
 }
 
 impl Preemption {
+    /// For the naive engine.
+    pub(crate) fn form_no_groups(&mut self) {
+        self.forms_no_groups = true;
+        self.preempted_for.ungroup_all();
+    }
+
     pub(super) fn of_attempt(&self, app: AppId) -> &OfAttempt {
         self.by_app.get(app).map_or(&UNTOUCHED, |of_attempt| of_attempt)
     }
@@ -74,9 +82,8 @@ impl Preemption {
         &self.of_attempt(app).fair_share_starvation
     }
 
-    /// `FSAppAttempt.getStarvation`: of its fair share and of its queue's minimum together.
     pub(super) fn starvation(&self, app: &FSAppAttempt) -> Resources {
-        self.fair_share_starvation(app.id) + app.min_share_starvation()
+        self.of_attempt(app.id).starvation(app)
     }
 
     pub(crate) fn next_starvation_check(&self, app: AppId) -> Millis {
@@ -140,33 +147,41 @@ impl Preemption {
         self.pending_kills.pop_front_if(|&mut (time, _)| time <= now).map(|(_, id)| id)
     }
 
-    /// For whom room is being freed on this node, oldest first.
-    #[inline]
-    pub(crate) fn on(&self, node: NodeId) -> &[PreemptedFor] {
-        self.by_node.get(node).map_or(&[], Vec::as_slice)
-    }
-
     /// `FSSchedulerNode.cleanupPreemptionList`: drops the attempts that have ended or are no longer starved.
     pub(crate) fn clean_up(&mut self, node: NodeId, ledger: &Ledger, shares: &dyn Shares) {
-        let Some(mut list) = self.by_node.remove(node) else { return };
-        list.retain(|preempted| {
-            ledger.apps.get(preempted.app).is_ok_and(|application| {
-                application.attempt == preempted.attempt
-                    && shares.is_starved(&ledger.tree, application.location)
-                    && !self.starvation(ledger.tree.app(application.location)).is_zero()
-            })
+        let is_below_share = |app: AppId| shares.is_below_share(&ledger.tree, ledger.apps[app].location);
+        // Only a group that is below its share is sure to be starved throughout.
+        while let Some(group) =
+            self.preempted_for.groups(node).iter().find(|group| !is_below_share(group.members[0].app))
+        {
+            group.members.clone().iter().for_each(|listed| self.preempted_for.ungroup(listed.app));
+        }
+        let by_app = &self.by_app;
+        self.preempted_for.sort_out(node, |listed| {
+            let application = ledger.apps.get(listed.app).ok().filter(|it| it.attempt == listed.attempt);
+            let Some(location) = application.map(|application| application.location) else { return Verdict::Drop };
+            let of_attempt = by_app.get(listed.app).map_or(&UNTOUCHED, |of_attempt| of_attempt);
+            if of_attempt.starvation(ledger.tree.app(location)).is_zero() || !shares.is_starved(&ledger.tree, location)
+            {
+                return Verdict::Drop;
+            }
+            let key = group_of(&ledger.tree, location).filter(|_| !self.forms_no_groups && is_below_share(listed.app));
+            key.map_or(Verdict::Keep, Verdict::Group)
         });
-        self.by_node.insert(node, list);
     }
 
-    /// `FSSchedulerNode.allocateContainer`: a grant counts against what was preempted there for its attempt.
-    #[cold]
-    pub(crate) fn count_grant(&mut self, node: NodeId, attempt: u64, size: &Resources) {
-        let Some(list) = self.by_node.get_mut(node) else { return };
-        for preempted in list.iter_mut().filter(|preempted| preempted.attempt == attempt) {
-            preempted.amount -= &preempted.amount.min(size);
-        }
-        list.retain(|preempted| !preempted.amount.is_zero());
+    /// For [`reference::check`](crate::reference::check): an application that is in the wrong group on this node.
+    pub(crate) fn wrongly_grouped(&self, node: NodeId, ledger: &Ledger) -> Option<AppId> {
+        self.preempted_for.groups(node).iter().find_map(|group| {
+            let belongs = |listed: &&Listed| {
+                ledger.apps.get(listed.app).is_ok_and(|application| {
+                    application.attempt == listed.attempt
+                        && group_of(&ledger.tree, application.location).as_ref() == Some(&group.key)
+                        && !self.starvation(ledger.tree.app(application.location)).is_zero()
+                })
+            };
+            group.members.iter().find(|listed| !belongs(listed)).map(|listed| listed.app)
+        })
     }
 
     #[cold]
@@ -177,9 +192,5 @@ impl Preemption {
     pub(crate) fn forget_attempt(&mut self, app: AppId) {
         self.by_app.remove(app);
         self.last_at_fair_share.remove(app);
-    }
-
-    pub(crate) fn forget_node(&mut self, node: NodeId) {
-        self.by_node.remove(node);
     }
 }

@@ -6,7 +6,7 @@
 
 use super::state::Preemption;
 use crate::model::{ContainerId, NodeId, Resources};
-use crate::queue::{Entry, FSAppAttempt, PlaceId};
+use crate::queue::{AppLocation, Entry, FSAppAttempt, PlaceId};
 use crate::scheduler::ledger::{Ledger, LiveContainer, Node};
 use crate::scheduler::reservations::Reservations;
 use crate::scheduler::shares::Shares;
@@ -91,15 +91,22 @@ pub(super) fn starved_requests(ledger: &Ledger, app: &FSAppAttempt, starvation: 
 }
 
 /// Containers on one node whose end would make room for one container of a starved request.
-pub(super) struct Victims {
+pub(crate) struct Victims {
     pub(super) node: NodeId,
     pub(super) containers: Vec<ContainerId>,
-    masters: usize,
+    pub(crate) masters: usize,
+}
+
+/// How an engine goes through the nodes.
+pub(crate) trait NodeSearch {
+    /// `identifyContainersToPreemptForOneContainer`: of the nodes that `holds` accepts, the first by name
+    /// whose victims include fewest masters.
+    fn best_among(&mut self, search: &Search<'_>, holds: impl Fn(&Node) -> bool, size: &Resources) -> Option<Victims>;
 }
 
 /// All that a search for victims reads. It changes nothing.
-pub(super) struct Search<'a> {
-    pub(super) ledger: &'a Ledger,
+pub(crate) struct Search<'a> {
+    pub(crate) ledger: &'a Ledger,
     pub(super) reservations: &'a Reservations,
     pub(super) preemption: &'a Preemption,
     pub(super) shares: &'a dyn Shares,
@@ -107,32 +114,17 @@ pub(super) struct Search<'a> {
 
 impl Search<'_> {
     /// A request that is not strict looks beyond the nodes that it names, if that spares masters.
-    pub(super) fn best(&self, request: &StarvedRequest) -> Option<Victims> {
-        let nodes = self.ledger.nodes.in_name_order();
-        let inside = self.best_among(nodes.clone().filter(|node| request.scope.holds(node)), &request.size)?;
-        if inside.masters == 0 || request.is_strict {
+    pub(super) fn best(&self, request: &StarvedRequest, nodes: &mut impl NodeSearch) -> Option<Victims> {
+        let inside = nodes.best_among(self, |node| request.scope.holds(node), &request.size)?;
+        if inside.masters == 0 || request.is_strict || request.scope == Scope::Anywhere {
             return Some(inside);
         }
-        let outside = self.best_among(nodes.filter(|node| !request.scope.holds(node)), &request.size);
+        let outside = nodes.best_among(self, |node| !request.scope.holds(node), &request.size);
         Some(outside.filter(|outside| outside.masters < inside.masters).unwrap_or(inside))
     }
 
-    /// `identifyContainersToPreemptForOneContainer`: the first of the nodes that cost fewest masters.
-    fn best_among<'n>(&self, nodes: impl Iterator<Item = &'n Node>, size: &Resources) -> Option<Victims> {
-        let mut best: Option<Victims> = None;
-        for victims in nodes.filter_map(|node| self.on_node(node, size)) {
-            if victims.masters == 0 {
-                return Some(victims);
-            }
-            if best.as_ref().is_none_or(|best| victims.masters < best.masters) {
-                best = Some(victims);
-            }
-        }
-        best
-    }
-
     /// `identifyContainersToPreemptOnNode`.
-    fn on_node(&self, node: &Node, size: &Resources) -> Option<Victims> {
+    pub(crate) fn on_node(&self, node: &Node, size: &Resources) -> Option<Victims> {
         let mut candidates: Vec<&LiveContainer> =
             self.ledger.containers_on(node).filter(|container| !container.is_marked).collect();
         candidates.sort_by_cached_key(|container| {
@@ -140,9 +132,7 @@ impl Search<'_> {
             let age = i128::from(app_number) << 32 | i128::from(container.number);
             (container.is_master, if container.is_master { age } else { -age })
         });
-        let preempted = self.preemption.on(node.id).iter().map(|preempted| &preempted.amount);
-        let reserved = self.reservations.on(node.id).map(|reservation| &reservation.size);
-        let mut room = node.free.less(&preempted.chain(reserved).sum());
+        let mut room = self.room_on(node);
         let mut chosen: Vec<&LiveContainer> = Vec::new();
         // Hadoop looks at one container, and may take it, before it first looks at the room.
         for container in candidates {
@@ -159,17 +149,28 @@ impl Search<'_> {
         None
     }
 
-    /// `FSAppAttempt.canContainerBePreempted`: its application must still have its fair share without
-    /// this container, those marked already and those `chosen` with it.
+    /// What the node has free and has not promised to anybody.
+    pub(crate) fn room_on(&self, node: &Node) -> Resources {
+        let preempted = self.preemption.preempted_for.total(node.id);
+        let reserved = self.reservations.on(node.id).map(|reservation| &reservation.size);
+        node.free.less(&preempted.into_iter().chain(reserved).sum())
+    }
+
+    /// `FSAppAttempt.canContainerBePreempted`, if those `chosen` are taken too.
     fn can_be_preempted(&self, container: &LiveContainer, chosen: &[&LiveContainer]) -> bool {
-        let (tree, location) = (&self.ledger.tree, container.location);
-        let is_protected = container.is_master && !self.ledger.apps[container.app].is_master_preemptable;
-        if is_protected || !tree[location.queue].limits.is_preemptable {
-            return false;
-        }
         let of_same_app = chosen.iter().filter(|other| other.app == container.app).map(|other| &other.size);
-        let marked = &self.preemption.of_attempt(container.app).marked;
-        let left = &tree.app(location).usage - &of_same_app.chain([&container.size, marked]).sum();
-        !tree.calculator(location.queue).is_below(&left, &self.shares.share(tree, location))
+        !self.is_protected(container) && self.can_spare(container.location, &of_same_app.chain([&container.size]).sum())
+    }
+
+    pub(crate) fn is_protected(&self, container: &LiveContainer) -> bool {
+        container.is_master && !self.ledger.apps[container.app].is_master_preemptable
+    }
+
+    /// Whether an application may lose this much as well as its marked containers. It must keep its fair share.
+    pub(crate) fn can_spare(&self, location: AppLocation, amount: &Resources) -> bool {
+        let (tree, app) = (&self.ledger.tree, self.ledger.tree.app(location));
+        let left = &(&app.usage - &self.preemption.of_attempt(app.id).marked) - amount;
+        tree[location.queue].limits.is_preemptable
+            && !tree.calculator(location.queue).is_below(&left, &self.shares.share(tree, location))
     }
 }
