@@ -1,11 +1,13 @@
-//! An ordered set with subtree summaries. It knows nothing of YARN.
+//! Ordered sets that know nothing of YARN: one with subtree summaries, and [`Bits`].
 //!
 //! [`Tournament`] is a tournament tree in a flat array. The vertices at the bottom are the *slots*, one
 //! for each member. Each other vertex holds the least key and the merged summary beneath it. A change of
 //! key rewrites part of one path: there is nothing to rebalance, no pointer to chase and nothing to allocate.
 
+mod bits;
 mod walk;
 
+pub(crate) use bits::Bits;
 pub(crate) use walk::{Branch, Walk};
 
 /// A totally ordered key that also says whose it is.

@@ -43,8 +43,15 @@ impl Calculator<'_> {
         descending(left).partial_cmp(&descending(right)).unwrap_or(Ordering::Equal)
     }
 
+    #[inline]
     fn dominant_share(self, amounts: &Resources) -> f64 {
-        self.shares(amounts).fold(0.0, f64::max)
+        let share = |index: usize| match self.cluster.get(index) {
+            0 => 0.0,
+            total => amounts.get(index) as f64 / total as f64,
+        };
+        (2..self.cluster.width())
+            .map(share)
+            .fold(share(Resources::MEMORY).max(share(Resources::VCORES)).max(0.0), f64::max)
     }
 
     /// The part of the cluster that each amount is, for the resources that the cluster has.

@@ -29,11 +29,11 @@ impl TieBreak {
     }
 }
 
-/// A key in one of two widths. The `item` that ends it names its owner and breaks the last tie.
+/// A key in one of two widths. The `item` that ends it names its owner.
 pub(crate) trait SortKey: Key {
     fn of_app(order: &Order, app: &Contender<'_>, tie: TieBreak, item: u32) -> Self;
-    /// `item` is the queue's position among its siblings by name.
-    fn of_queue(order: &Order, queue: &Contender<'_>, item: u32) -> Self;
+    /// `by_name` is a number that orders the siblings as their names do.
+    fn of_queue(order: &Order, queue: &Contender<'_>, by_name: u32, item: u32) -> Self;
     /// Under fair or drf, the least key of an application with demand whose memory or dominant
     /// share, over its weight, is `load`.
     fn at_load(order: &Order, load: f64) -> Self;
@@ -95,7 +95,7 @@ impl SortKey for Narrow {
     }
 
     #[inline]
-    fn of_queue(order: &Order, queue: &Contender<'_>, item: u32) -> Self {
+    fn of_queue(order: &Order, queue: &Contender<'_>, by_name: u32, item: u32) -> Self {
         let [first, second, third] = match order.policy {
             PolicyName::Fair => fair_queue_rank(queue),
             PolicyName::Drf => {
@@ -104,7 +104,7 @@ impl SortKey for Narrow {
             }
             PolicyName::Fifo => [0; 3],
         };
-        Self::new([first, second], u128::from(third) << 64 | u128::from(item))
+        Self::new([first, second], u128::from(third) << 64 | u128::from(by_name) << 32 | u128::from(item))
     }
 
     fn at_load(order: &Order, load: f64) -> Self {
@@ -178,8 +178,8 @@ impl SortKey for Wide {
         Self::of(order, app, tie.0 | u128::from(item))
     }
 
-    fn of_queue(order: &Order, queue: &Contender<'_>, item: u32) -> Self {
-        Self::of(order, queue, u128::from(item))
+    fn of_queue(order: &Order, queue: &Contender<'_>, by_name: u32, item: u32) -> Self {
+        Self::of(order, queue, u128::from(by_name) << 32 | u128::from(item))
     }
 
     fn at_load(_: &Order, load: f64) -> Self {

@@ -4,10 +4,10 @@
 //! maximum. Hadoop finds that ratio by a fixed search whose rounding shows in the shares, so the
 //! search here probes the same points.
 
-const BISECTIONS: usize = 25;
+const BISECTIONS: u32 = 25;
 
 /// What decides one member's share of one resource.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct ShareSpec {
     pub(crate) weight: f32,
     pub(crate) minimum: i64,
@@ -53,6 +53,16 @@ pub(crate) fn share_per_weight(members: impl Iterator<Item = (ShareSpec, u32)> +
         }
     }
     high
+}
+
+/// A ratio that gives so many members of weight 1 the shares that [`share_per_weight`] gives them.
+#[inline]
+pub(crate) fn share_per_unit_weight(count: u32, total: i64) -> f64 {
+    // While the bisection can reach every whole number, it ends at the first that is enough.
+    match u64::try_from(total).ok().filter(|_| count > 0).map(|total| total.div_ceil(u64::from(count))) {
+        Some(share) if share <= 1 << BISECTIONS => share as f64,
+        _ => share_per_weight(std::iter::once((ShareSpec::unbounded(1.0), count)), total),
+    }
 }
 
 fn sum(members: impl Iterator<Item = (ShareSpec, u32)>, amount: impl Fn(ShareSpec) -> i64) -> i64 {

@@ -2,7 +2,7 @@
 
 use super::key::{Narrow, SortKey, TieBreak, Wide, is_needy_under_drf};
 use super::order::Order;
-use super::shares::ShareSpec;
+use super::shares::{ShareSpec, share_per_unit_weight, share_per_weight};
 use super::{Contender, Rank};
 use crate::config::PolicyName;
 use crate::model::Resources;
@@ -31,7 +31,7 @@ fn assert_ascending<K: SortKey>(keys: impl IntoIterator<Item = K>) {
 
 /// Named in reverse, so that a tie puts them in the wrong order.
 fn queue_keys<K: SortKey>(order: &Order, queues: &[Contender<'_>]) -> Vec<K> {
-    queues.iter().zip((0..9).rev()).map(|(queue, name)| K::of_queue(order, queue, name)).collect()
+    queues.iter().zip((0..9).rev()).map(|(queue, name)| K::of_queue(order, queue, name, 9 - name)).collect()
 }
 
 #[test]
@@ -73,7 +73,7 @@ fn under_fair_members_without_weight_go_by_usage() {
 #[test]
 fn under_drf_a_member_without_weight_goes_last_even_where_it_uses_nothing() {
     let (order, memory) = (order(PolicyName::Drf, 3), Resources::new(1_024, 0));
-    let key = |usage, weight, name| Wide::of_queue(&order, &member(usage, weight), name);
+    let key = |usage, weight, name| Wide::of_queue(&order, &member(usage, weight), name, 9 - name);
     assert_ascending([key(&CLUSTER, 0.5, 9), key(&memory, 0.0, 1), key(&CLUSTER, 0.0, 2), key(&memory, 0.0, 3)]);
 }
 
@@ -95,4 +95,20 @@ fn only_drf_has_keys_to_rebuild_after_a_resize() {
 fn a_member_without_weight_gets_its_minimum_unrounded() {
     let minimum = (1 << 53) + 1;
     assert_eq!(ShareSpec { weight: 0.0, minimum, maximum: i64::MAX }.share_at(1e30), minimum);
+}
+
+#[test]
+fn the_short_cut_for_unit_weights_gives_the_shares_of_the_search() {
+    let (unit, mut random) = (ShareSpec::unbounded(1.0), fastrand::Rng::with_seed(1));
+    for _ in 0..20_000 {
+        let (count, power) = (random.u32(..40).pow(random.u32(1..=3)), 1 << random.u32(..30));
+        let share = if random.bool() { power } else { random.i64(..=power).rem_euclid(power) };
+        let total = share * i64::from(count) + random.i64(-2..=2);
+        let searched = share_per_weight([(unit, count)].into_iter(), total);
+        assert_eq!(
+            unit.share_at(share_per_unit_weight(count, total)),
+            unit.share_at(searched),
+            "{total} among {count}"
+        );
+    }
 }

@@ -62,6 +62,8 @@ pub struct FSAppAttempt {
     pub(crate) master: Master,
     /// Whether starvation checks skip it, because victims were sought for it a short while ago.
     pub(crate) is_backed_off: bool,
+    /// Whether it holds all the reservations that `reservable-nodes` allows in the whole cluster.
+    pub(crate) is_at_reservation_limit: bool,
     /// The head of its list of containers.
     pub(crate) newest_container: Option<NonZeroU32>,
     /// In this attempt and all before it.

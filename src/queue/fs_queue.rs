@@ -3,7 +3,7 @@
 use super::leaf::FSLeafQueue;
 use super::limits::Limits;
 use super::parent::{ChildPosition, FSParentQueue};
-use super::summary::{MemoryVcores, SubtreeSummary};
+use super::summary::{MemoryVcores, RequestSummary, SubtreeSummary};
 use crate::demand::Summary;
 use crate::model::{Millis, QueueId, Resources};
 use crate::policy::Contender;
@@ -108,7 +108,7 @@ impl FSQueue {
     pub(crate) fn children(&self) -> &[QueueId] {
         match &self.kind {
             Kind::Leaf(_) => &[],
-            Kind::Parent(parent) => &parent.children,
+            Kind::Parent(parent) => parent.children(),
         }
     }
 
@@ -157,31 +157,35 @@ impl FSQueue {
             self.maximum.memory().wrapping_sub(self.usage.memory()),
             self.maximum.vcores().wrapping_sub(self.usage.vcores()),
         );
-        let apps = match &self.kind {
-            Kind::Leaf(leaf) => leaf.summary(),
+        let (tasks, masters, least_available) = match &self.kind {
+            Kind::Leaf(leaf) => {
+                let apps = leaf.summary();
+                (apps.tasks, apps.masters, self.available_for_masters(apps.masters))
+            }
             Kind::Parent(parent) => {
                 let children = parent.summary();
-                return if children.smallest_request.fits_in(headroom) { children } else { SubtreeSummary::EMPTY };
+                (children.tasks, children.masters, children.least_available)
             }
         };
-        let may_reserve = apps.may_reserve();
-        let mut summary = SubtreeSummary::EMPTY;
-        if apps.smallest_task.fits_in(headroom) {
-            summary = SubtreeSummary {
-                smallest_request: apps.smallest_task,
-                least_available: MemoryVcores::ANY,
-                may_reserve,
-            };
+        let tasks = tasks.within(headroom);
+        if !least_available.is_none() && masters.smallest.fits_in(headroom) {
+            SubtreeSummary { tasks, masters, least_available }
+        } else {
+            SubtreeSummary { tasks, ..SubtreeSummary::EMPTY }
         }
-        if apps.smallest_master.fits_in(headroom)
-            && let Some(memory) = self.available_for_master(Resources::MEMORY, apps.smallest_master.memory)
-            && let Some(vcores) = self.available_for_master(Resources::VCORES, apps.smallest_master.vcores)
+    }
+
+    /// The least that the cluster must have free before `maxAMShare` admits one of these masters.
+    #[inline]
+    fn available_for_masters(&self, masters: RequestSummary) -> MemoryVcores {
+        if !masters.is_empty()
+            && let Some(memory) = self.available_for_master(Resources::MEMORY, masters.smallest.memory)
+            && let Some(vcores) = self.available_for_master(Resources::VCORES, masters.smallest.vcores)
         {
-            let least_available = MemoryVcores::new(memory, vcores);
-            summary =
-                summary.merge(SubtreeSummary { smallest_request: apps.smallest_master, least_available, may_reserve });
+            MemoryVcores::new(memory, vcores)
+        } else {
+            MemoryVcores::NONE
         }
-        summary
     }
 
     /// The least of one resource that the cluster must have free before `maxAMShare` admits a master

@@ -60,6 +60,11 @@ impl Limits {
         }
     }
 
+    /// Whether it limits any resource.
+    pub(crate) fn has_maximum(&self) -> bool {
+        !matches!(&self.maximum, Limit::Amounts(amounts) if amounts.iter().all(|&amount| amount == i64::MAX))
+    }
+
     /// `FSQueue.getMaxShare`: the configured maximum in this cluster, or the minimum if that is more.
     pub(crate) fn maximum_in(&self, cluster: &Resources, resource_count: usize) -> Resources {
         self.maximum.resolve(cluster, resource_count).max(&self.minimum)

@@ -1,6 +1,6 @@
 //! One node as it looks from within a queue, and the test of a summary against it.
 
-use super::summary::{LeafSummary, MemoryVcores, SubtreeSummary};
+use super::summary::{LeafSummary, MemoryVcores, RequestSummary, SubtreeSummary};
 use crate::model::Resources;
 
 pub(crate) struct Offer<'a> {
@@ -20,21 +20,21 @@ impl Offer<'_> {
     /// False only if the offer can change nothing beneath these queues.
     #[inline]
     pub(super) fn may_affect_subtree(&self, summary: SubtreeSummary) -> bool {
-        summary.least_available.fits_in(self.available) & self.may_affect(summary.smallest_request, summary.may_reserve)
+        self.may_affect(summary.tasks)
+            || summary.least_available.fits_in(self.available) && self.may_affect(summary.masters)
     }
 
     /// False only if the offer can change nothing in these classes.
     #[inline]
     pub(super) fn may_affect_classes(&self, summary: LeafSummary) -> bool {
-        let LeafSummary { smallest_task, smallest_master, .. } = summary;
-        self.may_affect(smallest_task, summary.may_reserve())
-            || self.may_affect(smallest_master, summary.may_reserve())
-                && self.master_headroom.is_none_or(|headroom| smallest_master.fits_in(MemoryVcores::of(headroom)))
+        let is_within_share = |headroom| summary.masters.smallest.fits_in(MemoryVcores::of(headroom));
+        self.may_affect(summary.tasks)
+            || self.may_affect(summary.masters) && self.master_headroom.is_none_or(is_within_share)
     }
 
     #[inline]
-    fn may_affect(&self, size: MemoryVcores, may_reserve: bool) -> bool {
-        size.fits_in(MemoryVcores::of(self.largest))
-            & (size.fits_in(MemoryVcores::of(self.free)) | may_reserve | self.is_opportunity)
+    fn may_affect(&self, RequestSummary { smallest, may_reserve, .. }: RequestSummary) -> bool {
+        smallest.fits_in(MemoryVcores::of(self.largest))
+            & (smallest.fits_in(MemoryVcores::of(self.free)) | may_reserve | self.is_opportunity)
     }
 }

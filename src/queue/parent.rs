@@ -19,24 +19,30 @@ pub(crate) struct ChildWalk {
 /// Where its parent's index has a queue.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct ChildPosition {
-    /// Its position among its siblings by name.
-    slot: u32,
+    pub(super) slot: u32,
+    /// Orders the siblings as their names do, and so breaks ties. Gaps leave room for new ones.
+    pub(super) by_name: u32,
     /// Whether the parent counts it among the children that no key can order.
     is_unranked: bool,
 }
 
 impl ChildPosition {
-    /// For the child at this position among its siblings, in an index that has just been emptied.
-    pub(super) fn new(slot: usize) -> Self {
-        Self { slot: slot as u32, is_unranked: false }
+    /// For a child that is not in the index yet.
+    pub(super) fn new(slot: u32, by_name: u32) -> Self {
+        Self { slot, by_name, is_unranked: false }
     }
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct FSParentQueue {
     order: Order,
-    /// By name, so that a child's slot in the index also breaks its ties.
-    pub(super) children: Vec<QueueId>,
+    /// By name.
+    children: Vec<QueueId>,
+    /// The slot of each of `children`.
+    slots: Vec<u32>,
+    /// The child in each slot, unless that is free.
+    by_slot: Vec<QueueId>,
+    free_slots: Vec<u32>,
     /// The children that could use some offer.
     index: ByWidth<Tournament<Narrow, SubtreeSummary>, Tournament<Wide, SubtreeSummary>>,
     /// How many of those no key can order. See [`is_unranked`].
@@ -55,6 +61,9 @@ impl FSParentQueue {
             index: ByWidth::empty(order.is_wide()),
             order,
             children: Vec::new(),
+            slots: Vec::new(),
+            by_slot: Vec::new(),
+            free_slots: Vec::new(),
             unranked: 0,
             changed: Vec::new(),
             demand: Resources::ZERO,
@@ -65,6 +74,31 @@ impl FSParentQueue {
     #[inline]
     pub(super) fn order(&self) -> &Order {
         &self.order
+    }
+
+    /// By name.
+    #[inline]
+    pub(super) fn children(&self) -> &[QueueId] {
+        &self.children
+    }
+
+    /// Adds a child at this index among its siblings, and returns its slot.
+    pub(super) fn insert(&mut self, index: usize, child: QueueId) -> u32 {
+        let slot = self.free_slots.pop().unwrap_or(self.by_slot.len() as u32);
+        self.by_slot.resize(self.by_slot.len().max(slot as usize + 1), child);
+        self.by_slot[slot as usize] = child;
+        self.children.insert(index, child);
+        self.slots.insert(index, slot);
+        slot
+    }
+
+    /// Only for a child that is not in the index.
+    pub(super) fn remove(&mut self, child: QueueId) {
+        if let Some(index) = self.children.iter().position(|&other| other == child) {
+            self.children.remove(index);
+            self.free_slots.push(self.slots.remove(index));
+        }
+        self.changed.retain(|&other| other != child);
     }
 
     pub(super) fn set_order(&mut self, order: Order) {
@@ -90,14 +124,14 @@ impl FSParentQueue {
         child: &Contender<'_>,
         summary: SubtreeSummary,
     ) -> ChildPosition {
-        let slot = position.slot;
+        let ChildPosition { slot, by_name, .. } = position;
         either_width!(&mut self.index, index => {
-            index.set_key(slot, if summary.is_empty() { Key::ABSENT } else { SortKey::of_queue(&self.order, child, slot) });
+            index.set_key(slot, if summary.is_empty() { Key::ABSENT } else { SortKey::of_queue(&self.order, child, by_name, slot) });
             index.set_summary(slot, summary);
         });
         let is_unranked = is_unranked(&self.order, child) && !summary.is_empty();
         self.unranked = self.unranked + u32::from(is_unranked) - u32::from(position.is_unranked);
-        ChildPosition { slot, is_unranked }
+        ChildPosition { is_unranked, ..position }
     }
 
     /// Of all the children together.
@@ -124,7 +158,7 @@ impl FSParentQueue {
             let mut wanted = self.indexed_children(contender).into_iter().filter(|&(_, summary)| is_wanted(summary));
             return wanted.find_map(|(child, _)| try_child(child));
         }
-        let try_slot = |slot: u32| try_child(self.children[slot as usize]);
+        let try_slot = |slot: u32| try_child(self.by_slot[slot as usize]);
         match &self.index {
             ByWidth::Narrow(index) => space.narrow.find(index, is_wanted, try_slot),
             ByWidth::Wide(index) => space.wide.find(index, is_wanted, try_slot),
@@ -140,41 +174,41 @@ impl FSParentQueue {
         either_width!(&self.index, index => {
             let mut slots = Vec::new();
             if self.unranked > 0 {
-                slots = self.sorted_slots(contender);
+                slots.extend(self.sorted(contender).into_iter().map(|index| self.slots[index as usize]));
             } else {
                 Walk::default().find(index, |summary| !summary.is_empty(), |slot| {
                     slots.push(slot);
                     None::<()>
                 });
             }
-            let children = slots.into_iter().map(|slot| (self.children[slot as usize], index.summary_of_slot(slot)));
+            let children = slots.into_iter().map(|slot| (self.by_slot[slot as usize], index.summary_of_slot(slot)));
             children.filter(|(_, summary)| !summary.is_empty()).collect()
         })
     }
 
     /// All the children in policy order, by a sort.
     pub(super) fn sorted_children<'a>(&self, contender: impl Fn(QueueId) -> Contender<'a>) -> Vec<QueueId> {
-        self.sorted_slots(contender).into_iter().map(|slot| self.children[slot as usize]).collect()
+        self.sorted(contender).into_iter().map(|index| self.children[index as usize]).collect()
     }
 
-    /// Each unranked child goes before the first sibling that is not needy and has a later name.
-    /// Wherever Hadoop's comparisons form an order at all, that is their order.
-    fn sorted_slots<'a>(&self, contender: impl Fn(QueueId) -> Contender<'a>) -> Vec<u32> {
-        let (order, child) = (&self.order, |slot: u32| contender(self.children[slot as usize]));
+    /// Gives indexes into `children`. Each unranked child goes before the first sibling that is not needy
+    /// and has a later name. Wherever Hadoop's comparisons form an order at all, that is their order.
+    fn sorted<'a>(&self, contender: impl Fn(QueueId) -> Contender<'a>) -> Vec<u32> {
+        let (order, child) = (&self.order, |index: u32| contender(self.children[index as usize]));
         let (unranked, mut ranked): (Vec<u32>, Vec<u32>) =
-            (0..self.children.len() as u32).partition(|&slot| is_unranked(order, &child(slot)));
+            (0..self.children.len() as u32).partition(|&index| is_unranked(order, &child(index)));
         if order.is_wide() {
-            ranked.sort_by_cached_key(|&slot| Wide::of_queue(order, &child(slot), slot));
+            ranked.sort_by_cached_key(|&index| Wide::of_queue(order, &child(index), index, index));
         } else {
-            ranked.sort_by_cached_key(|&slot| Narrow::of_queue(order, &child(slot), slot));
+            ranked.sort_by_cached_key(|&index| Narrow::of_queue(order, &child(index), index, index));
         }
         let mut unranked = unranked.into_iter().peekable();
         let mut merged = Vec::with_capacity(self.children.len());
-        for slot in ranked {
-            if !is_needy_under_drf(order, &child(slot)) {
-                merged.extend(std::iter::from_fn(|| unranked.next_if(|&earlier| earlier < slot)));
+        for index in ranked {
+            if !is_needy_under_drf(order, &child(index)) {
+                merged.extend(std::iter::from_fn(|| unranked.next_if(|&earlier| earlier < index)));
             }
-            merged.push(slot);
+            merged.push(index);
         }
         merged.extend(unranked);
         merged

@@ -47,7 +47,7 @@ impl Request {
 
     /// Whether every node is offered the same size, once the locality level allows it.
     #[inline]
-    pub(super) fn is_uniform(&self) -> bool {
+    pub(crate) fn is_uniform(&self) -> bool {
         !self.anywhere.is_strict && self.places.as_ref().is_none_or(|places| places.is_uniform)
     }
 

@@ -5,7 +5,7 @@ use std::ops::Deref;
 use super::{Breach, Call, Checker, Reply};
 use crate::config::Allocations;
 use crate::model::{AppId, AppSpec, Ask, ContainerId, Error, Event, Millis, NodeId, NodeSpec, Resources};
-use crate::scheduler::{Appetite, FairScheduler};
+use crate::scheduler::FairScheduler;
 
 /// It has the methods of [`FairScheduler`] that a simulation calls, and lends the scheduler only for
 /// reading, so no change can pass the checker by. Without a checker a call costs one branch.
@@ -103,8 +103,8 @@ impl CheckedScheduler {
     }
 
     #[inline]
-    pub(crate) fn appetite(&mut self) -> Appetite {
-        self.yarn.appetite()
+    pub(crate) fn first_wanting_heartbeat(&mut self, from: usize) -> Option<usize> {
+        self.yarn.nodes_wanting_heartbeat(from).next().map(|node| node.position())
     }
 
     #[inline]

@@ -18,7 +18,7 @@ use crate::queue::{AppSlot, Orders};
 pub enum Appetite {
     /// None.
     Nothing,
-    /// Only those with at least this much memory and vcores free.
+    /// Only those with at least this much free.
     Room(Resources),
     /// Any, even a full one: it might be reserved, count for delay scheduling, or be recorded.
     AnyNode,

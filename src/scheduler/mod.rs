@@ -22,6 +22,7 @@ pub(crate) mod visit;
 // Who is visited, and in what order.
 pub(crate) mod engine;
 mod indexed;
+mod wanted_nodes;
 
 // The public interface.
 pub(crate) mod calls;

@@ -33,7 +33,7 @@ impl State {
             ledger: Ledger::new(&config),
             admission: Admission::default(),
             placement: PlacementManager::new(&config),
-            reservations: Reservations::default(),
+            reservations: Reservations::new(config.settings().reservable_nodes),
             preemption: Preemption::default(),
             heartbeats: 0,
             config,
@@ -77,6 +77,9 @@ impl State {
     #[inline]
     pub(super) fn grant(&mut self, node: NodeId, decision: &Decision, size: &Resources) {
         let (app, is_master) = self.ledger.grant(node, decision, size);
+        if !self.reservations.is_empty() {
+            self.reservations.note_grant(decision, &mut self.ledger);
+        }
         if is_master {
             self.start_master(app, decision);
         }
@@ -97,10 +100,9 @@ impl State {
 
     #[cold]
     fn reserve(&mut self, node: NodeId, decision: &Decision) {
-        let Ledger { tree, nodes, events, .. } = &mut self.ledger;
-        let app = tree.app(decision.location).id;
+        let app = self.tree().app(decision.location).id;
         let reservation = Reservation { app, key: decision.request, size: decision.size.clone() };
-        self.reservations.reserve(&nodes[node], reservation, events);
+        self.reservations.reserve(node, reservation, &mut self.ledger);
     }
 
     /// One round of `FSPreemptionThread`, if preemption is on.

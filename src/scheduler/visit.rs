@@ -115,11 +115,7 @@ impl<'a> Visit<'a> {
 
     /// `FSAppAttempt.assignReservedContainer`, for this application's reservation of this node.
     pub(super) fn decide_reserved(&self, reservation: &Reservation, opportunities: &mut Vec<Opportunity>) -> Reserved {
-        let Some(request) = self.app.requests.get(reservation.key) else { return Reserved::Invalid };
-        // `isValidReservation`.
-        if !request.is_live() || self.check_container_for_node(request).is_err() || self.is_over_master_share() {
-            return Reserved::Invalid;
-        }
+        let Some(request) = self.valid_request(reservation) else { return Reserved::Invalid };
         if !reservation.size.fits_in(&self.node.free) {
             return Reserved::Waits;
         }
@@ -135,6 +131,12 @@ impl<'a> Visit<'a> {
             }),
             _ => Reserved::Waits,
         }
+    }
+
+    /// `isValidReservation`: the request for which the node is reserved, if it could still be granted there.
+    pub(super) fn valid_request(&self, reservation: &Reservation) -> Option<&'a Request> {
+        let request = self.app.requests.get(reservation.key).filter(|request| request.is_live())?;
+        (self.check_container_for_node(request).is_ok() && !self.is_over_master_share()).then_some(request)
     }
 
     /// `SchedulerAppUtils.isPlaceBlacklisted`.
@@ -218,9 +220,8 @@ impl<'a> Visit<'a> {
 
     /// `isReservable`, then the tests that `assignContainer` and `reserve` add to it.
     pub(crate) fn check_reservable(&self, size: &Resources, locality: Locality) -> Result<(), NoReservation> {
-        let State { config, ledger, reservations, preemption, .. } = self.state;
+        let State { ledger, reservations, preemption, .. } = self.state;
         let (tree, leaf, app) = (&ledger.tree, self.location.queue, self.app.id);
-        let reservable = config.settings().reservable_nodes;
         if tree.calculator(leaf).compare(size, &tree.leaf(leaf).rules().reservation_threshold).is_lt() {
             Err(NoReservation::ContainerTooSmall)
         } else if !self.shares.is_starved(tree, self.location) {
@@ -229,7 +230,7 @@ impl<'a> Visit<'a> {
             Err(NoReservation::PreemptedFor)
         } else if reservations.on(self.node.id).is_some_and(|reservation| reservation.app != app) {
             Err(NoReservation::ReservedByAnother)
-        } else if reservations.is_at_limit(app, self.node, locality, &ledger.nodes, reservable) {
+        } else if reservations.is_at_limit(app, self.node, locality, &ledger.nodes) {
             Err(NoReservation::AtLimit)
         } else {
             Ok(())

@@ -1,6 +1,6 @@
 //! A queue of timed events that knows how many of each kind it holds.
 
-use super::bits::Bits;
+use crate::demand::Bits;
 use crate::model::Millis;
 
 const DIGIT_BITS: u32 = 10;
@@ -90,7 +90,7 @@ impl<E: EventKind> EventQueue<E> {
             entries: Vec::new(),
             first_vacant: NONE,
             buckets: (SLOTS_PER_WHEEL..SLOTS).map(|_| Bucket::EMPTY).collect(),
-            busy: Bits::new(SLOTS),
+            busy: Bits::default(),
             first_busy: NONE,
             now: 0,
             len: 0,

@@ -10,7 +10,7 @@ use super::running::{Held, Running};
 use super::stage::StageBooks;
 use super::waits::WaitClock;
 use super::{Details, Fate, JobResult, JobState, Options};
-use crate::model::{AppId, AppSpec, Container, Error, Locality, Millis, NodeId};
+use crate::model::{AppId, AppSpec, Container, Error, Locality, Millis};
 use crate::reference::CheckedScheduler;
 use crate::scheduler::FairScheduler;
 use crate::workload::Workload;
@@ -44,8 +44,6 @@ pub(super) struct Jobs {
     masters: SecondaryMap<AppId, Master>,
     /// Applications whose masters were killed just now.
     orphans: Vec<AppId>,
-    /// Nodes whose room or claims have changed, for the caller to take.
-    pub(super) changed_nodes: Vec<NodeId>,
     pub(super) ended: usize,
     /// Counts what is never undone, such as the end of a task.
     pub(super) milestones: u64,
@@ -62,7 +60,6 @@ impl Jobs {
             master_latency: options.master_latency,
             masters: SecondaryMap::new(),
             orphans: Vec::new(),
-            changed_nodes: Vec::new(),
             ended: 0,
             milestones: 0,
             kills: 0,
@@ -261,7 +258,6 @@ impl Jobs {
         let row = &mut self.rows[master.job];
         for held in std::mem::take(&mut master.running).iter() {
             close(row, &mut self.recorder, master.job, held, now, Fate::Lost);
-            self.changed_nodes.push(held.node);
         }
         master.books.close();
         master.clock.end_spell(row, now);
@@ -282,7 +278,6 @@ impl Jobs {
         master.clock.end_spell(row, now);
         for held in master.running.iter() {
             close(row, &mut self.recorder, master.job, held, now, Fate::Finished);
-            self.changed_nodes.push(held.node);
         }
         self.ended += 1;
         self.milestones += 1;

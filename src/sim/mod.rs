@@ -4,7 +4,6 @@
 //! `docs/simulation.md` states the model of nodes, masters and failures.
 
 mod agenda;
-mod bits;
 mod cluster;
 mod details;
 mod error;

@@ -3,13 +3,12 @@
 use std::collections::VecDeque;
 
 use super::Tally;
-use crate::model::{Container, ContainerId, Millis, NodeId};
+use crate::model::{Container, ContainerId, Millis};
 
 /// What the simulator must remember of a container until it ends.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Held {
     pub(super) id: ContainerId,
-    pub(super) node: NodeId,
     /// The index of its task's group in the stage. Of no meaning for a master.
     pub(super) group: u32,
     pub(super) since: Millis,
@@ -38,8 +37,8 @@ pub(super) struct Running {
 impl Running {
     #[inline]
     pub(super) fn insert(&mut self, container: &Container, group: u32, since: Millis) {
-        let &Container { id, node, ref size, .. } = container;
-        let held = Some(Held { id, node, group, since, memory: size.memory(), vcores: size.vcores() });
+        let &Container { id, ref size, .. } = container;
+        let held = Some(Held { id, group, since, memory: size.memory(), vcores: size.vcores() });
         if container.is_master {
             self.master = held;
         } else {
@@ -82,7 +81,7 @@ impl Running {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::{AppId, Locality, RequestKey, Resources};
+    use crate::model::{AppId, Locality, NodeId, RequestKey, Resources};
 
     #[test]
     fn a_straggler_keeps_nothing_else_in_memory_even_as_numbers_wrap() {

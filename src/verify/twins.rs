@@ -8,6 +8,7 @@ use super::snapshot::{Snapshot, same};
 use super::{Case, Coverage, Failure, liveness};
 use crate::model::{Error, Millis, NodeId};
 use crate::policy::Policy;
+use crate::queue::Orders;
 use crate::reference::{self, Checker, Engine};
 use crate::scheduler::FairScheduler;
 
@@ -92,8 +93,13 @@ impl Twins {
 
     /// Returns the snapshot of the comparison before this one.
     pub(super) fn compare(&mut self) -> Result<Snapshot, String> {
-        let expected = Snapshot::of(&mut self.naive);
-        Snapshot::of(&mut self.indexed.clone()).expect_same(&expected, ENGINES)?;
+        let (expected, mut copy) = (Snapshot::of(&mut self.naive), self.indexed.clone());
+        Snapshot::of(&mut copy).expect_same(&expected, ENGINES)?;
+        check_wanted_nodes(&mut copy)?;
+        // Asking would rebuild stale indexes. Otherwise it must be asked, to have something to keep up to date.
+        if Orders::unless_stale(self.indexed.state.tree()).is_some() {
+            check_wanted_nodes(&mut self.indexed)?;
+        }
         reference::check(&self.indexed).map_err(|violation| violation.to_string())?;
         Ok(std::mem::replace(&mut self.seen, expected))
     }
@@ -107,6 +113,18 @@ impl Twins {
 /// in Hadoop, it may have created a queue.
 fn is_refusal(step: &Step, outcome: &Outcome) -> bool {
     outcome.result.as_ref().is_err_and(|error| !matches!((&step.call, error), (Call::Submit(_), Error::Rejected(_))))
+}
+
+/// The list must hold each node that polling finds, and others only if they are reserved.
+fn check_wanted_nodes(yarn: &mut FairScheduler) -> Result<(), String> {
+    let listed: Vec<NodeId> = yarn.nodes_wanting_heartbeat(0).map(|node| node.id()).collect();
+    let nodes: Vec<_> = yarn.nodes().map(|node| (node.id(), node.reserved_for().is_some())).collect();
+    nodes.into_iter().try_for_each(|(node, is_reserved)| match (listed.contains(&node), !may_skip(yarn, node)) {
+        (true, false) if is_reserved => Ok(()),
+        (is_listed, is_wanted) => {
+            same("the list of nodes that want a heartbeat, and a poll,", &(node, is_listed), &(node, is_wanted))
+        }
+    })
 }
 
 fn may_skip(yarn: &mut FairScheduler, node: NodeId) -> bool {

@@ -2,25 +2,17 @@
 
 use std::cell::RefCell;
 
-use super::signature::Signature;
+use super::signature::{Selection, Signature};
 use crate::model::Resources;
 use crate::queue::offer::Offer;
 use crate::queue::summary::LeafSummary;
-
-/// Which members of a class a walk yields.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Selection {
-    None,
-    /// Those whose keys precede the leaf's fair-share key.
-    BelowFairShare,
-    All,
-}
 
 /// A class as a [`ClassFilter`] sees it.
 pub(crate) struct ClassView<'a> {
     pub(super) number: u32,
     pub(super) signature: &'a Signature,
-    pub(super) summary: LeafSummary,
+    /// The members that might reserve a node.
+    pub(super) reservers: Selection,
 }
 
 pub(crate) trait ClassFilter {
@@ -81,20 +73,14 @@ enum Prospect {
 }
 
 #[inline]
-fn prospect(offer: &Offer<'_>, &ClassView { signature, summary, .. }: &ClassView<'_>) -> Prospect {
+fn prospect(offer: &Offer<'_>, &ClassView { signature, reservers, .. }: &ClassView<'_>) -> Prospect {
     let is_over_master_share = |size: &Resources| offer.master_headroom.is_some_and(|headroom| !size.fits_in(headroom));
     if signature.flags.awaits_master && signature.sizes.first().is_some_and(is_over_master_share) {
         return Prospect::Blocked;
     }
     // A visit ends at the first size that the limits allow, whether or not that one fits the node.
     let Some(size) = signature.sizes.iter().find(|size| size.fits_in(offer.largest)) else { return Prospect::Blocked };
-    Prospect::Open(if size.fits_in(offer.free) || summary.may_reserve_at_any_key {
-        Selection::All
-    } else if summary.may_reserve_below_share {
-        Selection::BelowFairShare
-    } else {
-        Selection::None
-    })
+    Prospect::Open(if size.fits_in(offer.free) { Selection::All } else { reservers })
 }
 
 /// An offer under delay scheduling, where every visit counts an opportunity. If all members of a class

@@ -7,9 +7,9 @@
 
 use ahash::AHashMap;
 
-use super::filter::{ClassFilter, ClassView, Selection};
+use super::filter::{ClassFilter, ClassView};
 use super::rules::LeafRules;
-use super::signature::Signature;
+use super::signature::{Selection, Signature};
 use crate::demand::{Branch, NO_ITEM, ROOT, Summary, Tournament, Walk};
 use crate::policy::key::{Narrow, SortKey, Wide};
 use crate::queue::app::{AppSlot, FSAppAttempt, IndexPosition};
@@ -22,7 +22,10 @@ const KEPT_WHEN_EMPTY: usize = 64;
 #[derive(Clone, Debug)]
 struct Class<K> {
     signature: Signature,
-    summary: LeafSummary,
+    /// The members that might reserve a node.
+    reservers: Selection,
+    /// Whether its first member is one of those, as its summary in `class_order` says.
+    may_reserve: bool,
     /// The items are the members' slots in the leaf.
     members: Tournament<K>,
     free_slots: Vec<u32>,
@@ -31,6 +34,22 @@ struct Class<K> {
     is_in_emptied: bool,
     /// The scheduling opportunities counted for all its members at once.
     batched_opportunities: u64,
+}
+
+impl<K: SortKey> Class<K> {
+    fn summary(&self) -> LeafSummary {
+        if self.len == 0 { LeafSummary::EMPTY } else { self.signature.summary(self.may_reserve) }
+    }
+
+    /// Brings `may_reserve` up to date, and returns whether it changed.
+    #[inline]
+    fn test_first_member(&mut self, fair_share_key: &K) -> bool {
+        let may_reserve = match self.reservers {
+            Selection::BelowFairShare => self.members.key(ROOT).precedes(fair_share_key),
+            reservers => reservers == Selection::All,
+        };
+        std::mem::replace(&mut self.may_reserve, may_reserve) != may_reserve
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -86,12 +105,20 @@ impl<K: SortKey> AppIndex<K> {
     }
 
     #[inline]
-    fn set_key(&mut self, IndexPosition { class, slot_in_class }: IndexPosition, key: K) {
-        let members = &mut self.classes[class as usize].members;
-        let has_new_first = members.set_key(slot_in_class, key);
+    fn set_key(&mut self, position: IndexPosition, key: K) {
+        let class = &mut self.classes[position.class as usize];
+        let has_new_first = class.members.set_key(position.slot_in_class, key);
         if has_new_first {
-            self.class_order.set_key(class, class_key(members, class));
+            self.class_order.set_key(position.class, class_key(&class.members, position.class));
+            if class.test_first_member(&self.fair_share_key) {
+                self.store_summary(position.class);
+            }
         }
+    }
+
+    #[inline(never)]
+    fn store_summary(&mut self, class: u32) {
+        self.class_order.set_summary(class, self.classes[class as usize].summary());
     }
 
     fn leave(&mut self, position: IndexPosition) {
@@ -120,14 +147,17 @@ impl<K: SortKey> AppIndex<K> {
         let class = &mut self.classes[number as usize];
         let slot_in_class = class.free_slots.pop().unwrap_or(class.len);
         class.len += 1;
-        self.class_order.set_summary(number, class.summary);
+        if class.len == 1 {
+            self.store_summary(number);
+        }
         IndexPosition { class: number, slot_in_class }
     }
 
     #[cold]
     fn create_class(&mut self, signature: Signature, rules: &LeafRules) -> u32 {
         let class = Class {
-            summary: signature.summary(rules),
+            reservers: signature.reservers(rules),
+            may_reserve: false,
             signature: signature.clone(),
             members: Tournament::default(),
             free_slots: Vec::new(),
@@ -168,16 +198,24 @@ impl<K: SortKey> AppIndex<K> {
     pub(super) fn rekey(&mut self, apps: &[FSAppAttempt], rules: &LeafRules) {
         for class in &mut self.classes {
             class.members.rekey(|slot| key_of(&apps[slot as usize], slot, rules));
-            class.summary = class.signature.summary(rules);
+            class.reservers = class.signature.reservers(rules);
+            class.test_first_member(&self.fair_share_key);
         }
-        self.class_order = Tournament::from_entries(self.classes.iter().enumerate().map(|(number, class)| {
-            (class_key(&class.members, number as u32), if class.len == 0 { LeafSummary::EMPTY } else { class.summary })
-        }));
+        let classes = self.classes.iter().enumerate();
+        self.class_order = Tournament::from_entries(
+            classes.map(|(number, class)| (class_key(&class.members, number as u32), class.summary())),
+        );
     }
 
     /// `load` is the usage over weight of an application at its fair share. `None` if it is unknown.
+    /// A new one costs O(classes).
     pub(super) fn set_fair_share_load(&mut self, load: Option<f64>, rules: &LeafRules) {
         self.fair_share_key = load.map_or(K::ABSENT, |load| K::at_load(&rules.order, load));
+        for number in 0..self.classes.len() {
+            if self.classes[number].test_first_member(&self.fair_share_key) {
+                self.store_summary(number as u32);
+            }
+        }
     }
 
     #[inline]
@@ -192,9 +230,7 @@ impl<K: SortKey> AppIndex<K> {
     /// Of all the members together.
     #[inline]
     pub(super) fn summary(&self) -> LeafSummary {
-        let mut summary = self.class_order.summary(ROOT);
-        summary.may_reserve_below_share &= self.class_order.key(ROOT).precedes(&self.fair_share_key);
-        summary
+        self.class_order.summary(ROOT)
     }
 
     /// The next member, in policy order, that the filter selects.
@@ -224,8 +260,8 @@ impl<K: SortKey> AppIndex<K> {
                     progress.unopened.of_class_order = Some(branch);
                     let number = self.class_order.key(branch.vertex).item();
                     // Only the root of an empty index has no winner.
-                    let Class { signature, summary, .. } = self.classes.get(number as usize)?;
-                    (number, filter.select(&ClassView { number, signature, summary: *summary }), ROOT)
+                    let &Class { ref signature, reservers, .. } = self.classes.get(number as usize)?;
+                    (number, filter.select(&ClassView { number, signature, reservers }), ROOT)
                 }
             };
             // If the branch's least key is not selected then no other is, and the branch is dropped.

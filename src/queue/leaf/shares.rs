@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::rules::LeafRules;
 use crate::config::PolicyName;
 use crate::model::{Millis, Resources};
-use crate::policy::shares::{ShareSpec, share_per_weight};
+use crate::policy::shares::{ShareSpec, share_per_unit_weight, share_per_weight};
 use crate::queue::app::{AppSlot, FSAppAttempt};
 
 /// Covers the rounding of an `f32` key, or of a division by a weight.
@@ -69,9 +69,11 @@ impl AppShares {
         let others = self.other_weights.iter().map(|(&bits, &count)| (f32::from_bits(bits), count));
         let weights = others.chain([(1.0, self.unit_weights)]);
         let members = weights.map(|(weight, count)| (ShareSpec::unbounded(weight), count));
-        let resources = 0..rules.order.divided_resources();
-        self.share_per_weight =
-            resources.map(|resource| share_per_weight(members.clone(), total.get(resource))).collect();
+        let ratio = |resource: usize| match self.other_weights.is_empty() {
+            true => share_per_unit_weight(self.unit_weights, total.get(resource)),
+            false => share_per_weight(members.clone(), total.get(resource)),
+        };
+        self.share_per_weight = (0..rules.order.divided_resources()).map(ratio).collect();
         self.divided = Some(total.clone());
     }
 
@@ -81,6 +83,7 @@ impl AppShares {
     }
 
     /// The share that Hadoop's last tick would have stored in the application.
+    #[inline]
     pub(super) fn share_of(&self, app: &FSAppAttempt) -> Resources {
         let mut share = app.stored_share().clone();
         if app.is_in_division {

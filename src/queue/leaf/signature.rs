@@ -6,12 +6,22 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::rules::LeafRules;
+use crate::demand::Summary;
 use crate::model::Resources;
 use crate::queue::app::{FSAppAttempt, Master};
-use crate::queue::summary::{LeafSummary, MemoryVcores};
+use crate::queue::summary::{LeafSummary, RequestSummary};
 
 /// An application that asks in more sizes than this is classed by their minimum, to keep classes few.
 const MOST_SIZES: usize = 3;
+
+/// Which members of a class.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Selection {
+    None,
+    /// Those whose keys precede the leaf's fair-share key.
+    BelowFairShare,
+    All,
+}
 
 /// Whether an application is starved, which it must be to reserve a node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -27,6 +37,7 @@ enum Starved {
 pub(super) struct Flags {
     pub(super) awaits_master: bool,
     starved: Starved,
+    is_at_reservation_limit: bool,
     pub(super) is_backed_off: bool,
     pub(super) is_min_share_starved: bool,
     pub(super) has_blacklists: bool,
@@ -51,6 +62,7 @@ impl Flags {
         Self {
             awaits_master: app.master == Master::Awaited,
             starved,
+            is_at_reservation_limit: app.is_at_reservation_limit,
             is_backed_off: app.is_backed_off,
             is_min_share_starved,
             has_blacklists: app.blacklists().is_some(),
@@ -105,19 +117,26 @@ impl Signature {
         *self == Self::of(app, rules)
     }
 
-    pub(in crate::queue) fn summary(&self, rules: &LeafRules) -> LeafSummary {
-        let smallest = self.sizes.iter().map(MemoryVcores::of).fold(MemoryVcores::NONE, MemoryVcores::min);
-        let (smallest_task, smallest_master) =
-            if self.flags.awaits_master { (MemoryVcores::NONE, smallest) } else { (smallest, MemoryVcores::NONE) };
+    /// The members that might reserve a node.
+    pub(in crate::queue) fn reservers(&self, rules: &LeafRules) -> Selection {
         let is_large = |size: &Resources| rules.calculator().compare(size, &rules.reservation_threshold).is_ge();
-        // `reservable-nodes` does not limit reservations of a named node.
-        let may_reserve =
-            (rules.has_reservable_nodes || self.names_places) && (!self.is_exact || self.sizes.iter().any(is_large));
-        LeafSummary {
-            smallest_task,
-            smallest_master,
-            may_reserve_below_share: may_reserve && self.flags.starved == Starved::IfBelowShare,
-            may_reserve_at_any_key: may_reserve && self.flags.starved == Starved::Maybe,
+        // A named node may always be reserved, and a named rack has a limit of its own.
+        let is_under_limit = rules.has_reservable_nodes && !self.flags.is_at_reservation_limit || self.names_places;
+        match self.flags.starved {
+            _ if !is_under_limit || self.is_exact && !self.sizes.iter().any(is_large) => Selection::None,
+            Starved::Never => Selection::None,
+            Starved::IfBelowShare => Selection::BelowFairShare,
+            Starved::Maybe => Selection::All,
+        }
+    }
+
+    pub(in crate::queue) fn summary(&self, may_reserve: bool) -> LeafSummary {
+        let mut requests = self.sizes.iter().map(RequestSummary::of).fold(RequestSummary::EMPTY, Summary::merge);
+        requests.may_reserve = may_reserve;
+        if self.flags.awaits_master {
+            LeafSummary { masters: requests, ..LeafSummary::EMPTY }
+        } else {
+            LeafSummary { tasks: requests, ..LeafSummary::EMPTY }
         }
     }
 }

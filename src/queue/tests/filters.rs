@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use super::*;
 use crate::config::ResourceType;
 use crate::demand::Summary;
-use crate::queue::summary::LeafSummary;
+use crate::queue::summary::{LeafSummary, RequestSummary};
 use crate::queue::{BatchingOffer, DueForStarvationCheck};
 
 #[test]
@@ -22,9 +22,10 @@ fn an_offer_reaches_no_member_of_a_blocked_class() {
 
 #[test]
 fn a_summary_rules_out_classes_that_cannot_use_the_offer() {
-    let task = LeafSummary { smallest_task: MemoryVcores::of(&LARGE), ..LeafSummary::EMPTY };
-    let master = LeafSummary { smallest_master: MemoryVcores::of(&LARGE), ..LeafSummary::EMPTY };
-    let reserving = LeafSummary { may_reserve_below_share: true, may_reserve_at_any_key: true, ..task };
+    let task = LeafSummary { tasks: RequestSummary::of(&LARGE), ..LeafSummary::EMPTY };
+    let master = LeafSummary { masters: RequestSummary::of(&LARGE), ..LeafSummary::EMPTY };
+    let mut reserving = task;
+    reserving.tasks.may_reserve = true;
     let (little_memory, few_vcores) = (Resources::new(4_095, 4), Resources::new(4_096, 3));
     for (offer, expected) in [
         (offer(&LARGE), [true, true, true]),
@@ -63,7 +64,7 @@ fn a_full_node_reaches_those_under_their_share_and_stops_there() {
                 tree.change_app(probe, |app| app.usage = Resources::new(memory, 0));
                 let case = format!("{policy:?} over {resource_count}, {size_based_weight}: {memory} of {share}");
                 assert_eq!(selected(&tree, &offer(&NOTHING)), Vec::from_iter(is_below.then_some(probe.slot)), "{case}");
-                assert_eq!(tree[tree.root()].summary().may_reserve, is_below, "{case}");
+                assert_eq!(tree[tree.root()].summary().tasks.may_reserve, is_below, "{case}");
             }
         }
     }

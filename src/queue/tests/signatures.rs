@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::*;
 use crate::policy::{Contender, Policy, Rank};
-use crate::queue::leaf::signature::Signature;
+use crate::queue::leaf::signature::{Selection, Signature};
 
 static MEDIUM: Resources = Resources::new(2_048, 2);
 
@@ -70,12 +70,10 @@ impl Policy for Indifferent {
 
 fn reserves(tree: &QueueTree, location: AppLocation) -> &'static str {
     let rules = tree.leaf(location.queue).rules();
-    let summary = Signature::of(tree.app(location), rules).summary(rules);
-    match (summary.may_reserve_below_share, summary.may_reserve_at_any_key) {
-        (false, false) => "never",
-        (true, false) => "below share",
-        (false, true) => "at any key",
-        (true, true) => "both",
+    match Signature::of(tree.app(location), rules).reservers(rules) {
+        Selection::None => "never",
+        Selection::BelowFairShare => "below share",
+        Selection::All => "at any key",
     }
 }
 
@@ -108,5 +106,15 @@ fn without_reservable_nodes_only_a_named_place_may_be_reserved() {
     let settings = Settings { reservable_nodes: 0.0, ..Settings::default() };
     let mut tree = tree_of(&config(settings, PolicyName::Fair, &[("a", QueueConfig::default())]));
     let locations = [asking(&[&LARGE]), naming(entry(&LARGE), entry(&LARGE))].map(|app| run(&mut tree, "a", app));
+    assert_eq!(locations.map(|location| reserves(&tree, location)), ["never", "below share"]);
+}
+
+#[test]
+fn at_its_limit_of_reservations_an_application_may_reserve_only_a_named_place() {
+    let mut tree = one_leaf(QueueConfig::default());
+    let locations = [asking(&[&LARGE]), naming(entry(&LARGE), entry(&LARGE))].map(|mut app| {
+        app.is_at_reservation_limit = true;
+        run(&mut tree, "a", app)
+    });
     assert_eq!(locations.map(|location| reserves(&tree, location)), ["never", "below share"]);
 }

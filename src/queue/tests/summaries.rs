@@ -1,8 +1,9 @@
 //! What queues need of an offer, and which children a parent passes it to.
 
 use super::*;
+use crate::demand::Summary;
 use crate::queue::parent::FSParentQueue;
-use crate::queue::summary::SubtreeSummary;
+use crate::queue::summary::{RequestSummary, SubtreeSummary};
 use crate::queue::{ChildWalk, Kind};
 
 fn root(tree: &QueueTree) -> &FSParentQueue {
@@ -35,14 +36,7 @@ fn a_queue_at_its_maximum_needs_nothing() {
     for queues in [vec![("p.a", capped.clone())], vec![("p", capped), ("p.a", QueueConfig::default())]] {
         let mut tree = tree_of(&config(Settings::default(), PolicyName::Fair, &queues));
         let location = run(&mut tree, "p.a", asking(&[&SMALL]));
-        assert_eq!(
-            summary(&tree),
-            SubtreeSummary {
-                smallest_request: MemoryVcores::of(&SMALL),
-                least_available: MemoryVcores::ANY,
-                may_reserve: false
-            }
-        );
+        assert_eq!(summary(&tree), SubtreeSummary { tasks: RequestSummary::of(&SMALL), ..SubtreeSummary::EMPTY });
         for usage in [Resources::new(3_073, 1), Resources::new(1_024, 4)] {
             tree.change_app(location, |app| app.usage = usage);
             assert!(summary(&tree).is_empty() && orders(&tree).indexed_children(root(&tree)).is_empty());
@@ -56,7 +50,7 @@ fn masters_over_their_share_need_nothing() {
     assert!(!orders(&tree).has_awaited_masters(tree.leaf(id(&tree, "a"))));
     let location = run(&mut tree, "a", awaiting_master(&SMALL));
     tree.add_master_usage(location.queue, &Resources::new(7_168, 0));
-    assert_eq!(summary(&tree).smallest_request, MemoryVcores::of(&SMALL));
+    assert_eq!(summary(&tree).masters.smallest, MemoryVcores::of(&SMALL));
     tree.add_master_usage(location.queue, &Resources::new(1, 0));
     assert!(summary(&tree).is_empty());
 
@@ -84,11 +78,14 @@ fn without_a_share_a_master_needs_just_enough_of_the_cluster_free() {
 }
 
 #[test]
-fn a_queue_may_reserve_for_two_reasons_at_once() {
-    let mut tree = one_leaf(QueueConfig::default());
-    let [_, starved] = [(); 2].map(|()| run(&mut tree, "a", asking(&[&LARGE])));
-    tree.change_app(starved, |app| app.set_min_share_starvation(SMALL.clone()));
-    assert!(summary(&tree).may_reserve);
+fn a_master_that_is_held_back_or_a_small_request_does_not_make_others_seem_starved() {
+    let mut tree = one_leaf(QueueConfig::default().max_am_share(0.5));
+    let [.., large] =
+        [awaiting_master(&LARGE), asking(&[&SMALL]), asking(&[&LARGE])].map(|app| run(&mut tree, "a", app));
+    let may_reserve = |tree: &QueueTree, available| summary(tree).unblocked(MemoryVcores::of(available)).may_reserve;
+    assert!(may_reserve(&tree, &NOTHING));
+    tree.change_app(large, |app| app.usage = LARGE.times(2));
+    assert_eq!([&NOTHING, &CLUSTER].map(|available| may_reserve(&tree, available)), [false, true]);
 }
 
 #[test]
@@ -119,6 +116,6 @@ fn a_parent_sorts_only_while_it_has_a_child_that_no_key_can_order() {
 fn an_only_child_is_indexed_again_only_when_its_summary_changes() {
     let mut tree = one_leaf(QueueConfig::default());
     run(&mut tree, "a", asking(&[&SMALL]));
-    let summaries = [summary(&tree), SubtreeSummary { may_reserve: true, ..summary(&tree) }];
+    let summaries = [summary(&tree), SubtreeSummary { tasks: RequestSummary::of(&LARGE), ..summary(&tree) }];
     assert_eq!(summaries.map(|summary| root(&tree).must_reindex(summary)), [false, true]);
 }

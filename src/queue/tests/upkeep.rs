@@ -6,7 +6,7 @@ use super::*;
 use crate::config::LocalityDelay;
 use crate::model::{Error, MAX_TIME};
 use crate::policy::{Contender, Policy, Rank};
-use crate::queue::{DelayRule, FSLeafQueue};
+use crate::queue::{DelayRule, FSLeafQueue, Kind};
 
 #[test]
 fn a_tick_visits_only_the_leaves_that_changed_or_whose_share_moved() {
@@ -108,5 +108,29 @@ fn a_leaf_on_its_own_takes_start_times_up_to_the_last() {
     assert_eq!(leaf.attempt(id).unwrap().start_time(), MAX_TIME);
     for time in [MAX_TIME + 1, u64::MAX] {
         assert!(matches!(leaf.add_app(2, time), Err(Error::InvalidTime { .. })));
+    }
+}
+
+#[test]
+fn a_queue_that_comes_or_goes_leaves_the_others_alone() {
+    let config = config(Settings::default(), PolicyName::Fair, &[("a", QueueConfig::default())]);
+    let mut tree = tree_of(&config);
+    tree.create_leaf("root.new", &config, 0);
+    assert!(Orders::unless_stale(&tree).is_some());
+    assert_eq!(tick(&mut tree), ["root.new"]);
+    tree.sweep(&config, 0);
+    assert!(tree.find("root.new").is_none() && Orders::unless_stale(&tree).is_some() && tick(&mut tree).is_empty());
+}
+
+#[test]
+fn ties_go_by_name_however_many_queues_are_made_in_one_gap() {
+    let config = config(Settings::default(), PolicyName::Fair, &[]);
+    let mut tree = tree_of(&config);
+    // Each name falls between the last two.
+    for number in (0..50).flat_map(|step| [100 + step, 999 - step]) {
+        tree.create_leaf(&format!("root.{number}"), &config, 0);
+        run(&mut tree, &number.to_string(), asking(&[&SMALL]));
+        let Kind::Parent(root) = &tree[tree.root()].kind else { panic!("the root is a parent") };
+        assert!(orders(&tree).indexed_children(root).iter().map(|&(child, _)| &tree[child].name).is_sorted());
     }
 }

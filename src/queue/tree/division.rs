@@ -12,7 +12,9 @@ pub(super) struct Division(SmallVec<[f64; 2]>);
 impl Division {
     pub(super) fn new(parent: &FSQueue, total: &Resources, children: &[&FSQueue]) -> Self {
         let divide = |resource: usize| {
-            let specs: Vec<_> = children.iter().map(|child| (child.share_spec(resource), 1)).collect();
+            // Queues made on demand are alike, and the search sums each run of them as one.
+            let runs = children.chunk_by(|one, next| one.share_spec(resource) == next.share_spec(resource));
+            let specs: SmallVec<[_; 8]> = runs.map(|run| (run[0].share_spec(resource), run.len() as u32)).collect();
             share_per_weight(specs.iter().copied(), total.get(resource))
         };
         Self((0..parent.order().divided_resources()).map(divide).collect())

@@ -7,15 +7,18 @@
 //! |---|---|---|
 //! | [`Queues::change`] | Grants, asks, arrivals and the like | Re-indexing the queue and each ancestor |
 //! | [`Queues::store_update`] | The results of a tick | Re-indexing upward while a summary changes |
-//! | [`Queues::restructure`] | New queues, limits and policies | Marking them stale, for one later rebuild |
+//! | [`Queues::insert`], [`Queues::remove`] | Queues that come and go | Giving or freeing a slot in the parent |
+//! | [`Queues::restructure`] | New limits and policies | Marking them stale, for one later rebuild |
 
 use slotmap::SlotMap;
 
+use crate::demand::Summary;
 use crate::model::{QueueId, RequestKey, Resources};
 use crate::queue::app::AppSlot;
 use crate::queue::delay::{DelayRule, DelayState};
 use crate::queue::fs_queue::{FSQueue, Kind};
 use crate::queue::parent::ChildPosition;
+use crate::queue::summary::SubtreeSummary;
 
 #[derive(Clone, Debug)]
 pub(super) struct Queues {
@@ -73,6 +76,43 @@ impl Queues {
         result
     }
 
+    /// Adds an empty queue at this index among its parent's children.
+    pub(super) fn insert(&mut self, queue: FSQueue, parent: QueueId, index: usize) -> QueueId {
+        let siblings = self.all[parent].children();
+        let by_name = |&sibling: &QueueId| self.all[sibling].position.by_name;
+        let (before, after) =
+            (siblings[..index].last().map_or(0, by_name), siblings.get(index).map_or(u32::MAX, by_name));
+        let only_child = if let [only] = *siblings { Some(only) } else { None };
+        // With no gap left, a rebuild numbers the children afresh.
+        self.is_stale |= after.saturating_sub(before) < 2;
+        let id = self.all.insert(queue);
+        let slot = self.all[parent].parent_mut().insert(index, id);
+        self.all[id].position = ChildPosition::new(slot, before.midpoint(after));
+        // An only child's key was not kept up to date.
+        if let Some(sibling) = only_child {
+            self.reindex(sibling, parent);
+        }
+        self.change(id, |_| {}, |_, ()| {});
+        id
+    }
+
+    /// Takes out a queue that has no application beneath it, and returns it and all that were beneath it.
+    pub(super) fn remove(&mut self, id: QueueId, parent: QueueId) -> Vec<FSQueue> {
+        let subtree: Vec<QueueId> = self.subtree(id).map(|(id, _)| id).collect();
+        let removed: Vec<FSQueue> = subtree.into_iter().filter_map(|id| self.all.remove(id)).collect();
+        let (queue, cluster, is_stale) = (&removed[0], self.cluster.clone(), self.is_stale);
+        let take_out = |parent: &mut FSQueue| {
+            let parent = parent.parent_mut();
+            if !is_stale {
+                parent.reindex(queue.position, &queue.contender(&cluster), SubtreeSummary::EMPTY);
+            }
+            parent.remove(id);
+            parent.demand -= &queue.demand;
+        };
+        self.change(parent, take_out, |_, ()| {});
+        removed
+    }
+
     /// Allows any change. No order can be read until the indexes have been rebuilt.
     pub(super) fn restructure(&mut self) -> &mut SlotMap<QueueId, FSQueue> {
         (self.is_stale, self.is_all_changed) = (true, true);
@@ -121,10 +161,12 @@ impl Queues {
             Kind::Leaf(leaf) => leaf.rekey(&self.cluster),
             Kind::Parent(parent) => parent.clear_index(),
         }
-        for slot in 0..self.all[id].children().len() {
-            let child = self.all[id].children()[slot];
+        let count = self.all[id].children().len() as u32;
+        for index in 0..count {
+            let child = self.all[id].children()[index as usize];
             self.rebuild(child);
-            self.all[child].position = ChildPosition::new(slot);
+            let position = &mut self.all[child].position;
+            *position = ChildPosition::new(position.slot, u32::MAX / (count + 1) * (index + 1));
             self.reindex(child, id);
         }
     }

@@ -72,7 +72,7 @@ impl<'a> Orders<'a> {
     /// Whether a member of the leaf's demand set awaits its master.
     #[inline]
     pub(crate) fn has_awaited_masters(self, leaf: &FSLeafQueue) -> bool {
-        !leaf.summary().smallest_master.is_none()
+        !leaf.summary().masters.is_empty()
     }
 
     /// A leaf's summary as its index has it, and as one built afresh would.

@@ -100,9 +100,11 @@ impl QueueTree {
         };
         let position =
             self[above].children().partition_point(|&child| names::java_order(&self[child].name, name).is_lt());
-        let queues = self.queues.restructure();
-        let id = queues.insert(FSQueue { maximum, ..FSQueue::new(name, Some(above), limits, kind, now) });
-        queues[above].parent_mut().children.insert(position, id);
+        let id = self.queues.insert(
+            FSQueue { maximum, ..FSQueue::new(name, Some(above), limits, kind, now) },
+            above,
+            position,
+        );
         self.by_name.insert(name.to_owned(), id);
         if is_relative {
             self.with_relative_maximum.push(id);
@@ -267,16 +269,8 @@ impl QueueTree {
     fn remove_if_empty(&mut self, id: QueueId) -> bool {
         let Some(above) = self[id].parent.filter(|_| self.is_empty(id)) else { return false };
         self.steady.store(&self.queues);
-        let (demand, removed): (_, Vec<QueueId>) =
-            (self[id].demand.clone(), self.subtree(id).map(|(id, _)| id).collect());
-        let queues = self.queues.restructure();
-        let parent = queues[above].parent_mut();
-        parent.children.retain(|&child| child != id);
-        parent.changed.retain(|&child| child != id);
-        parent.demand -= &demand;
-        for id in removed {
-            self.by_name.remove(&queues[id].name);
-            queues.remove(id);
+        for queue in self.queues.remove(id, above) {
+            self.by_name.remove(&queue.name);
         }
         true
     }

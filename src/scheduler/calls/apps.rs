@@ -86,6 +86,7 @@ impl FairScheduler {
         let attempt = self.leave_queue(app);
         let was_runnable = attempt.is_runnable();
         self.enter_queue(attempt, target, runnability);
+        self.state.reservations.note_change_of_limits(&mut self.state.ledger);
         if was_runnable {
             self.admit_after_removal(app, from.queue);
         }
@@ -153,7 +154,7 @@ impl FairScheduler {
         while let Some(id) = { state.ledger.containers_of(location).next().map(|container| container.id) } {
             state.release(id);
         }
-        state.reservations.unreserve_all(app, &mut state.ledger.events);
+        state.reservations.unreserve_all(app, &mut state.ledger);
         state.preemption.forget_attempt(app);
         self.engine.forget_attempt(app);
         let ended = self.leave_queue(app);

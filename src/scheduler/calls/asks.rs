@@ -15,7 +15,7 @@ impl FairScheduler {
     /// [`Error::Rejected`], [`Error::UnknownApp`], [`Error::InvalidResources`], [`Error::InvalidPlace`],
     /// [`Error::InvalidTime`].
     pub fn ask(&mut self, now: Millis, app: AppId, ask: Ask) -> Result<Resources, Error> {
-        let State { config, clock, ledger, preemption, .. } = &mut self.state;
+        let State { config, clock, ledger, reservations, preemption, .. } = &mut self.state;
         let Ask { size, count, key, nodes, racks, strict } = ask;
         let location = ledger.apps.location(app)?;
         sizes::check_valid(config.settings(), &size)?;
@@ -34,6 +34,7 @@ impl FairScheduler {
             named.push((ledger.places.find_or_add(name), entry(own_count.unwrap_or(count), is_strict)));
         }
         ledger.tree.change_app(location, |app| app.requests.set(key, entry(count, strict), named));
+        reservations.note_change_of(app, &mut ledger.nodes);
         preemption.preempted_for.ungroup(app);
         Ok(size)
     }

@@ -3,9 +3,8 @@
 use super::FairScheduler;
 use crate::config::Assignment;
 use crate::model::{AppId, Error, Millis, NodeId, Resources};
-use crate::queue::{AppLocation, MemoryVcores, Orders};
+use crate::queue::{AppLocation, Orders};
 use crate::scheduler::decision::{Action, Decision, Opportunity};
-use crate::scheduler::engine::Appetite;
 use crate::scheduler::visit::{Reserved, Visit};
 
 impl FairScheduler {
@@ -50,32 +49,6 @@ impl FairScheduler {
         Ok(())
     }
 
-    /// Tells a simulator which heartbeats it may leave out, in O(1). The answer holds until the
-    /// next call that changes the scheduler.
-    #[inline]
-    pub fn appetite(&mut self) -> Appetite {
-        let (state, orders) = Orders::refreshed(&mut self.state);
-        if self.observer.as_ref().is_some_and(|observer| observer.is_watching()) {
-            return Appetite::AnyNode;
-        }
-        self.engine.appetite(state, orders)
-    }
-
-    /// Whether this node's heartbeat could change anything just now, in O(1). If not, a simulator may
-    /// leave it out.
-    ///
-    /// # Errors
-    /// [`Error::UnknownNode`].
-    pub fn wants_heartbeat(&mut self, node: NodeId) -> Result<bool, Error> {
-        let (appetite, node) = (self.appetite(), self.node(node)?);
-        Ok(node.has_claims()
-            || match appetite {
-                Appetite::Nothing => false,
-                Appetite::Room(least) => MemoryVcores::of(&least).fits_in(MemoryVcores::of(node.free())),
-                Appetite::AnyNode => true,
-            })
-    }
-
     #[inline]
     fn begin_heartbeat(&mut self, now: Millis, node: NodeId, only: Option<AppId>) -> Result<(), Error> {
         self.state.ledger.nodes.get(node)?;
@@ -100,6 +73,9 @@ impl FairScheduler {
     fn assign_preempted(&mut self, node: NodeId, available: &Resources) {
         self.state.preemption.clean_up(node, &self.state.ledger, &*self.engine);
         let preempted_for = &self.state.preemption.preempted_for;
+        if !preempted_for.has_any(node) {
+            return self.state.ledger.nodes.note_change(node);
+        }
         // Grants only use room up, so a visit that comes to nothing now would do so in its turn too.
         let list = preempted_for.in_order(node, |app| !self.is_visit_in_vain(node, app, available));
         for listed in list {
@@ -136,13 +112,17 @@ impl FairScheduler {
             self.visit(node, location, available, |visit, listed| visit.decide_reserved(&reservation, listed));
         let state = &mut self.state;
         match outcome {
-            Reserved::Waits => true,
+            Reserved::Waits => {
+                // It may have been woken for a limit that no longer binds.
+                state.ledger.nodes.note_change(node);
+                true
+            }
             Reserved::Invalid => {
-                state.reservations.unreserve(node, &mut state.ledger.events);
+                state.reservations.unreserve(node, &mut state.ledger);
                 false
             }
             Reserved::Met(decision) => {
-                state.reservations.unreserve(node, &mut state.ledger.events);
+                state.reservations.unreserve(node, &mut state.ledger);
                 state.grant(node, &decision, &reservation.size);
                 true
             }

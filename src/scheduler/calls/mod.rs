@@ -8,6 +8,7 @@ mod nodes;
 mod queues;
 #[cfg(feature = "cli")]
 pub(crate) mod restore;
+mod sleeping;
 mod time;
 pub(super) mod views;
 
@@ -16,6 +17,7 @@ use super::engine::EngineImpl;
 use super::indexed::Indexed;
 use super::observer::Observer;
 use super::state::State;
+use super::wanted_nodes::WantedNodes;
 use crate::config::Config;
 use crate::model::{Event, Millis};
 
@@ -31,7 +33,7 @@ use crate::model::{Event, Millis};
 /// | Applications | [`submit`](Self::submit), [`ask`](Self::ask), [`blacklist`](Self::blacklist), [`release`](Self::release), [`move_app`](Self::move_app), [`new_attempt`](Self::new_attempt), [`finish`](Self::finish) |
 /// | Queues | [`reload`](Self::reload), [`set_policy`](Self::set_policy) |
 /// | Time | [`advance_to`](Self::advance_to), or each of [`update`](Self::update), [`preempt`](Self::preempt), [`kill_due`](Self::kill_due) and [`remove_empty_queues`](Self::remove_empty_queues) by hand |
-/// | Output | [`drain_events`](Self::drain_events), [`next_deadline`](Self::next_deadline), [`wants_heartbeat`](Self::wants_heartbeat), [`appetite`](Self::appetite), [`explain`](Self::explain) |
+/// | Output | [`drain_events`](Self::drain_events), [`next_deadline`](Self::next_deadline), [`wants_heartbeat`](Self::wants_heartbeat), [`nodes_wanting_heartbeat`](Self::nodes_wanting_heartbeat), [`appetite`](Self::appetite) |
 /// | Why it waits | [`explain`](Self::explain), [`explainer`](Self::explainer), [`wait_cause`](Self::wait_cause), [`record_activities`](Self::record_activities), [`activities`](Self::activities) |
 /// | Getters | [`app`](Self::app), [`node`](Self::node), [`queue`](Self::queue) and the like |
 ///
@@ -57,6 +59,7 @@ pub struct FairScheduler {
     pub(crate) state: State,
     pub(crate) engine: Box<dyn EngineImpl>,
     pub(crate) observer: Option<Box<dyn Observer>>,
+    wanted_nodes: WantedNodes,
     /// Reusable space for one offer. It is empty between calls.
     opportunities: Vec<Opportunity>,
 }
@@ -65,7 +68,13 @@ impl FairScheduler {
     /// A scheduler with no nodes and no applications, at time zero.
     pub fn new(config: Config) -> Self {
         let engine = Box::new(Indexed::default());
-        Self { state: State::new(config), engine, observer: None, opportunities: Vec::new() }
+        Self {
+            state: State::new(config),
+            engine,
+            observer: None,
+            wanted_nodes: WantedNodes::default(),
+            opportunities: Vec::new(),
+        }
     }
 
     /// The settings, and the allocations now in force.
@@ -88,6 +97,12 @@ impl FairScheduler {
 impl Clone for FairScheduler {
     fn clone(&self) -> Self {
         let observer = self.observer.as_ref().map(|observer| observer.fork());
-        Self { state: self.state.clone(), engine: self.engine.fork(), observer, opportunities: Vec::new() }
+        Self {
+            state: self.state.clone(),
+            engine: self.engine.fork(),
+            observer,
+            wanted_nodes: self.wanted_nodes.clone(),
+            opportunities: Vec::new(),
+        }
     }
 }

@@ -22,7 +22,9 @@ impl FairScheduler {
         self.check_capacity(&Resources::ZERO, &spec.capacity)?;
         self.state.clock.set(now)?;
         self.state.clock.trigger_tick();
-        Ok(self.state.ledger.add_node(spec))
+        let node = self.state.ledger.add_node(spec);
+        self.state.reservations.note_change_of_limits(&mut self.state.ledger);
+        Ok(node)
     }
 
     /// A node changes size. Its containers stay, even if they no longer fit.
@@ -33,6 +35,7 @@ impl FairScheduler {
         self.check_capacity(&self.state.ledger.nodes.get(node)?.capacity, &capacity)?;
         self.state.clock.set(now)?;
         self.state.ledger.resize_node(node, capacity);
+        self.state.reservations.note_change_of_limits(&mut self.state.ledger);
         Ok(())
     }
 
@@ -49,9 +52,10 @@ impl FairScheduler {
         for id in lost.into_iter().rev() {
             state.kill(id, Event::Lost);
         }
-        state.reservations.unreserve(node, &mut state.ledger.events);
+        state.reservations.unreserve(node, &mut state.ledger);
         state.preemption.preempted_for.forget_node(node);
         state.ledger.remove_node(node);
+        state.reservations.note_change_of_limits(&mut state.ledger);
         state.clock.trigger_tick();
         Ok(())
     }

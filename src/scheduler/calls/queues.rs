@@ -15,11 +15,12 @@ impl FairScheduler {
     /// # Errors
     /// [`Error::InvalidConfig`], after which the old allocations stay in force; [`Error::InvalidTime`].
     pub fn reload(&mut self, now: Millis, allocations: Allocations) -> Result<(), Error> {
-        let State { config, clock, ledger, admission, placement, preemption, .. } = &mut self.state;
+        let State { config, clock, ledger, admission, placement, reservations, preemption, .. } = &mut self.state;
         let new = Config::new(config.settings().clone(), allocations)?;
         clock.set(now)?;
         ledger.tree.reload(config.allocations(), &new, now);
         placement.reload(&new);
+        reservations.note_change_of_limits(ledger);
         preemption.preempted_for.ungroup_all();
         admission.admit_after_reload(ledger, new.allocations());
         clock.schedule_sweep();

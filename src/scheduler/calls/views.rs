@@ -20,6 +20,12 @@ impl<'a> NodeView<'a> {
         self.node.id
     }
 
+    /// Nodes are numbered from 0 as they join. One that joins after another has left takes over its position.
+    #[inline]
+    pub fn position(&self) -> usize {
+        self.node.position
+    }
+
     /// Its host name.
     pub fn name(&self) -> &'a str {
         self.state.ledger.places.name(self.node.host)
@@ -47,7 +53,7 @@ impl<'a> NodeView<'a> {
     }
 
     /// Whether it is reserved, or preemption is freeing room on it for an application. Its heartbeats
-    /// then matter whatever the [`Appetite`](crate::scheduler::Appetite).
+    /// may then matter whatever the [`Appetite`](crate::scheduler::Appetite).
     #[inline]
     pub fn has_claims(&self) -> bool {
         self.reserved_for().is_some() || self.state.preemption.preempted_for.has_any(self.node.id)

@@ -63,12 +63,13 @@ impl EngineImpl for Indexed {
 
     fn appetite(&self, state: &State, orders: Orders<'_>) -> Appetite {
         let summary = orders.summary(&state.tree()[state.tree().root()]);
-        if !summary.least_available.fits_in(MemoryVcores::of(&state.ledger.available())) {
+        let requests = summary.unblocked(MemoryVcores::of(&state.ledger.available()));
+        if requests.is_empty() {
             Appetite::Nothing
-        } else if summary.may_reserve || state.delay_rule().is_some() {
+        } else if requests.may_reserve || state.delay_rule().is_some() {
             Appetite::AnyNode
         } else {
-            Appetite::Room(Resources::new(summary.smallest_request.memory, summary.smallest_request.vcores))
+            Appetite::Room(requests.least_room())
         }
     }
 

@@ -121,6 +121,7 @@ impl Ledger {
     pub(super) fn mark(&mut self, id: ContainerId, for_app: AppId) -> &LiveContainer {
         let container = self.containers.get_mut(id);
         container.is_marked = true;
+        self.nodes.note_change(container.node);
         self.events.push(Event::Marked { container: container.to_public(), for_app });
         container
     }

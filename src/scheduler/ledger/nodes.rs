@@ -6,12 +6,17 @@ use ahash::AHashMap;
 use slotmap::SlotMap;
 
 use super::containers::Link;
+use crate::demand::Bits;
 use crate::model::{Error, NodeId, Resources};
 use crate::queue::PlaceId;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Node {
     pub(crate) id: NodeId,
+    /// See [`NodeView::position`](crate::scheduler::NodeView::position).
+    pub(crate) position: usize,
+    /// If so it is in `changed`, and a grant need not look there.
+    is_changed: bool,
     pub(crate) host: PlaceId,
     pub(crate) rack: PlaceId,
     pub(crate) capacity: Resources,
@@ -28,6 +33,12 @@ pub(crate) struct Node {
 pub(crate) struct Nodes {
     all: SlotMap<NodeId, Node>,
     by_name: BTreeMap<Box<str>, NodeId>,
+    /// A vacant position has a stale handle.
+    by_position: Vec<NodeId>,
+    positions: Bits,
+    vacant_positions: Vec<usize>,
+    /// The positions at which it may have changed whether a heartbeat is wanted.
+    changed: Bits,
     rack_sizes: AHashMap<PlaceId, u32>,
     /// For each resource, how many nodes have each amount of it.
     amounts: Vec<BTreeMap<i64, u32>>,
@@ -39,6 +50,10 @@ impl Nodes {
         Self {
             all: SlotMap::with_key(),
             by_name: BTreeMap::new(),
+            by_position: Vec::new(),
+            positions: Bits::default(),
+            vacant_positions: Vec::new(),
+            changed: Bits::default(),
             rack_sizes: AHashMap::default(),
             amounts: vec![BTreeMap::new(); resource_count],
             largest: Resources::ZERO,
@@ -56,7 +71,42 @@ impl Nodes {
     /// Only for a node that is there.
     #[inline]
     pub(super) fn get_mut(&mut self, id: NodeId) -> &mut Node {
-        &mut self.all[id]
+        let node = &mut self.all[id];
+        if !std::mem::replace(&mut node.is_changed, true) {
+            self.changed.set(node.position, true);
+        }
+        node
+    }
+
+    /// For a change outside the node that bears on whether its heartbeat is wanted.
+    pub(crate) fn note_change(&mut self, id: NodeId) {
+        self.get_mut(id);
+    }
+
+    /// Only for a position that a node has had.
+    pub(crate) fn note_change_at(&mut self, position: usize) {
+        self.changed.set(position, true);
+    }
+
+    /// A position whose node has changed, come or gone since it was last taken.
+    #[inline]
+    pub(crate) fn take_changed(&mut self) -> Option<usize> {
+        let position = self.changed.first_from(0)?;
+        self.changed.set(position, false);
+        if let Some(node) = self.all.get_mut(self.by_position[position]) {
+            node.is_changed = false;
+        }
+        Some(position)
+    }
+
+    #[inline]
+    pub(crate) fn at(&self, position: usize) -> Option<&Node> {
+        self.all.get(*self.by_position.get(position)?)
+    }
+
+    /// Those that have a node.
+    pub(crate) fn positions(&self) -> &Bits {
+        &self.positions
     }
 
     pub(crate) fn named(&self, name: &str) -> Option<&Node> {
@@ -88,8 +138,11 @@ impl Nodes {
     pub(super) fn insert(&mut self, name: &str, host: PlaceId, rack: PlaceId, capacity: Resources) -> NodeId {
         self.count_amounts(&capacity, 1);
         *self.rack_sizes.entry(rack).or_default() += 1;
+        let position = self.vacant_positions.pop().unwrap_or(self.by_position.len());
         let id = self.all.insert_with_key(|id| Node {
             id,
+            position,
+            is_changed: false,
             host,
             rack,
             free: capacity.clone(),
@@ -98,12 +151,16 @@ impl Nodes {
             newest_container: None,
         });
         self.by_name.insert(name.into(), id);
+        self.by_position.resize(self.by_position.len().max(position + 1), id);
+        self.by_position[position] = id;
+        self.positions.set(position, true);
+        self.note_change(id);
         id
     }
 
     pub(super) fn resize(&mut self, id: NodeId, capacity: Resources) {
         self.count_amounts(&capacity, 1);
-        let node = &mut self.all[id];
+        let node = self.get_mut(id);
         let usage = &node.capacity - &node.free;
         node.free = &capacity - &usage;
         node.tolerated_usage = usage;
@@ -114,6 +171,9 @@ impl Nodes {
     pub(super) fn remove(&mut self, id: NodeId, name: &str) {
         let Some(node) = self.all.remove(id) else { return };
         self.by_name.remove(name);
+        self.vacant_positions.push(node.position);
+        self.positions.set(node.position, false);
+        self.note_change_at(node.position);
         self.rack_sizes.entry(node.rack).and_modify(|size| *size -= 1);
         self.count_amounts(&node.capacity, -1);
     }

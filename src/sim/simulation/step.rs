@@ -3,7 +3,6 @@
 
 use super::Simulation;
 use crate::model::{Error, Event, Millis};
-use crate::scheduler::Appetite;
 use crate::sim::agenda::Happening;
 use crate::sim::cluster::Beat;
 use crate::sim::watchdog::Verdict;
@@ -42,10 +41,10 @@ impl Simulation {
     #[inline]
     fn next_beat(&mut self) -> Option<Beat> {
         if !self.options.sleep {
-            return self.cluster.next_beat(&Appetite::AnyNode, &self.scheduler);
+            return self.cluster.next_live_beat(&self.scheduler);
         }
-        let beat = self.cluster.next_beat(&self.scheduler.appetite(), &self.scheduler)?;
-        // The appetite may err towards yes. But after two rounds in vain, a third would meet the same
+        let beat = self.cluster.next_wanted_beat(&mut self.scheduler)?;
+        // The scheduler may err towards yes. But after two rounds in vain, a third would meet the same
         // state, unless delay scheduling is counting the offers.
         let is_in_vain = beat.time > self.last_stir + 2 * self.options.node_heartbeat
             && (self.scheduler.config().settings().locality_delay.is_none() || self.ending == Some(Ending::Deadlock));
@@ -60,9 +59,7 @@ impl Simulation {
         self.cluster.pass(beat);
         self.heartbeats += 1;
         self.scheduler.heartbeat(beat.time, beat.node)?;
-        self.absorb_events()?;
-        self.cluster.refresh(beat.node, &self.scheduler);
-        Ok(())
+        self.absorb_events()
     }
 
     #[inline]
@@ -72,7 +69,6 @@ impl Simulation {
             Happening::TaskEnd { app, container } => {
                 if let Some(held) = self.jobs.finish_task(app, container, &mut self.agenda) {
                     self.scheduler.release(now, held.id)?;
-                    self.cluster.refresh(held.node, &self.scheduler);
                     (self.last_activity, self.last_stir) = (now, now);
                 }
                 return Ok(());
@@ -103,7 +99,6 @@ impl Simulation {
             Intervention::FailNode(name) => {
                 let node = self.scheduler.nodes().find(|node| node.name() == name).ok_or(Error::UnknownNode)?.id();
                 self.scheduler.remove_node(now, node)?;
-                self.cluster.refresh(node, &self.scheduler);
                 self.absorb_events()?;
             }
             Intervention::Reload(allocations) => self.scheduler.reload(now, (**allocations).clone())?,
@@ -141,7 +136,6 @@ impl Simulation {
         for event in self.scheduler.drain_events() {
             self.last_stir = now;
             let (container, kill) = match event {
-                // Only a heartbeat grants, and it refreshes its own node.
                 Event::Allocated(container) => {
                     self.jobs.start(&container, &mut self.agenda)?;
                     self.last_activity = now;
@@ -151,12 +145,7 @@ impl Simulation {
                     self.reservations += 1;
                     continue;
                 }
-                Event::Admitted(_) => continue,
-                Event::Unreserved { node, .. } => {
-                    self.jobs.changed_nodes.push(node);
-                    is_routine = false;
-                    continue;
-                }
+                Event::Admitted(_) | Event::Unreserved { .. } => continue,
                 Event::Marked { container, .. } => (container, None),
                 Event::Preempted(container) => (container, Some(Fate::Preempted)),
                 Event::Lost(container) => (container, Some(Fate::Lost)),
@@ -164,21 +153,17 @@ impl Simulation {
             if let Some(kill) = kill {
                 self.jobs.kill(&container, kill, &mut self.agenda)?;
             }
-            self.jobs.changed_nodes.push(container.node);
             self.last_activity = now;
             is_routine = false;
         }
         if is_routine { Ok(()) } else { self.settle_attempts() }
     }
 
-    /// Restarts the jobs whose masters were killed, and takes note of the nodes and jobs that changed.
+    /// Restarts the jobs whose masters were killed, and ends the run if all jobs have ended.
     #[cold]
     fn settle_attempts(&mut self) -> Result<(), Error> {
         if self.jobs.restart_orphans(&mut self.scheduler, &mut self.agenda)? {
             self.absorb_events()?;
-        }
-        for node in self.jobs.changed_nodes.drain(..) {
-            self.cluster.refresh(node, &self.scheduler);
         }
         if self.jobs.ended == self.jobs.len() {
             self.ending = Some(Ending::Complete);
