@@ -4,6 +4,7 @@ mod agreement;
 mod engines;
 mod explain;
 mod extremes;
+mod full_cluster;
 mod large;
 mod leaf;
 mod policies;

@@ -96,6 +96,11 @@ impl<K: Key, S: Summary> Tournament<K, S> {
     }
 
     #[inline]
+    pub(crate) fn key_of_slot(&self, slot: u32) -> &K {
+        self.key(self.slots() + slot)
+    }
+
+    #[inline]
     pub(crate) fn summary_of_slot(&self, slot: u32) -> S {
         self.summary(self.slots() + slot)
     }
@@ -201,7 +206,7 @@ impl<K: Key, S: Summary> Tournament<K, S> {
     #[cold]
     fn grow_to_hold(&mut self, slot: u32) {
         let entry = |at: u32| match at < self.slots() {
-            true => (self.key(self.slots() + at).clone(), self.summary_of_slot(at)),
+            true => (self.key_of_slot(at).clone(), self.summary_of_slot(at)),
             false => (K::ABSENT, S::EMPTY),
         };
         *self = Self::from_entries((0..slot + 1).map(entry));

@@ -10,8 +10,8 @@ use crate::scheduler::state::State;
 use crate::scheduler::visit::Headroom;
 
 /// From the stored totals under either engine: the naive one would sum every application's usage.
-pub(super) fn headroom(state: &State, leaf: QueueId) -> Headroom {
-    Headroom::of(state.tree(), leaf, &state.ledger.available())
+pub(super) fn headroom(state: &State, location: AppLocation) -> Headroom {
+    Headroom::of(state.tree(), location, &state.ledger.available())
 }
 
 /// The leaf and the ancestors that one more container would take past their maxima, nearest first.

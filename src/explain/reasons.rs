@@ -47,7 +47,7 @@ pub(super) fn of_requests(
     if app.requests.live().next().is_none() {
         return Vec::new();
     }
-    let headroom = limits::headroom(state, location.queue);
+    let headroom = limits::headroom(state, location);
     let (survey, preempted) = (shared.surveys.of(yarn, location, &headroom), shared.preempted.of(state, location));
     let master_share = limits::master_share(state, location);
     let binds_with_room = limits::master_share_binds_with_room(state, location);

@@ -27,6 +27,14 @@ impl Calculator<'_> {
         }
     }
 
+    /// A number such that an amount with a smaller one [is below](Self::is_below) another, if there is one.
+    pub(crate) fn measure(self, amounts: &Resources) -> Option<f64> {
+        match self.policy {
+            PolicyName::Drf => (!self.cluster.is_zero()).then(|| self.dominant_share(amounts)),
+            _ => Some(amounts.memory() as f64),
+        }
+    }
+
     /// `ResourceCalculator.compare`. Under drf the shares count from the largest down.
     pub(crate) fn compare(self, left: &Resources, right: &Resources) -> Ordering {
         if self.policy != PolicyName::Drf {
@@ -49,9 +57,8 @@ impl Calculator<'_> {
             0 => 0.0,
             total => amounts.get(index) as f64 / total as f64,
         };
-        (2..self.cluster.width())
-            .map(share)
-            .fold(share(Resources::MEMORY).max(share(Resources::VCORES)).max(0.0), f64::max)
+        let of_two = share(Resources::MEMORY).max(share(Resources::VCORES)).max(0.0);
+        if amounts.width() == 2 { of_two } else { (2..amounts.width()).map(share).fold(of_two, f64::max) }
     }
 
     /// The part of the cluster that each amount is, for the resources that the cluster has.

@@ -104,7 +104,7 @@ fn check_reservations(state: &State) -> Result<(), Violation> {
 fn check_preempted_for(State { ledger, preemption, .. }: &State) -> Result<(), Violation> {
     ledger.nodes.in_name_order().try_for_each(|node| {
         let (name, lists) = (ledger.places.name(node.host), &preemption.preempted_for);
-        let listed = lists.in_order(node.id, |_| true);
+        let listed = lists.newest_first(node.id, |_, _| true);
         let total: Resources = listed.iter().filter_map(|listed| lists.amount(node.id, listed.attempt)).sum();
         expect("preempted_for", name, lists.total(node.id), (!listed.is_empty()).then_some(&total))?;
         expect("preempted_for", name, preemption.wrongly_grouped(node.id, ledger), None)

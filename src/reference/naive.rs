@@ -129,7 +129,7 @@ impl Naive {
                 .find_map(|child| self.offer(state, child, node, available, opportunities));
         }
         let members = sorted_apps(state, id);
-        let headroom = members.first().map(|_| self.headroom(state, id, available))?;
+        let headroom = members.first().map(|&slot| self.headroom(state, AppLocation { queue: id, slot }, available))?;
         members.into_iter().find_map(|slot| {
             Visit::new(state, self, node, &headroom, AppLocation { queue: id, slot }).decide(opportunities)
         })
@@ -239,7 +239,7 @@ impl EngineImpl for Naive {
         sorted_apps(state, leaf)
     }
 
-    fn headroom(&self, state: &State, leaf: QueueId, available: &Resources) -> Headroom {
+    fn headroom(&self, state: &State, AppLocation { queue: leaf, .. }: AppLocation, available: &Resources) -> Headroom {
         let left = state.tree().ancestors(leaf).map(|(id, _)| &maximum(state, id) - &usage(state, id));
         let (queue, fallback) = (&state.tree()[leaf], available.min(&maximum(state, leaf)));
         let base = queue.fair_share.zip(&fallback, |share, fallback| if share == 0 { fallback } else { share });

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering};
 
 use super::check;
-use crate::config::Config;
+use crate::config::{Allocations, Config, Preemption, Settings};
 use crate::model::{AppSpec, Ask, NodeSpec, Resources};
 use crate::policy::{Contender, Policy, Rank};
 use crate::queue::FSQueue;
@@ -118,4 +118,22 @@ fn demand_set() {
 #[test]
 fn child_order() {
     assert_eq!(broken_by(|yarn| queue(yarn).limits.minimum = TASK.times(4)), "child_order");
+}
+
+#[test]
+fn preempted_for() {
+    let settings = Settings { preemption: Some(Preemption::default()), ..Settings::default() };
+    let allocations = Allocations { default_fair_share_preemption_timeout: Some(0), ..Allocations::default() };
+    let mut yarn = FairScheduler::new(Config::new(settings, allocations).unwrap());
+    let node = yarn.add_node(0, NodeSpec::new("n1", TASK.times(4))).unwrap();
+    let holder = yarn.submit(0, AppSpec::new("").queue("a")).unwrap();
+    yarn.ask(0, holder, Ask::new(TASK).count(4)).unwrap();
+    (0..4).try_for_each(|_| yarn.offer(0, node, holder)).unwrap();
+    let starved = yarn.submit(0, AppSpec::new("").queue("b").master(TASK)).unwrap();
+    yarn.advance_to(0).and(yarn.heartbeat(0, node)).unwrap();
+    assert_eq!(check(&yarn), Ok(()));
+
+    let location = yarn.state.ledger.apps[starved].location;
+    yarn.state.ledger.tree.change_app(location, |app| app.requests = Default::default());
+    assert_eq!(check(&yarn).unwrap_err().invariant, "preempted_for");
 }

@@ -8,7 +8,7 @@ use super::shares::Shares;
 use super::state::State;
 use super::visit::Headroom;
 use crate::model::{AppId, Millis, QueueId, Resources};
-use crate::queue::{AppSlot, Orders};
+use crate::queue::{AppLocation, AppSlot, Orders};
 
 /// Which nodes' heartbeats could change anything just now. It may name too many, never too few.
 ///
@@ -40,7 +40,7 @@ pub(crate) trait EngineImpl: Shares + Debug + Send + Sync {
     ) -> Option<Decision>;
 
     /// For a visit that does not come down the tree.
-    fn headroom(&self, state: &State, leaf: QueueId, available: &Resources) -> Headroom;
+    fn headroom(&self, state: &State, location: AppLocation, available: &Resources) -> Headroom;
 
     fn appetite(&self, state: &State, orders: Orders<'_>) -> Appetite;
 

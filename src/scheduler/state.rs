@@ -77,6 +77,7 @@ impl State {
     #[inline]
     pub(super) fn grant(&mut self, node: NodeId, decision: &Decision, size: &Resources) {
         let (app, is_master) = self.ledger.grant(node, decision, size);
+        self.preemption.note_change_of(app);
         if !self.reservations.is_empty() {
             self.reservations.note_grant(decision, &mut self.ledger);
         }
@@ -105,7 +106,13 @@ impl State {
         self.reservations.reserve(node, reservation, &mut self.ledger);
     }
 
-    /// One round of `FSPreemptionThread`, if preemption is on.
+    /// It must follow a change to the cluster's size, or to the queues' limits or policies.
+    pub(super) fn note_change_of_limits(&mut self) {
+        self.reservations.note_change_of_limits(&mut self.ledger);
+        self.preemption.note_change_of_all();
+    }
+
+    /// One round of `FSPreemptionThread`.
     pub(crate) fn mark_victims(&mut self, shares: &dyn Shares, nodes: &mut impl NodeSearch) {
         if let Some(settings) = &self.config.settings().preemption {
             self.preemption.mark_victims(

@@ -8,7 +8,7 @@ use super::ledger::Node;
 use super::reservations::Reservation;
 use super::shares::Shares;
 use super::state::State;
-use crate::model::{Locality, QueueId, RequestKey, Resources};
+use crate::model::{Locality, RequestKey, Resources};
 use crate::queue::{AppLocation, DelayState, Entry, FSAppAttempt, Master, QueueTree, Request};
 
 /// What the queues allow a leaf's next container.
@@ -22,10 +22,16 @@ pub(crate) struct Headroom {
 
 impl Headroom {
     /// From the totals that the queues keep. `available` is what the cluster has free.
-    pub(crate) fn of(tree: &QueueTree, leaf: QueueId, available: &Resources) -> Self {
-        let left = tree.ancestors(leaf).map(|(_, queue)| &queue.maximum - &queue.usage);
-        let under_maxima = left.reduce(|least, left| least.min(&left)).unwrap_or_default();
-        Self { under_maxima, for_masters: tree[leaf].master_headroom(available) }
+    /// `maxAMShare` is left out unless this application awaits its master.
+    #[inline]
+    pub(crate) fn of(tree: &QueueTree, location: AppLocation, available: &Resources) -> Self {
+        let leaf = &tree[location.queue];
+        let mut under_maxima = &leaf.maximum - &leaf.usage;
+        for (_, queue) in tree.ancestors(location.queue).skip(1) {
+            under_maxima = under_maxima.min(&(&queue.maximum - &queue.usage));
+        }
+        let awaits_master = tree.app(location).master == Master::Awaited;
+        Self { under_maxima, for_masters: if awaits_master { leaf.master_headroom(available) } else { None } }
     }
 }
 

@@ -36,7 +36,7 @@ impl Wanted {
         }
         // `maxAMShare` can turn on what the whole cluster has free, so a master's reservation does not sleep.
         let location = state.ledger.apps[reservation.app].location;
-        let headroom = Headroom::of(state.tree(), location.queue, &Resources::ZERO);
+        let headroom = Headroom::of(state.tree(), location, &Resources::ZERO);
         let visit = Visit::new(state, &StoredShares, node, &headroom, location);
         let can_sleep = visit.app.master != Master::Awaited && visit.valid_request(reservation).is_some();
         if can_sleep { Self::Never } else { Self::Always }

@@ -29,7 +29,7 @@ pub(super) type Prospects = Vec<(RequestKey, Outcome)>;
 
 pub(super) fn prospects(state: &State, shares: &dyn Shares, app: AppId, node: NodeId, is_direct: bool) -> Prospects {
     let location = state.ledger.apps[app].location;
-    let headroom = limits::headroom(state, location.queue);
+    let headroom = limits::headroom(state, location);
     let visit = Visit::new(state, shares, &state.ledger.nodes[node], &headroom, location);
     let is_offered = is_direct || visit.app.demand() != visit.app.usage();
     let outcome = |request: &Request, verdict: NodeVerdict| {

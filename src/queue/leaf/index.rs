@@ -210,10 +210,12 @@ impl<K: SortKey> AppIndex<K> {
     /// `load` is the usage over weight of an application at its fair share. `None` if it is unknown.
     /// A new one costs O(classes).
     pub(super) fn set_fair_share_load(&mut self, load: Option<f64>, rules: &LeafRules) {
-        self.fair_share_key = load.map_or(K::ABSENT, |load| K::at_load(&rules.order, load));
-        for number in 0..self.classes.len() {
-            if self.classes[number].test_first_member(&self.fair_share_key) {
-                self.store_summary(number as u32);
+        let new = load.map_or(K::ABSENT, |load| K::at_load(&rules.order, load));
+        let old = std::mem::replace(&mut self.fair_share_key, new.clone());
+        for number in 0..self.class_order.slots() {
+            let first = self.class_order.key_of_slot(number);
+            if first.precedes(&old) != first.precedes(&new) && self.classes[number as usize].test_first_member(&new) {
+                self.store_summary(number);
             }
         }
     }

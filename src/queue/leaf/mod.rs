@@ -259,6 +259,7 @@ impl FSLeafQueue {
     }
 
     /// An application's fair share as of the last tick.
+    #[inline]
     pub(crate) fn share_of(&self, slot: AppSlot) -> Resources {
         self.shares.share_of(self.app(slot))
     }
@@ -266,6 +267,11 @@ impl FSLeafQueue {
     /// Whether that share is the application's weight times a figure of the leaf's.
     pub(crate) fn has_share_by_weight(&self, slot: AppSlot) -> bool {
         self.rules().gives_share_by_weight(self.app(slot))
+    }
+
+    /// The share of each application that has its share by weight, unless weights can differ.
+    pub(crate) fn common_share(&self) -> Option<&Resources> {
+        (!self.rules().size_based_weight).then(|| self.shares.unit_share())
     }
 
     pub(super) fn total_demand(&self) -> &Resources {

@@ -18,6 +18,8 @@ const ROUNDING_MARGIN: f64 = 1.0 + 1e-6;
 pub(super) struct AppShares {
     /// For each resource that the policy divides, as of the last tick.
     share_per_weight: SmallVec<[f64; 2]>,
+    /// What those ratios give an application of weight 1.
+    unit_share: Resources,
     /// How many runnable applications have the weight 1.
     unit_weights: u32,
     /// How many have each other weight, by its bits.
@@ -74,7 +76,13 @@ impl AppShares {
             false => share_per_weight(members.clone(), total.get(resource)),
         };
         self.share_per_weight = (0..rules.order.divided_resources()).map(ratio).collect();
+        self.unit_share =
+            self.share_per_weight.iter().map(|&ratio| ShareSpec::unbounded(1.0).share_at(ratio)).collect();
         self.divided = Some(total.clone());
+    }
+
+    pub(super) fn unit_share(&self) -> &Resources {
+        &self.unit_share
     }
 
     /// Under fifo, the application that `FifoPolicy.computeShares` gives the whole share.
@@ -85,6 +93,9 @@ impl AppShares {
     /// The share that Hadoop's last tick would have stored in the application.
     #[inline]
     pub(super) fn share_of(&self, app: &FSAppAttempt) -> Resources {
+        if app.is_in_division && app.weight == 1.0 && app.stored_share().is_zero() {
+            return self.unit_share.clone();
+        }
         let mut share = app.stored_share().clone();
         if app.is_in_division {
             for (resource, &ratio) in self.share_per_weight.iter().enumerate() {

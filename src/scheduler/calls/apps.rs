@@ -173,6 +173,7 @@ impl FairScheduler {
     fn leave_queue(&mut self, app: AppId) -> FSAppAttempt {
         let State { clock, ledger, admission, preemption, .. } = &mut self.state;
         preemption.preempted_for.ungroup(app);
+        preemption.note_change_of(app);
         let attempt = ledger.remove_attempt(app);
         let application = &ledger.apps[app];
         admission.untrack(application, attempt.runnability());

@@ -5,6 +5,7 @@ use crate::config::Assignment;
 use crate::model::{AppId, Error, Millis, NodeId, Resources};
 use crate::queue::{AppLocation, Orders};
 use crate::scheduler::decision::{Action, Decision, Opportunity};
+use crate::scheduler::preemption::Listed;
 use crate::scheduler::visit::{Reserved, Visit};
 
 impl FairScheduler {
@@ -72,32 +73,53 @@ impl FairScheduler {
     #[cold]
     fn assign_preempted(&mut self, node: NodeId, available: &Resources) {
         self.state.preemption.clean_up(node, &self.state.ledger, &*self.engine);
-        let preempted_for = &self.state.preemption.preempted_for;
-        if !preempted_for.has_any(node) {
+        if !self.state.preemption.preempted_for.has_any(node) {
             return self.state.ledger.nodes.note_change(node);
         }
-        // Grants only use room up, so a visit that comes to nothing now would do so in its turn too.
-        let list = preempted_for.in_order(node, |app| !self.is_visit_in_vain(node, app, available));
-        for listed in list {
-            let location = self.state.ledger.apps[listed.app].location;
-            let mut owed =
-                self.state.preemption.preempted_for.amount(node, listed.attempt).cloned().unwrap_or_default();
-            while !owed.is_zero() {
-                let decision =
-                    self.visit(node, location, available, |visit, listed| visit.decide_despite_blacklist(listed));
-                let Some(decision) = decision else { break };
-                self.state.apply(node, &decision);
-                if decision.action == Action::Reserve {
-                    break;
-                }
-                owed = owed.less(&decision.size);
+        let mut list = self.worth_a_visit(node, available);
+        while let Some(listed) = list.pop() {
+            let has_started_master = self.assign_owed(node, listed, available);
+            if has_started_master {
+                list = self.worth_a_visit(node, available);
+                list.retain(|&other| other > listed);
             }
         }
     }
 
-    fn is_visit_in_vain(&self, node: NodeId, app: AppId, available: &Resources) -> bool {
+    /// Offers the node to one attempt until it has what was preempted for it. Returns whether it got its master.
+    fn assign_owed(&mut self, node: NodeId, listed: Listed, available: &Resources) -> bool {
+        let location = self.state.ledger.apps[listed.app].location;
+        let master_before = self.state.tree().app(location).master;
+        let mut owed = self.state.preemption.preempted_for.amount(node, listed.attempt).cloned().unwrap_or_default();
+        while !owed.is_zero() {
+            let decision =
+                self.visit(node, location, available, |visit, listed| visit.decide_despite_blacklist(listed));
+            let Some(decision) = decision else { break };
+            self.state.apply(node, &decision);
+            if decision.action == Action::Reserve {
+                break;
+            }
+            owed = owed.less(&decision.size);
+        }
+        self.state.tree().app(location).master != master_before
+    }
+
+    /// The node's list, newest first, less the groups of masters whose visits would come to nothing. Grants
+    /// only use room up, so that cannot change before their turn.
+    fn worth_a_visit(&self, node: NodeId, available: &Resources) -> Vec<Listed> {
+        self.state
+            .preemption
+            .preempted_for
+            .newest_first(node, |size, app| !self.is_visit_in_vain(node, app, size, available))
+    }
+
+    fn is_visit_in_vain(&self, node: NodeId, app: AppId, size: &Resources, available: &Resources) -> bool {
+        // It may not reserve a node on which room is being freed for it.
+        if !size.fits_in(&self.state.ledger.nodes[node].free) && self.state.delay_rule().is_none() {
+            return true;
+        }
         let (location, mut opportunities) = (self.state.ledger.apps[app].location, Vec::new());
-        let headroom = self.engine.headroom(&self.state, location.queue, available);
+        let headroom = self.engine.headroom(&self.state, location, available);
         let visit = Visit::new(&self.state, &*self.engine, &self.state.ledger.nodes[node], &headroom, location);
         visit.decide_despite_blacklist(&mut opportunities).is_none() && opportunities.is_empty()
     }
@@ -175,7 +197,7 @@ impl FairScheduler {
         available: &Resources,
         decide: impl FnOnce(&Visit<'_>, &mut Vec<Opportunity>) -> R,
     ) -> R {
-        let headroom = self.engine.headroom(&self.state, location.queue, available);
+        let headroom = self.engine.headroom(&self.state, location, available);
         let visit = Visit::new(&self.state, &*self.engine, &self.state.ledger.nodes[node], &headroom, location);
         let outcome = decide(&visit, &mut self.opportunities);
         self.state.count_opportunities(&mut self.opportunities);

@@ -23,7 +23,7 @@ impl FairScheduler {
         self.state.clock.set(now)?;
         self.state.clock.trigger_tick();
         let node = self.state.ledger.add_node(spec);
-        self.state.reservations.note_change_of_limits(&mut self.state.ledger);
+        self.state.note_change_of_limits();
         Ok(node)
     }
 
@@ -35,7 +35,7 @@ impl FairScheduler {
         self.check_capacity(&self.state.ledger.nodes.get(node)?.capacity, &capacity)?;
         self.state.clock.set(now)?;
         self.state.ledger.resize_node(node, capacity);
-        self.state.reservations.note_change_of_limits(&mut self.state.ledger);
+        self.state.note_change_of_limits();
         Ok(())
     }
 
@@ -55,7 +55,7 @@ impl FairScheduler {
         state.reservations.unreserve(node, &mut state.ledger);
         state.preemption.preempted_for.forget_node(node);
         state.ledger.remove_node(node);
-        state.reservations.note_change_of_limits(&mut state.ledger);
+        state.note_change_of_limits();
         state.clock.trigger_tick();
         Ok(())
     }

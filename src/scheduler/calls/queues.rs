@@ -15,16 +15,16 @@ impl FairScheduler {
     /// # Errors
     /// [`Error::InvalidConfig`], after which the old allocations stay in force; [`Error::InvalidTime`].
     pub fn reload(&mut self, now: Millis, allocations: Allocations) -> Result<(), Error> {
-        let State { config, clock, ledger, admission, placement, reservations, preemption, .. } = &mut self.state;
+        let State { config, clock, ledger, admission, placement, preemption, .. } = &mut self.state;
         let new = Config::new(config.settings().clone(), allocations)?;
         clock.set(now)?;
         ledger.tree.reload(config.allocations(), &new, now);
         placement.reload(&new);
-        reservations.note_change_of_limits(ledger);
         preemption.preempted_for.ungroup_all();
         admission.admit_after_reload(ledger, new.allocations());
         clock.schedule_sweep();
         *config = new;
+        self.state.note_change_of_limits();
         Ok(())
     }
 
@@ -37,6 +37,7 @@ impl FairScheduler {
         let id = self.queue(queue)?.id();
         self.state.ledger.tree.set_custom_policy(id, Arc::new(policy));
         self.state.preemption.preempted_for.ungroup_all();
+        self.state.note_change_of_limits();
         Ok(())
     }
 }

@@ -83,7 +83,9 @@ impl FairScheduler {
     /// [`Error::InvalidTime`].
     pub fn preempt(&mut self, now: Millis) -> Result<(), Error> {
         self.state.clock.set(now)?;
-        self.engine.mark_victims(&mut self.state);
+        if self.config().settings().preemption.is_some() {
+            self.engine.mark_victims(&mut self.state);
+        }
         Ok(())
     }
 

@@ -1,5 +1,6 @@
 //! The engine that reads the maintained orders, and passes over whatever an offer cannot change.
 
+mod cannot_spare;
 mod descent;
 mod dirty_leaves;
 mod victim_nodes;
@@ -57,8 +58,8 @@ impl EngineImpl for Indexed {
         descent.enter(state.tree().root(), &node.capacity, walks)
     }
 
-    fn headroom(&self, state: &State, leaf: QueueId, available: &Resources) -> Headroom {
-        Headroom::of(state.tree(), leaf, available)
+    fn headroom(&self, state: &State, location: AppLocation, available: &Resources) -> Headroom {
+        Headroom::of(state.tree(), location, available)
     }
 
     fn appetite(&self, state: &State, orders: Orders<'_>) -> Appetite {
@@ -93,7 +94,7 @@ impl EngineImpl for Indexed {
     }
 
     fn mark_victims(&mut self, state: &mut State) {
-        self.victim_nodes.begin_round();
+        self.victim_nodes.begin_round(state.preemption.take_changed().as_deref());
         state.mark_victims(&StoredShares, &mut self.victim_nodes);
     }
 

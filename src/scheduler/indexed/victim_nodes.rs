@@ -14,6 +14,7 @@ use ahash::AHashMap;
 use slotmap::SecondaryMap;
 use smallvec::SmallVec;
 
+use super::cannot_spare::CannotSpare;
 use crate::model::{AppId, ContainerId, NodeId, Resources};
 use crate::scheduler::ledger::{LiveContainer, Node};
 use crate::scheduler::preemption::{NodeSearch, Search, Victims};
@@ -26,10 +27,11 @@ pub(super) struct VictimNodes {
 }
 
 impl VictimNodes {
-    /// It must precede the searches of a round, between which only the marks may change.
-    pub(super) fn begin_round(&mut self) {
-        self.of_tasks.candidates.clear();
-        self.with_masters.candidates.clear();
+    /// It must precede the searches of a round, between which only the marks may change. `changed` is what
+    /// `Preemption::take_changed` gives.
+    pub(super) fn begin_round(&mut self, changed: Option<&[AppId]>) {
+        self.of_tasks.begin_round(changed);
+        self.with_masters.begin_round(changed);
     }
 }
 
@@ -52,13 +54,18 @@ struct Bound {
 #[derive(Clone, Debug, Default)]
 struct Bounds<const WITH_MASTERS: bool> {
     by_node: SecondaryMap<NodeId, Bound>,
-    /// The least that a bound relies on each application being unable to spare.
-    cannot_spare: AHashMap<AppId, Resources>,
+    /// What the bounds rely on.
+    cannot_spare: CannotSpare,
     /// For each size sought in this round, the nodes not yet ruled out, in name order.
     candidates: AHashMap<Resources, VecDeque<NodeId>>,
 }
 
 impl<const WITH_MASTERS: bool> Bounds<WITH_MASTERS> {
+    fn begin_round(&mut self, changed: Option<&[AppId]>) {
+        self.candidates.clear();
+        self.cannot_spare.doubt(changed);
+    }
+
     /// Among the nodes that the bounds leave, the first that costs fewest masters, or just `few_enough`.
     fn best(
         &mut self,
@@ -91,15 +98,10 @@ impl<const WITH_MASTERS: bool> Bounds<WITH_MASTERS> {
     }
 
     fn drop_outgrown_bounds(&mut self, search: &Search<'_>) {
-        self.cannot_spare.retain(|&app, amount| {
-            let Ok(location) = search.ledger.apps.location(app) else { return false };
-            let can_spare = search.can_spare(location, amount);
-            if can_spare {
-                for container in search.ledger.containers_of(location) {
-                    self.by_node.remove(container.node);
-                }
+        self.cannot_spare.retest(search, |location| {
+            for container in search.ledger.containers_of(location) {
+                self.by_node.remove(container.node);
             }
-            !can_spare
         });
     }
 
@@ -132,10 +134,7 @@ impl<const WITH_MASTERS: bool> Bounds<WITH_MASTERS> {
             for container in alike {
                 taken += &container.size;
                 if !search.can_spare(container.location, &taken) {
-                    self.cannot_spare
-                        .entry(container.app)
-                        .and_modify(|least| *least = least.min(&taken))
-                        .or_insert(taken);
+                    self.cannot_spare.note(container.app, taken);
                     break;
                 }
                 total += &container.size;

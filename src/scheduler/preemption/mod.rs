@@ -12,6 +12,7 @@ mod starvation;
 mod state;
 mod victims;
 
+pub(crate) use preempted_for::Listed;
 pub(crate) use starvation::{StarvationCheck, should_attempt};
 pub(crate) use state::Preemption;
 pub(crate) use victims::{NodeSearch, Search, Victims};

@@ -7,6 +7,8 @@
 //! **Invariant.** [`group_of`] gives each grouped attempt the key of its group. So whatever could change
 //! that must call [`PreemptedFor::ungroup`]: a grant, an ask, a move, an end, or the end of its starvation.
 
+use std::cmp::Reverse;
+
 use ahash::AHashMap;
 use slotmap::SecondaryMap;
 
@@ -91,12 +93,19 @@ impl PreemptedFor {
         self.amounts.iter().map(|(&(_, attempt), amount)| (attempt, amount))
     }
 
-    /// A node's list, oldest first, less the groups whose first member `is_wanted` rejects.
-    pub(crate) fn in_order(&self, node: NodeId, mut is_wanted: impl FnMut(AppId) -> bool) -> Vec<Listed> {
+    /// A node's list, less the groups that `is_wanted` rejects by their size and first member.
+    pub(crate) fn newest_first(
+        &self,
+        node: NodeId,
+        mut is_wanted: impl FnMut(&Resources, AppId) -> bool,
+    ) -> Vec<Listed> {
         let Some(List { ungrouped, groups, .. }) = self.lists.get(node) else { return Vec::new() };
-        let wanted = groups.iter().filter(|group| is_wanted(group.members[0].app)).flat_map(|group| &group.members);
+        let wanted = groups
+            .iter()
+            .filter(|group| is_wanted(&group.key.1, group.members[0].app))
+            .flat_map(|group| &group.members);
         let mut listed: Vec<Listed> = ungrouped.iter().chain(wanted).copied().collect();
-        listed.sort_unstable();
+        listed.sort_unstable_by_key(|listed| Reverse(listed.sequence));
         listed
     }
 
@@ -174,7 +183,7 @@ impl PreemptedFor {
     }
 
     pub(crate) fn forget_node(&mut self, node: NodeId) {
-        for listed in self.in_order(node, |_| true) {
+        for listed in self.newest_first(node, |_, _| true) {
             self.amounts.remove(&(node, listed.attempt));
         }
         self.lists.remove(node);

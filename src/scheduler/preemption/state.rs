@@ -10,6 +10,9 @@ use crate::queue::{FSAppAttempt, QueueTree};
 use crate::scheduler::ledger::{Ledger, LiveContainer};
 use crate::scheduler::shares::Shares;
 
+/// Bounds the list of changes for a caller who seldom runs a round.
+const MOST_CHANGES: usize = 1 << 16;
+
 /// What preemption knows of an application's present attempt.
 #[derive(Clone, Debug, Default)]
 pub(super) struct OfAttempt {
@@ -52,6 +55,8 @@ pub(crate) struct Preemption {
     pub(crate) preempted_for: PreemptedFor,
     /// Whether to test and visit each master on those lists, as Hadoop does. It changes no decision.
     forms_no_groups: bool,
+    /// The applications that have grown, moved or ended since the last round. `None` stands for all.
+    changed: Option<Vec<AppId>>,
     by_app: SecondaryMap<AppId, Box<OfAttempt>>,
     /// An attempt that is not here was last at its share when it began.
     last_at_fair_share: SecondaryMap<AppId, Millis>,
@@ -64,6 +69,25 @@ impl Preemption {
     pub(crate) fn form_no_groups(&mut self) {
         self.forms_no_groups = true;
         self.preempted_for.ungroup_all();
+    }
+
+    /// It must follow a grant to an application, and precede its leaving a queue.
+    #[inline]
+    pub(crate) fn note_change_of(&mut self, app: AppId) {
+        match &mut self.changed {
+            Some(changed) if changed.len() < MOST_CHANGES => changed.push(app),
+            Some(_) => self.changed = None,
+            None => {}
+        }
+    }
+
+    /// It must follow a change to the cluster's size, or to the queues' limits or policies.
+    pub(crate) fn note_change_of_all(&mut self) {
+        self.changed = None;
+    }
+
+    pub(crate) fn take_changed(&mut self) -> Option<Vec<AppId>> {
+        self.changed.replace(Vec::new())
     }
 
     pub(super) fn of_attempt(&self, app: AppId) -> &OfAttempt {

@@ -168,9 +168,15 @@ impl Search<'_> {
 
     /// Whether an application may lose this much as well as its marked containers. It must keep its fair share.
     pub(crate) fn can_spare(&self, location: AppLocation, amount: &Resources) -> bool {
-        let (tree, app) = (&self.ledger.tree, self.ledger.tree.app(location));
-        let left = &(&app.usage - &self.preemption.of_attempt(app.id).marked) - amount;
+        let (tree, left) = (&self.ledger.tree, self.left_without(location, amount));
         tree[location.queue].limits.is_preemptable
             && !tree.calculator(location.queue).is_below(&left, &self.shares.share(tree, location))
+    }
+
+    /// What an application would hold without its marked containers and this much more.
+    #[inline]
+    pub(crate) fn left_without(&self, location: AppLocation, amount: &Resources) -> Resources {
+        let app = self.ledger.tree.app(location);
+        &(&app.usage - &self.preemption.of_attempt(app.id).marked) - amount
     }
 }
