@@ -84,3 +84,22 @@ fn time_at_its_share_follows_an_application_out_of_a_queue_that_is_removed() {
     let starved_at = [69_999, 70_000].map(|now| yarn.update(now).map(|()| yarn.starved_apps().count()));
     assert_eq!(starved_at, [Ok(0), Ok(1)]);
 }
+
+#[test]
+fn one_heartbeat_starts_every_master_for_which_room_was_preempted() -> Result<(), Error> {
+    let (mut settings, mut allocations, size) = (Settings::default(), Allocations::default(), Resources::new(1_024, 1));
+    settings.preemption = Some(Default::default());
+    (allocations.default_fair_share_preemption_timeout, allocations.default_max_am_share) = (Some(0), -1.0);
+    let mut yarn = FairScheduler::new(Config::new(settings, allocations)?);
+    let node = yarn.add_node(0, NodeSpec::new("n1", size.times(16)))?;
+    let holder = yarn.submit(0, AppSpec::new("").queue("a"))?;
+    yarn.ask(0, holder, Ask::new(size.clone()).count(16))?;
+    (0..16).try_for_each(|_| yarn.offer(0, node, holder))?;
+    let starved = ["b", "b", "b", "c"].map(|queue| yarn.submit(0, AppSpec::new("").queue(queue).master(size.clone())));
+    yarn.advance_to(0).and(yarn.heartbeat(0, node))?;
+    yarn.advance_to(20_000).and(yarn.heartbeat(20_000, node))?;
+    for app in starved {
+        assert_eq!(yarn.app(app?)?.usage(), &size);
+    }
+    Ok(())
+}

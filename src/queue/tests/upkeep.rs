@@ -134,3 +134,19 @@ fn ties_go_by_name_however_many_queues_are_made_in_one_gap() {
         assert!(orders(&tree).indexed_children(root).iter().map(|&(child, _)| &tree[child].name).is_sorted());
     }
 }
+
+#[test]
+fn an_only_child_gets_its_true_key_when_a_sibling_comes() {
+    let config = config(Settings::default(), PolicyName::Drf, &[("a", QueueConfig::default())]);
+    let mut tree = tree_of(&config);
+    let mut app = asking(&[&SMALL]);
+    app.usage = SMALL.clone();
+    let moving = run(&mut tree, "a", app);
+    let staying = run(&mut tree, "a", asking(&[&SMALL]));
+    let app = tree.remove_app(moving);
+    tree.change_app(staying, |app| app.usage = LARGE.clone());
+    let new = tree.create_leaf("root.new", &config, 0).unwrap();
+    tree.insert_app(new, app, Runnability::Runnable);
+    let Kind::Parent(root) = &tree[tree.root()].kind else { panic!("the root is a parent") };
+    assert!(orders(&tree).indexed_children(root).iter().map(|&(child, _)| child).eq([new, staying.queue]));
+}
