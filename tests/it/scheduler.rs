@@ -91,10 +91,10 @@ fn one_heartbeat_starts_every_master_for_which_room_was_preempted() -> Result<()
     settings.preemption = Some(Default::default());
     (allocations.default_fair_share_preemption_timeout, allocations.default_max_am_share) = (Some(0), -1.0);
     let mut yarn = FairScheduler::new(Config::new(settings, allocations)?);
-    let node = yarn.add_node(0, NodeSpec::new("n1", size.times(16)))?;
+    let node = yarn.add_node(0, NodeSpec::new("n1", size.times(32)))?;
     let holder = yarn.submit(0, AppSpec::new("").queue("a"))?;
-    yarn.ask(0, holder, Ask::new(size.clone()).count(16))?;
-    (0..16).try_for_each(|_| yarn.offer(0, node, holder))?;
+    yarn.ask(0, holder, Ask::new(size.clone()).count(32))?;
+    (0..32).try_for_each(|_| yarn.offer(0, node, holder))?;
     let starved = ["b", "b", "b", "c"].map(|queue| yarn.submit(0, AppSpec::new("").queue(queue).master(size.clone())));
     yarn.advance_to(0).and(yarn.heartbeat(0, node))?;
     yarn.advance_to(20_000).and(yarn.heartbeat(20_000, node))?;
