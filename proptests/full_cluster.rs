@@ -132,6 +132,7 @@ impl Run<'_> {
             55 => self.call(|yarn, now| yarn.resize_node(now, node, capacity.clone())),
             56 => self.call(|yarn, now| yarn.remove_node(now, node)),
             57 => return self.add_node(),
+            58 => return self.indexed.sort_nodes_by_key(|_| self.random.u32(..)),
             _ => self.call(|yarn, now| yarn.release(now, task)),
         };
     }

@@ -27,7 +27,7 @@ impl Calculator<'_> {
         }
     }
 
-    /// A number such that an amount with a smaller one [is below](Self::is_below) another, if there is one.
+    /// If `measure(a) < measure(b)` then `is_below(a, b)`. It is `None` under drf in an empty cluster.
     pub(crate) fn measure(self, amounts: &Resources) -> Option<f64> {
         match self.policy {
             PolicyName::Drf => (!self.cluster.is_zero()).then(|| self.dominant_share(amounts)),

@@ -102,6 +102,10 @@ impl CheckedScheduler {
         }
     }
 
+    pub(crate) fn sort_nodes_by_key(&mut self, key: impl FnMut(NodeId) -> Millis) {
+        self.yarn.sort_nodes_by_key(key);
+    }
+
     #[inline]
     pub(crate) fn first_wanting_heartbeat(&mut self, from: usize) -> Option<usize> {
         self.yarn.nodes_wanting_heartbeat(from).next().map(|node| node.position())

@@ -8,7 +8,7 @@ use super::decision::Decision;
 use super::ledger::{Ledger, Node, Nodes};
 use crate::demand::Bits;
 use crate::model::{AppId, Event, Locality, NodeId, QueueId, RequestKey, Resources};
-use crate::queue::PlaceId;
+use crate::queue::{PlaceId, QueueTree};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Reservation {
@@ -143,12 +143,17 @@ impl Reservations {
     pub(super) fn note_grant(&mut self, decision: &Decision, Ledger { tree, nodes, .. }: &mut Ledger) {
         let app = tree.app(decision.location);
         if app.requests.get(decision.request).is_none_or(|request| !request.is_live() || !request.is_uniform()) {
-            self.note_change_of(app.id, nodes);
+            self.wake_nodes_of(app.id, nodes);
         }
+        self.note_growth_of(decision.location.queue, tree, nodes);
+    }
+
+    /// It must follow a rise in a leaf's usage.
+    pub(super) fn note_growth_of(&mut self, leaf: QueueId, tree: &QueueTree, nodes: &mut Nodes) {
         if self.under_maximum.is_empty() {
             return;
         }
-        for (id, queue) in tree.ancestors(decision.location.queue) {
+        for (id, queue) in tree.ancestors(leaf) {
             let is_near = |watched: &Watched| !watched.largest.fits_in(&(&queue.maximum - &queue.usage));
             if self.under_maximum.get(id).is_some_and(is_near)
                 && let Some(watched) = self.under_maximum.remove(id)
@@ -160,11 +165,11 @@ impl Reservations {
 
     /// It must follow a change to an application that could make its reservations invalid.
     #[inline]
-    pub(super) fn note_change_of(&self, app: AppId, nodes: &mut Nodes) {
+    pub(super) fn wake_nodes_of(&self, app: AppId, nodes: &mut Nodes) {
         self.nodes_of(app).for_each(|node| nodes.note_change(node));
     }
 
-    /// It must follow a change to the cluster, to the queues' limits or to what counts against those.
+    /// It must follow a change to the cluster or to the queues' limits.
     pub(super) fn note_change_of_limits(&self, ledger: &mut Ledger) {
         if self.is_empty() {
             return;

@@ -19,7 +19,7 @@ const KEPT_ROOMS: usize = 12;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Wanted {
     Always,
-    /// Its reservation waits, and goes on waiting until the node is noted as changed.
+    /// It has left. Or its reservation waits, and goes on waiting until the node is noted as changed.
     Never,
     ByAppetite,
 }

@@ -2,6 +2,7 @@
 
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
+use slotmap::SecondaryMap;
 
 use super::Options;
 use crate::model::{Error, Millis, NodeId, NodeSpec};
@@ -18,8 +19,7 @@ pub(super) struct Beat {
     turn: usize,
 }
 
-/// Each node has a *turn*: its index when the nodes are sorted by phase. They join in that order, so
-/// it is also the node's position in the scheduler.
+/// Each node has a *turn*: its index when the nodes are sorted by phase. That is also its position in the scheduler.
 #[derive(Clone)]
 pub(super) struct Cluster {
     interval: Millis,
@@ -38,10 +38,13 @@ impl Cluster {
     pub(super) fn join(nodes: &[NodeSpec], options: &Options, scheduler: &mut CheckedScheduler) -> Result<Self, Error> {
         let interval = options.node_heartbeat;
         let mut random = ChaCha8Rng::seed_from_u64(options.seed);
-        let mut phased: Vec<_> = nodes.iter().map(|node| (random.random_range(0..interval), node)).collect();
-        phased.sort_by_key(|&(phase, _)| phase);
-        let join = |(phase, node): (Millis, &NodeSpec)| Ok((phase, scheduler.add_node(0, node.clone())?));
-        let turns = phased.into_iter().map(join).collect::<Result<Vec<_>, Error>>()?;
+        let mut turns = Vec::with_capacity(nodes.len());
+        for node in nodes {
+            turns.push((random.random_range(0..interval), scheduler.add_node(0, node.clone())?));
+        }
+        turns.sort_by_key(|&(phase, _)| phase);
+        let phases: SecondaryMap<NodeId, Millis> = turns.iter().map(|&(phase, node)| (node, phase)).collect();
+        scheduler.sort_nodes_by_key(|node| phases[node]);
 
         let phase_shift = (interval.ilog2() + 1).saturating_sub(PHASE_TABLE_BITS);
         let first_turn_at = (0..=interval >> phase_shift)

@@ -208,7 +208,7 @@ impl<K: SortKey> AppIndex<K> {
     }
 
     /// `load` is the usage over weight of an application at its fair share. `None` if it is unknown.
-    /// A new one costs O(classes).
+    /// It costs O(classes), empty ones included.
     pub(super) fn set_fair_share_load(&mut self, load: Option<f64>, rules: &LeafRules) {
         let new = load.map_or(K::ABSENT, |load| K::at_load(&rules.order, load));
         let old = std::mem::replace(&mut self.fair_share_key, new.clone());

@@ -86,7 +86,9 @@ impl FairScheduler {
         let attempt = self.leave_queue(app);
         let was_runnable = attempt.is_runnable();
         self.enter_queue(attempt, target, runnability);
-        self.state.reservations.note_change_of_limits(&mut self.state.ledger);
+        let State { ledger, reservations, .. } = &mut self.state;
+        reservations.wake_nodes_of(app, &mut ledger.nodes);
+        reservations.note_growth_of(target, &ledger.tree, &mut ledger.nodes);
         if was_runnable {
             self.admit_after_removal(app, from.queue);
         }

@@ -34,7 +34,7 @@ impl FairScheduler {
             named.push((ledger.places.find_or_add(name), entry(own_count.unwrap_or(count), is_strict)));
         }
         ledger.tree.change_app(location, |app| app.requests.set(key, entry(count, strict), named));
-        reservations.note_change_of(app, &mut ledger.nodes);
+        reservations.wake_nodes_of(app, &mut ledger.nodes);
         preemption.preempted_for.ungroup(app);
         Ok(size)
     }

@@ -79,6 +79,7 @@ impl FairScheduler {
         let mut list = self.worth_a_visit(node, available);
         while let Some(listed) = list.pop() {
             let has_started_master = self.assign_owed(node, listed, available);
+            // The rest of its group may now be over `maxAMShare`, and need no visit.
             if has_started_master {
                 list = self.worth_a_visit(node, available);
                 list.retain(|&other| other > listed);
@@ -105,7 +106,7 @@ impl FairScheduler {
     }
 
     /// The node's list, newest first, less the groups of masters whose visits would come to nothing. Grants
-    /// only use room up, so that cannot change before their turn.
+    /// only use room up, so those would still come to nothing in their turn.
     fn worth_a_visit(&self, node: NodeId, available: &Resources) -> Vec<Listed> {
         self.state
             .preemption

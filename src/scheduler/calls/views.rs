@@ -21,6 +21,7 @@ impl<'a> NodeView<'a> {
     }
 
     /// Nodes are numbered from 0 as they join. One that joins after another has left takes over its position.
+    /// [`FairScheduler::sort_nodes_by_key`] numbers them anew.
     #[inline]
     pub fn position(&self) -> usize {
         self.node.position

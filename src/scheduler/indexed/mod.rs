@@ -94,7 +94,7 @@ impl EngineImpl for Indexed {
     }
 
     fn mark_victims(&mut self, state: &mut State) {
-        self.victim_nodes.begin_round(state.preemption.take_changed().as_deref());
+        self.victim_nodes.begin_round(state.preemption.take_changed_apps().as_deref());
         state.mark_victims(&StoredShares, &mut self.victim_nodes);
     }
 
@@ -114,3 +114,6 @@ impl EngineImpl for Indexed {
         }
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -15,7 +15,7 @@ pub(crate) struct Node {
     pub(crate) id: NodeId,
     /// See [`NodeView::position`](crate::scheduler::NodeView::position).
     pub(crate) position: usize,
-    /// If so it is in `changed`, and a grant need not look there.
+    /// Whether its position is known to be in `Nodes::changed`, which saves each grant a look there.
     is_changed: bool,
     pub(crate) host: PlaceId,
     pub(crate) rack: PlaceId,
@@ -83,7 +83,6 @@ impl Nodes {
         self.get_mut(id);
     }
 
-    /// Only for a position that a node has had.
     pub(crate) fn note_change_at(&mut self, position: usize) {
         self.changed.set(position, true);
     }
@@ -93,7 +92,7 @@ impl Nodes {
     pub(crate) fn take_changed(&mut self) -> Option<usize> {
         let position = self.changed.first_from(0)?;
         self.changed.set(position, false);
-        if let Some(node) = self.all.get_mut(self.by_position[position]) {
+        if let Some(node) = self.by_position.get(position).and_then(|&id| self.all.get_mut(id)) {
             node.is_changed = false;
         }
         Some(position)
@@ -102,6 +101,18 @@ impl Nodes {
     #[inline]
     pub(crate) fn at(&self, position: usize) -> Option<&Node> {
         self.all.get(*self.by_position.get(position)?)
+    }
+
+    /// Gives the nodes the positions from 0 up, in the order of their keys. All then count as changed.
+    pub(crate) fn sort_by_key<K: Ord>(&mut self, mut key: impl FnMut(NodeId) -> K) {
+        self.by_position.retain(|&id| self.all.contains_key(id));
+        self.by_position.sort_by_cached_key(|&id| key(id));
+        (self.positions, self.vacant_positions) = (Bits::default(), Vec::new());
+        for (position, &id) in self.by_position.iter().enumerate() {
+            self.all[id].position = position;
+            self.positions.set(position, true);
+        }
+        self.changed = self.positions.clone();
     }
 
     /// Those that have a node.

@@ -86,7 +86,7 @@ impl Preemption {
         self.changed = None;
     }
 
-    pub(crate) fn take_changed(&mut self) -> Option<Vec<AppId>> {
+    pub(crate) fn take_changed_apps(&mut self) -> Option<Vec<AppId>> {
         self.changed.replace(Vec::new())
     }
 
