@@ -126,7 +126,11 @@ impl FSParentQueue {
     ) -> ChildPosition {
         let ChildPosition { slot, by_name, .. } = position;
         either_width!(&mut self.index, index => {
-            index.set_key(slot, if summary.is_empty() { Key::ABSENT } else { SortKey::of_queue(&self.order, child, by_name, slot) });
+            let key = match summary.is_empty() {
+                true => Key::ABSENT,
+                false => SortKey::of_queue(&self.order, child, by_name, slot),
+            };
+            index.set_key(slot, key);
             index.set_summary(slot, summary);
         });
         let is_unranked = is_unranked(&self.order, child) && !summary.is_empty();

@@ -80,17 +80,17 @@ impl<const WITH_MASTERS: bool> Bounds<WITH_MASTERS> {
         }
         let nodes = &search.ledger.nodes;
         let mut candidates = self.candidates.remove(size).unwrap_or_else(|| nodes.ids_in_name_order().collect());
-        let (mut best, mut position): (Option<Victims>, _) = (None, 0);
+        let (mut best, mut index): (Option<Victims>, _) = (None, 0);
         while best.as_ref().is_none_or(|best| best.masters > few_enough)
-            && let Some(node) = candidates.get(position).map(|&id| &nodes[id])
+            && let Some(node) = candidates.get(index).map(|&id| &nodes[id])
         {
             if !holds(node) {
-                position += 1;
+                index += 1;
             } else if self.may_have_room(search, node, size) {
-                position += 1;
+                index += 1;
                 best = best.into_iter().chain(search.on_node(node, size)).min_by_key(|victims| victims.masters);
             } else {
-                candidates.remove(position);
+                candidates.remove(index);
             }
         }
         self.candidates.insert(size.clone(), candidates);
