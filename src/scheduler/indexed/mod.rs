@@ -94,7 +94,8 @@ impl EngineImpl for Indexed {
     }
 
     fn mark_victims(&mut self, state: &mut State) {
-        self.victim_nodes.begin_round(state.preemption.take_changed_apps().as_deref());
+        self.victim_nodes.begin_round(state.preemption.changed_apps());
+        state.preemption.clear_changed_apps();
         state.mark_victims(&StoredShares, &mut self.victim_nodes);
     }
 

@@ -42,7 +42,8 @@ fn round(yarn: &mut FairScheduler, nodes: &mut VictimNodes) -> (u32, usize) {
     let shares = Counting::default();
     yarn.update(yarn.now() + 60_000).unwrap();
     assert_eq!(yarn.starved_apps().count(), 1);
-    nodes.begin_round(yarn.state.preemption.take_changed_apps().as_deref());
+    nodes.begin_round(yarn.state.preemption.changed_apps());
+    yarn.state.preemption.clear_changed_apps();
     yarn.state.mark_victims(&shares, nodes);
     (shares.0.get(), yarn.drain_events().filter(|event| matches!(event, Event::Marked { .. })).count())
 }

@@ -28,7 +28,7 @@ pub(super) struct VictimNodes {
 
 impl VictimNodes {
     /// It must precede the searches of a round, between which only the marks may change. `changed` is what
-    /// `Preemption::take_changed_apps` gives.
+    /// `Preemption::changed_apps` gives.
     pub(super) fn begin_round(&mut self, changed: Option<&[AppId]>) {
         self.of_tasks.begin_round(changed);
         self.with_masters.begin_round(changed);

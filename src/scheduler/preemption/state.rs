@@ -86,8 +86,13 @@ impl Preemption {
         self.changed = None;
     }
 
-    pub(crate) fn take_changed_apps(&mut self) -> Option<Vec<AppId>> {
-        self.changed.replace(Vec::new())
+    /// The applications that have grown, moved or ended since they were last cleared. `None` stands for all.
+    pub(crate) fn changed_apps(&self) -> Option<&[AppId]> {
+        self.changed.as_deref()
+    }
+
+    pub(crate) fn clear_changed_apps(&mut self) {
+        self.changed.get_or_insert_default().clear();
     }
 
     pub(super) fn of_attempt(&self, app: AppId) -> &OfAttempt {
