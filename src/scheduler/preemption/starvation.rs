@@ -94,11 +94,10 @@ impl StarvationCheck {
         let queue = &tree[self.leaf];
         let shortfall = queue.limits.minimum.min(&queue.demand).less(&queue.usage);
         self.is_at_min_share = shortfall.is_zero();
-        if self.is_at_min_share
-            || !self.check_timeout(queue.limits.min_share_timeout, preemption.last_at_min_share(tree, self.leaf))
-        {
-            return;
-        }
+        let is_starved = !self.is_at_min_share
+            && self.check_timeout(queue.limits.min_share_timeout, preemption.last_at_min_share(tree, self.leaf));
+        let shortfall = if is_starved { shortfall } else { Resources::ZERO };
+        // Custom resources do not stop at zero, so something may be left even of no shortfall.
         let mut left = shortfall.less(&self.fair_share.iter().map(|(_, starvation)| starvation).sum());
         let leaf = tree.leaf(self.leaf);
         let just_checked = self.fair_share.iter().map(|(slot, starvation)| (*slot, starvation));
