@@ -1,14 +1,16 @@
 //! The operations to which Hadoop has no sound answer. `docs/differential.md` describes each.
 
 use serde_json::Value;
-use yarn_fair::FairScheduler;
 use yarn_fair::formats::Source;
 use yarn_fair::formats::allocations::{self, Strictness};
 use yarn_fair::formats::recording::Driver;
-use yarn_fair::scheduler::AppView;
+use yarn_fair::scheduler::{AppView, NodeView};
+use yarn_fair::{Config, Event, FairScheduler};
 
 use crate::drf_ties;
 
+pub const REMOVES_ROOT: &str = "empty queues are removed after a reload dropped the root's declaration";
+pub const RESERVES_TWICE: &str = "an application reserves a node that it has already reserved";
 const NO_WEIGHT: &str = "a container has no memory under sizebasedweight";
 
 /// Why this operation is left out in the present state, if it is.
@@ -30,7 +32,11 @@ pub fn reason(driver: &Driver, earlier: &[Value], line: &Value) -> Option<&'stat
         }
         "release" => (app()?.containers().any(|held| held.is_master && line["container"] == held.number))
             .then_some("a master is released"),
-        "heartbeat" => drf_ties::in_heartbeat(yarn, yarn.nodes().find(|node| line["node"] == node.name())?),
+        "remove_empty_queues" => would_remove_root(yarn, earlier).then_some(REMOVES_ROOT),
+        "heartbeat" => {
+            let node = yarn.nodes().find(|node| line["node"] == node.name())?;
+            drf_ties::in_heartbeat(yarn, node).or_else(|| reserves_twice(yarn, node).then_some(RESERVES_TWICE))
+        }
         "update" => drf_ties::in_update(yarn),
         "submit" if line["queue"].as_str()?.contains("..") => Some("a queue name has an empty part"),
         "submit" if has_no_weight(yarn, &line["am"]) => Some(NO_WEIGHT),
@@ -41,14 +47,39 @@ pub fn reason(driver: &Driver, earlier: &[Value], line: &Value) -> Option<&'stat
     }
 }
 
+fn read_config(yarn: &FairScheduler, text: &str) -> Option<Config> {
+    let source = Source::new("allocations", text.to_owned());
+    Some(allocations::read(&source, yarn.config().settings(), Strictness::Hadoop).ok()?.config)
+}
+
 /// It may be the reload itself that removes the queue, to turn its parent into a leaf.
 fn drops_missing_queue(yarn: &FairScheduler, text: &str) -> Option<bool> {
-    let source = Source::new("reload", text.to_owned());
-    let new = allocations::read(&source, yarn.config().settings(), Strictness::Hadoop).ok()?.config;
+    let new = read_config(yarn, text)?;
     let mut after = yarn.clone();
     after.reload(yarn.now(), new.allocations().clone()).ok()?;
     let mut declared = yarn.config().allocations().queues.keys();
     Some(declared.any(|name| !new.allocations().queues.contains_key(name) && after.queue(name).is_err()))
+}
+
+/// Hadoop takes a root that is no longer declared for a dynamic queue, which is removed once it is empty.
+fn would_remove_root(yarn: &FairScheduler, earlier: &[Value]) -> bool {
+    let declares_root = |config: &Config| config.allocations().queues.contains_key("root");
+    let mut configs = earlier.iter().filter_map(|op| read_config(yarn, op["allocations"].as_str()?));
+    yarn.apps().next().is_none() && !declares_root(yarn.config()) && configs.any(|config| declares_root(&config))
+}
+
+/// Whether an application is granted the room that was preempted for it, and then replaces its reservation.
+fn reserves_twice(yarn: &FairScheduler, node: NodeView<'_>) -> bool {
+    if node.reserved_for().is_none() || !node.has_claims() {
+        return false;
+    }
+    let mut after = yarn.clone();
+    let _ = after.heartbeat(yarn.now(), node.id());
+    let events: Vec<Event> = after.drain_events().collect();
+    events.windows(3).any(|events| {
+        matches!(events, [Event::Allocated(granted), Event::Unreserved { .. }, Event::Reserved { app, .. }]
+            if granted.app == *app && node.reserved_for() == Some(*app))
+    })
 }
 
 fn has_user_limit(yarn: &FairScheduler, app: AppView<'_>) -> bool {

@@ -85,6 +85,29 @@ fn a_resource_that_the_cluster_lacks_is_no_reason_to_leave_out() {
 }
 
 #[test]
+fn a_removal_of_empty_queues_is_left_out_only_if_it_would_reach_the_root() {
+    let reason = |between: &[Value]| {
+        let declared = "<allocations><queue name='root' type='parent'/></allocations>";
+        let first = json!({ "op": "configure", "allocations": declared, "site": {} });
+        reason_for_last(&[&[first], between, &[json!({ "op": "remove_empty_queues" })]].concat())
+    };
+    let reload = json!({ "op": "reload", "allocations": "<allocations/>" });
+    assert_eq!(reason(&[]), None);
+    assert_eq!(reason(&[reload.clone(), json!({ "op": "submit", "app": 1, "queue": "a" })]), None);
+    assert_eq!(reason(&[reload]), Some(exclusions::REMOVES_ROOT));
+}
+
+#[test]
+fn only_the_second_reservation_of_a_node_is_left_out() {
+    let text = std::fs::read_to_string("fixtures/recordings/differential/reserved_twice.jsonl").unwrap();
+    let script = parse(text.lines()).unwrap();
+    assert_eq!(reason_for_last(&script), Some(exclusions::RESERVES_TWICE));
+    for end in 1..script.len() {
+        assert_eq!(reason_for_last(&script[..end]), None, "line {end}");
+    }
+}
+
+#[test]
 fn only_the_order_of_keys_and_the_words_of_an_error_may_differ() {
     assert!(trial::agree(r#"{"memory":1,"vcores":2}"#, r#"{"vcores":2,"memory":1}"#));
     assert!(trial::agree(r#"{"error":"no such node"}"#, r#"{"error":"unknown node n1"}"#));
