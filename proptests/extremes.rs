@@ -7,7 +7,7 @@ use yarn_fair::config::{Allocations, Assignment, Limit, LocalityDelay, PolicyNam
 use yarn_fair::config::{ResourceType, Settings};
 use yarn_fair::model::MAX_TIME;
 use yarn_fair::reference::{self, Engine};
-use yarn_fair::{AppSpec, Ask, Config, Error, FairScheduler, NodeSpec, Resources};
+use yarn_fair::{AppSpec, Ask, Config, Error, FairScheduler, NodeId, NodeSpec, Resources};
 
 use crate::agreement::assert_same_figures;
 use crate::property::Property;
@@ -54,6 +54,17 @@ fn config() -> impl Strategy<Value = Config> {
         })
 }
 
+/// As in Hadoop, `max.assign` does not bound the grants of preempted room. One victim of 2^31 MB rightly
+/// becomes 2^31 containers of 1 MB, which no machine can store.
+fn may_grant_too_many(yarn: &FairScheduler, node: NodeId) -> bool {
+    const TOO_MANY: u32 = 1 << 16;
+    let mut requests = yarn.apps().flat_map(|app| app.requests());
+    yarn.node(node).is_ok_and(|node| {
+        node.has_claims()
+            && requests.any(|(_, size, count)| count >= TOO_MANY && size.times(TOO_MANY).fits_in(node.free()))
+    })
+}
+
 /// The first number chooses the call, and the rest are its arguments.
 type Call = (u8, Index, Resources, u32);
 
@@ -67,6 +78,7 @@ fn make(yarn: &mut FairScheduler, (kind, pick, size, count): Call) -> Result<(),
         2 => yarn.submit(now, AppSpec::new("").queue(queue).master(size).number(count)).map(drop),
         3..=4 => yarn.submit(now, AppSpec::new("").queue(queue)).map(drop),
         5..=8 => yarn.ask(now, app, Ask::new(size).count(count).priority(*pick.get(&[i32::MIN, i32::MAX]))).map(drop),
+        9..=13 if may_grant_too_many(yarn, node) => Ok(()),
         9..=13 => yarn.heartbeat(now, node),
         14..=16 => yarn.update(now).and(yarn.preempt(now)).and(yarn.kill_due(now)),
         17 => yarn.update(now + (MAX_TIME - now) / pick.get(&[1, 2, 1 << 30])),
