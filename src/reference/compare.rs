@@ -6,13 +6,11 @@ use crate::config::PolicyName;
 use crate::policy::Contender;
 use crate::policy::order::Order;
 
-/// Sorts members, each of which has a state and a name.
-pub(super) fn sort<T>(members: &mut Vec<(Contender<'_>, String, T)>, order: &Order) {
-    let by_name = |one: &str, other: &str| one.encode_utf16().cmp(other.encode_utf16());
-    members.sort_by(|(one, one_name, _), (other, other_name, _)| {
-        compare(one, other, order)
-            .then(one.start_time.cmp(&other.start_time))
-            .then_with(|| by_name(one_name, other_name))
+/// Sorts members. Only a tie needs their names.
+pub(super) fn sort<T, N: AsRef<str>>(members: &mut Vec<(Contender<'_>, T)>, order: &Order, name: impl Fn(&T) -> N) {
+    let by_name = |one: &T, other: &T| name(one).as_ref().encode_utf16().cmp(name(other).as_ref().encode_utf16());
+    members.sort_by(|(one, one_id), (other, other_id)| {
+        compare(one, other, order).then(one.start_time.cmp(&other.start_time)).then_with(|| by_name(one_id, other_id))
     });
     if order.policy != PolicyName::Drf || order.custom.is_some() {
         return;
@@ -23,8 +21,7 @@ pub(super) fn sort<T>(members: &mut Vec<(Contender<'_>, String, T)>, order: &Ord
         |member: &Contender<'_>| member.is_queue && member.weight == 0.0 && member.usage.is_zero() && !is_needy(member);
     let adrift: Vec<_> = members.extract_if(.., |(member, ..)| is_adrift(member)).collect();
     for queue in adrift {
-        let follows =
-            |(member, name, _): &(Contender<'_>, String, T)| !is_needy(member) && by_name(name, &queue.1).is_gt();
+        let follows = |(member, id): &(Contender<'_>, T)| !is_needy(member) && by_name(id, &queue.1).is_gt();
         members.insert(members.iter().position(follows).unwrap_or(members.len()), queue);
     }
 }

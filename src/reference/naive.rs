@@ -49,14 +49,11 @@ pub(super) fn sorted_apps(state: &State, leaf: QueueId) -> Vec<AppSlot> {
         .filter(|(_, app)| app.demand() != app.usage())
         .map(|(slot, app)| {
             let (usage, demand, weight, start_time) = (app.usage(), app.demand(), weight(state, app), app.start_time());
-            (
-                Contender { usage, demand, min_share, cluster, weight, start_time, is_queue: false },
-                format!("{:04}", app.number()),
-                slot,
-            )
+            (Contender { usage, demand, min_share, cluster, weight, start_time, is_queue: false }, slot)
         })
         .collect();
-    compare::sort(&mut members, state.tree()[leaf].order());
+    let name = |&slot: &AppSlot| format!("{:04}", state.tree().leaf(leaf).app(slot).number());
+    compare::sort(&mut members, state.tree()[leaf].order(), name);
     members.into_iter().map(|(.., slot)| slot).collect()
 }
 
@@ -65,15 +62,9 @@ pub(super) fn sorted_children(state: &State, parent: QueueId) -> Vec<QueueId> {
         state.tree()[parent].children().iter().map(|&id| (id, usage(state, id))).collect();
     let mut members: Vec<_> = usages
         .iter()
-        .map(|(id, usage)| {
-            (
-                Contender { usage, ..state.tree()[*id].contender(state.tree().cluster()) },
-                state.tree()[*id].name.clone(),
-                *id,
-            )
-        })
+        .map(|(id, usage)| (Contender { usage, ..state.tree()[*id].contender(state.tree().cluster()) }, *id))
         .collect();
-    compare::sort(&mut members, state.tree()[parent].order());
+    compare::sort(&mut members, state.tree()[parent].order(), |&id| &state.tree()[id].name);
     members.into_iter().map(|(.., id)| id).collect()
 }
 
@@ -84,7 +75,11 @@ impl Naive {
             apps(state, id).map(|(slot, app)| (slot, app.usage() + &app.requests.total())).collect();
         let mut demand: Resources = demands.iter().map(|(_, demand)| demand).sum();
         for (slot, demand) in demands {
-            state.ledger.tree.set_app_demand(AppLocation { queue: id, slot }, demand);
+            let location = AppLocation { queue: id, slot };
+            // Storing a demand costs upkeep of the index, which this engine should not be timed for.
+            if *state.tree().app(location).demand() != demand {
+                state.ledger.tree.set_app_demand(location, demand);
+            }
         }
         self.divide_among_apps(state, id, &share);
         for (child, share) in divide_among_children(state, id, &share) {
