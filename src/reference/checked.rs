@@ -1,25 +1,28 @@
-//! The scheduler of a simulation, with or without a [`Checker`] on its calls.
+//! The scheduler of a simulation, with or without a [`Checker`] or a [`CallLog`] on its calls.
 
 use std::ops::Deref;
 
-use super::{Breach, Call, Checker, Reply};
+use super::{Breach, Call, CallLog, Checker, Reply};
 use crate::config::Allocations;
 use crate::model::{AppId, AppSpec, Ask, ContainerId, Error, Event, Millis, NodeId, NodeSpec, Resources};
 use crate::scheduler::FairScheduler;
 
 /// It has the methods of [`FairScheduler`] that a simulation calls, and lends the scheduler only for
-/// reading, so no change can pass the checker by. Without a checker a call costs one branch.
+/// reading, so no change can pass the checker by. A call that nobody watches costs one branch.
 #[derive(Clone, Debug)]
 pub(crate) struct CheckedScheduler {
     yarn: FairScheduler,
     checker: Option<Box<Checker>>,
+    log: Option<CallLog>,
+    is_watched: bool,
     /// The first breach, and the time of its call.
     breach: Option<(Millis, Breach)>,
 }
 
 impl CheckedScheduler {
-    pub(crate) fn new(yarn: FairScheduler, checker: Option<Checker>) -> Self {
-        Self { yarn, checker: checker.map(Box::new), breach: None }
+    pub(crate) fn new(yarn: FairScheduler, checker: Option<Checker>, log: Option<CallLog>) -> Self {
+        let is_watched = checker.is_some() || log.is_some();
+        Self { yarn, checker: checker.map(Box::new), log, is_watched, breach: None }
     }
 
     pub(crate) fn breach(&self) -> Option<&(Millis, Breach)> {
@@ -27,7 +30,7 @@ impl CheckedScheduler {
     }
 
     pub(crate) fn add_node(&mut self, now: Millis, spec: NodeSpec) -> Result<NodeId, Error> {
-        if self.checker.is_none() {
+        if !self.is_watched {
             return self.yarn.add_node(now, spec);
         }
         let Reply::Node(node) = self.watch(now, Call::AddNode(spec))? else { unreachable!("a node has joined") };
@@ -35,7 +38,7 @@ impl CheckedScheduler {
     }
 
     pub(crate) fn submit(&mut self, now: Millis, spec: AppSpec) -> Result<AppId, Error> {
-        if self.checker.is_none() {
+        if !self.is_watched {
             return self.yarn.submit(now, spec);
         }
         let Reply::App { app, .. } = self.watch(now, Call::Submit(spec))? else { unreachable!("it was accepted") };
@@ -43,7 +46,7 @@ impl CheckedScheduler {
     }
 
     pub(crate) fn ask(&mut self, now: Millis, app: AppId, ask: Ask) -> Result<Resources, Error> {
-        if self.checker.is_none() {
+        if !self.is_watched {
             return self.yarn.ask(now, app, ask);
         }
         let Reply::Size(size) = self.watch(now, Call::Ask { app, ask })? else { unreachable!("it was rounded") };
@@ -52,53 +55,53 @@ impl CheckedScheduler {
 
     #[inline]
     pub(crate) fn heartbeat(&mut self, now: Millis, node: NodeId) -> Result<(), Error> {
-        match self.checker {
-            None => self.yarn.heartbeat(now, node),
-            Some(_) => self.watch(now, Call::Heartbeat(node)).map(drop),
+        match self.is_watched {
+            false => self.yarn.heartbeat(now, node),
+            true => self.watch(now, Call::Heartbeat(node)).map(drop),
         }
     }
 
     #[inline]
     pub(crate) fn release(&mut self, now: Millis, container: ContainerId) -> Result<(), Error> {
-        match self.checker {
-            None => self.yarn.release(now, container),
-            Some(_) => self.watch(now, Call::Release(container)).map(drop),
+        match self.is_watched {
+            false => self.yarn.release(now, container),
+            true => self.watch(now, Call::Release(container)).map(drop),
         }
     }
 
     #[inline]
     pub(crate) fn advance_to(&mut self, now: Millis) -> Result<(), Error> {
-        match self.checker {
-            None => self.yarn.advance_to(now),
-            Some(_) => self.watch(now, Call::AdvanceTo).map(drop),
+        match self.is_watched {
+            false => self.yarn.advance_to(now),
+            true => self.watch(now, Call::AdvanceTo).map(drop),
         }
     }
 
     pub(crate) fn new_attempt(&mut self, now: Millis, app: AppId) -> Result<(), Error> {
-        match self.checker {
-            None => self.yarn.new_attempt(now, app),
-            Some(_) => self.watch(now, Call::NewAttempt(app)).map(drop),
+        match self.is_watched {
+            false => self.yarn.new_attempt(now, app),
+            true => self.watch(now, Call::NewAttempt(app)).map(drop),
         }
     }
 
     pub(crate) fn finish(&mut self, now: Millis, app: AppId) -> Result<(), Error> {
-        match self.checker {
-            None => self.yarn.finish(now, app),
-            Some(_) => self.watch(now, Call::Finish(app)).map(drop),
+        match self.is_watched {
+            false => self.yarn.finish(now, app),
+            true => self.watch(now, Call::Finish(app)).map(drop),
         }
     }
 
     pub(crate) fn remove_node(&mut self, now: Millis, node: NodeId) -> Result<(), Error> {
-        match self.checker {
-            None => self.yarn.remove_node(now, node),
-            Some(_) => self.watch(now, Call::RemoveNode(node)).map(drop),
+        match self.is_watched {
+            false => self.yarn.remove_node(now, node),
+            true => self.watch(now, Call::RemoveNode(node)).map(drop),
         }
     }
 
     pub(crate) fn reload(&mut self, now: Millis, allocations: Allocations) -> Result<(), Error> {
-        match self.checker {
-            None => self.yarn.reload(now, allocations),
-            Some(_) => self.watch(now, Call::Reload(Box::new(allocations))).map(drop),
+        match self.is_watched {
+            false => self.yarn.reload(now, allocations),
+            true => self.watch(now, Call::Reload(Box::new(allocations))).map(drop),
         }
     }
 
@@ -116,13 +119,16 @@ impl CheckedScheduler {
         self.yarn.drain_events()
     }
 
-    /// Makes and checks a call, and leaves its events to be drained after those of earlier calls.
+    /// Makes, checks and logs a call, and leaves its events to be drained after those of earlier calls.
     #[cold]
     fn watch(&mut self, now: Millis, call: Call) -> Result<Reply, Error> {
         let earlier: Vec<Event> = self.yarn.drain_events().collect();
         let record = call.make(&mut self.yarn, now);
         if let Some(Err(breach)) = self.checker.as_mut().map(|checker| checker.check(&record)) {
             self.breach.get_or_insert((now, breach));
+        }
+        if let Some(log) = &self.log {
+            log.write(&record);
         }
         self.yarn.state.ledger.events.extend(earlier.into_iter().chain(record.events));
         record.result

@@ -25,6 +25,8 @@
 //! ```
 
 #[cfg(feature = "sim")]
+mod call_log;
+#[cfg(feature = "sim")]
 mod checked;
 mod checker;
 mod compare;
@@ -35,6 +37,8 @@ mod shares;
 #[cfg(test)]
 mod tests;
 
+#[cfg(feature = "sim")]
+pub use call_log::CallLog;
 #[cfg(feature = "sim")]
 pub(crate) use checked::CheckedScheduler;
 pub use checker::{Breach, Call, Checker, Record, Reply};

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::{BacklogLog, SimError};
 use crate::config::{Allocations, Config};
 use crate::model::{MAX_TIME, Millis};
-use crate::reference::Engine;
+use crate::reference::{CallLog, Engine};
 use crate::workload::Workload;
 
 /// Something done to the cluster from outside.
@@ -38,6 +38,8 @@ pub struct Options {
     pub backlog_log: Option<BacklogLog>,
     /// Whether to gather [`Details`](super::Details), which takes time. All other results are the same.
     pub details: bool,
+    /// Who is told of each call on the scheduler.
+    pub call_log: Option<CallLog>,
 }
 
 impl Default for Options {
@@ -51,6 +53,7 @@ impl Default for Options {
             changes: Vec::new(),
             backlog_log: None,
             details: false,
+            call_log: None,
         }
     }
 }

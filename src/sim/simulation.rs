@@ -84,7 +84,7 @@ impl Simulation {
         checker: Option<Checker>,
     ) -> Result<Self, SimError> {
         options.check(&config, &workload)?;
-        let mut scheduler = CheckedScheduler::new(options.engine.scheduler(config), checker);
+        let mut scheduler = CheckedScheduler::new(options.engine.scheduler(config), checker, options.call_log.clone());
         let cluster = Cluster::join(&workload.nodes, &options, &mut scheduler)?;
         let mut agenda = Agenda::new(options.backlog_log.clone());
         for (index, (time, _)) in options.changes.iter().enumerate().filter(|(_, (time, _))| *time <= MAX_TIME) {

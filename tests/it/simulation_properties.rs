@@ -144,6 +144,20 @@ fn check_books(workload: &Workload, results: &Results) -> Result<(), TestCaseErr
     Ok(())
 }
 
+/// The logged calls give a fresh scheduler the same records, with every container of the results.
+fn check_call_log(config: &Config, workload: &Workload, mut options: Options) -> Result<(), TestCaseError> {
+    let (sender, records) = std::sync::mpsc::channel();
+    options.call_log = Some(reference::CallLog::new(move |record| sender.send(record.clone()).unwrap()));
+    let results = Simulation::new(config.clone(), workload.clone(), options)?.run()?;
+    let (mut fresh, mut granted) = (Engine::Indexed.scheduler(config.clone()), 0);
+    for record in records.try_iter() {
+        prop_assert_eq!(&record.call.clone().make(&mut fresh, record.time), &record);
+        granted += record.events.iter().filter(|event| matches!(event, yarn_fair::Event::Allocated(_))).count();
+    }
+    prop_assert_eq!(granted as u64, results.total.used.containers);
+    Ok(())
+}
+
 #[test]
 fn results_depend_on_neither_sleep_nor_engine_nor_pauses() {
     let cases = std::env::var("PROPTEST_CASES").map_or(CASES, |cases| cases.parse().unwrap());
@@ -162,6 +176,7 @@ fn results_depend_on_neither_sleep_nor_engine_nor_pauses() {
         let mut awake = start(Engine::Indexed, false, true);
         let results = awake.run()?;
         check_books(&workload, &results)?;
+        check_call_log(&config, &workload, options.clone())?;
 
         let mut asleep = start(Engine::Indexed, true, true);
         asleep.run_until(pause.min(results.simulated))?;
