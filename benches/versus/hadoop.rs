@@ -1,4 +1,4 @@
-//! Has the real scheduler repeat a rig's operations, through `benches/hadoop`.
+//! Has the real scheduler repeat our operations, through `benches/hadoop`.
 
 use std::io::{self, BufRead, BufReader, Write};
 use std::process::{Child, ChildStdout, Command, Stdio};
@@ -9,50 +9,51 @@ use yarn_fair::formats::recording::Driver;
 use yarn_fair::reference::Engine;
 
 use crate::cases::{Case, Rig};
-use crate::{checked_steps, nanoseconds_a_step};
+use crate::checked_steps;
+use crate::sampling::{Sampler, nanoseconds_a_step};
 
 /// Operations a line, so that neither side parses a huge one.
 const BATCH: usize = 2_000;
 /// Time for the JIT compiler in each state, beyond the checked steps.
 const WARM_UP: Duration = Duration::from_millis(1_000);
 
+/// Whether Hadoop follows hash order where it has no other, or the orders that we define.
+#[derive(PartialEq)]
+pub enum Orders {
+    Native,
+    Defined,
+}
+
 pub struct Hadoop {
-    pub collector: &'static str,
     process: Child,
     answers: BufReader<ChildStdout>,
 }
 
 impl Hadoop {
-    /// The one that is faster in `fair` at 10,000 applications.
-    pub fn with_better_collector() -> io::Result<Self> {
-        let mut candidates = Vec::new();
-        for collector in ["ParallelGC", "G1GC"] {
-            let mut hadoop = Self::start(collector)?;
-            let cost = hadoop.measure(Case::Fair, 10_000);
-            eprintln!("Hadoop with {collector}: {cost:.0} ns");
-            candidates.push((cost, hadoop));
-        }
-        candidates.sort_by(|one, other| one.0.total_cmp(&other.0));
-        Ok(candidates.swap_remove(0).1)
+    /// The collector that is faster in `fair` at 10,000 applications.
+    pub fn better_collector() -> io::Result<&'static str> {
+        let (mut parallel, mut g1) = (Self::start("ParallelGC", Orders::Native)?, Self::start("G1GC", Orders::Native)?);
+        let costs = nanoseconds_a_step(vec![parallel.sampler(Case::Fair, 10_000), g1.sampler(Case::Fair, 10_000)]);
+        Ok(if costs[0] < costs[1] { "ParallelGC" } else { "G1GC" })
     }
 
-    fn start(collector: &'static str) -> io::Result<Self> {
+    pub fn start(collector: &str, orders: Orders) -> io::Result<Self> {
         let mut process = Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/benches/hadoop/run"))
-            .arg("--native-order")
+            .args((orders == Orders::Native).then_some("--native-order"))
             .env("JAVA_OPTS", format!("-Xms3g -Xmx3g -XX:+Use{collector}"))
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .spawn()?;
         let answers = BufReader::new(process.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?);
-        Ok(Self { collector, process, answers })
+        Ok(Self { process, answers })
     }
 
-    /// Nanoseconds a step. Every answer, timed or not, must equal ours.
-    pub fn measure(&mut self, case: Case, apps: usize) -> f64 {
-        let (mut rig, mut ours) = (Rig::new(case, apps, true), Driver::new(Engine::Indexed));
+    /// Sets up a case and warms the JVM in it. Every answer, timed or not, must equal ours.
+    pub fn sampler(&mut self, case: Case, apps: usize) -> Sampler<'_> {
+        let mut rig = Rig::new(case, apps, true);
         let (configure, _) = rig.script.as_mut().unwrap().remove(0);
-        assert_eq!(self.send(&configure).to_string(), ours.answer(&configure.to_string()));
-        let mut run = |steps: u64| {
+        let mut ours = self.configure(&configure);
+        let mut run = move |steps: u64| {
             rig.time(steps);
             self.repeat(&rig.script.replace(Vec::new()).unwrap(), &mut ours)
         };
@@ -60,7 +61,20 @@ impl Hadoop {
         while warmed < if case.is_tick() { WARM_UP / 4 } else { WARM_UP } {
             warmed += run(checked_steps(case));
         }
-        nanoseconds_a_step(1, Duration::from_millis(if case.is_tick() { 20 } else { 100 }), &mut [&mut run])[0]
+        Sampler::new(1, if case.is_tick() { 20 } else { 100 }, run)
+    }
+
+    /// Returns the time that Hadoop spent on a whole script. Every answer must equal ours.
+    pub fn run(&mut self, configure: &Value, script: &[(Value, bool)]) -> Duration {
+        let mut ours = self.configure(configure);
+        self.repeat(script, &mut ours)
+    }
+
+    /// Starts a fresh scheduler on both sides, and returns ours.
+    fn configure(&mut self, line: &Value) -> Driver {
+        let mut ours = Driver::new(Engine::Indexed);
+        assert_eq!([self.send(line).to_string(), ours.answer(&line.to_string())], ["{}", "{}"]);
+        ours
     }
 
     /// Returns the time that Hadoop spent on the timed operations.
@@ -72,6 +86,7 @@ impl Hadoop {
             for (place, operation) in operations.into_iter().enumerate() {
                 let expected: Value = ours.answer(&operation.to_string()).parse().unwrap();
                 assert_eq!(reply["answers"][place], expected, "Hadoop differs at {operation}");
+                assert!(expected.get("error").is_none(), "{operation} gives {expected}");
             }
             if batch[0].1 {
                 spent += Duration::from_nanos(reply["nanos"].as_u64().unwrap());

@@ -15,8 +15,9 @@ pub fn insert_into(page: &str, tables: &str) -> String {
 pub fn markdown(results: &Results) -> String {
     let collector = results.collector.map_or_else(String::new, |collector| format!(" Hadoop ran with {collector}."));
     format!(
-        "\n### Against Hadoop\n\nTime for one step.{collector}\n\n{}\n### As the queue grows\n\nTime for one step of the indexed engine.\n\n{}\n### Other measures\n\n{}\n",
+        "\n### Against Hadoop\n\nTime for one step.{collector}\n\n{}\n### Against Hadoop, on a full cluster\n\nTime in the scheduler for each container granted.\n\n{}\n### As the queue grows\n\nTime for one step of the indexed engine.\n\n{}\n### Other measures\n\n{}\n",
         against_hadoop(results),
+        busy_runs(results),
         by_size(results),
         others(results)
     )
@@ -29,16 +30,31 @@ fn table(header: &[String], rows: impl Iterator<Item = Vec<String>>) -> String {
 }
 
 fn against_hadoop(results: &Results) -> String {
-    let header = ["Case", "Applications", "Hadoop", "Naive", "Indexed", "Hadoop ÷ indexed", "Naive ÷ indexed"];
+    let header = ["Case", "Applications", "Hadoop", "Hadoop ÷ indexed", "Naive ÷ indexed"];
     let states = Case::ALL
         .into_iter()
         .flat_map(|case| SIZES.into_iter().filter(|&apps| apps <= LARGEST_SLOW).map(move |apps| (case, apps)));
     let rows = states.filter_map(|((case, name), apps)| {
-        let [hadoop, naive, indexed] =
-            [Subject::Hadoop, Subject::Naive, Subject::Indexed].map(|subject| results.cost(case, apps, subject));
+        let [hadoop, naive, indexed] = [Subject::Hadoop, Subject::Naive, Subject::IndexedBesideHadoop]
+            .map(|subject| results.cost(case, apps, subject));
         let (hadoop, naive, indexed) = (hadoop?, naive?, indexed?);
-        let figures = [time(hadoop), time(naive), time(indexed), ratio(hadoop / indexed), ratio(naive / indexed)];
+        let figures = [time(hadoop), ratio(hadoop / indexed), ratio(naive / indexed)];
         Some([format!("`{name}`"), grouped(apps as u64)].into_iter().chain(figures).collect())
+    });
+    table(&header.map(str::to_owned), rows)
+}
+
+fn busy_runs(results: &Results) -> String {
+    let header = ["Run", "Nodes", "Containers", "Reservations", "Preempted", "Hadoop", "Indexed", "Hadoop ÷ indexed"];
+    let rows = results.busy.iter().map(|run| {
+        let counts = [run.nodes as u64, run.containers, run.reservations, run.kills].map(grouped);
+        let times = [run.hadoop, run.indexed].map(|total| time(total / run.containers as f64));
+        [format!("`{}`", run.name)]
+            .into_iter()
+            .chain(counts)
+            .chain(times)
+            .chain([ratio(run.hadoop / run.indexed)])
+            .collect()
     });
     table(&header.map(str::to_owned), rows)
 }
@@ -107,8 +123,10 @@ pub fn time(nanoseconds: f64) -> String {
     format!("{} {unit}", format!("{amount:.decimals$}").trim_end_matches(".00").trim_end_matches(".0"))
 }
 
+/// To two figures.
 fn ratio(ratio: f64) -> String {
-    if ratio < 20.0 { format!("{ratio:.1}×") } else { format!("{}×", grouped(ratio as u64)) }
+    let rounded: f64 = format!("{ratio:.1e}").parse().unwrap();
+    if rounded < 10.0 { format!("{rounded:.1}×") } else { format!("{}×", grouped(rounded as u64)) }
 }
 
 pub fn grouped(number: u64) -> String {
