@@ -40,7 +40,8 @@ impl Hadoop {
     pub fn start(collector: &str, orders: Orders) -> io::Result<Self> {
         let mut process = Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/benches/hadoop/run"))
             .args((orders == Orders::Native).then_some("--native-order"))
-            .env("JAVA_OPTS", format!("-Xms3g -Xmx3g -XX:+Use{collector}"))
+            // Otherwise the first samples would pay for the first touch of each page of the heap.
+            .env("JAVA_OPTS", format!("-Xms3g -Xmx3g -XX:+AlwaysPreTouch -XX:+Use{collector}"))
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .spawn()?;
