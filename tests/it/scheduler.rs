@@ -103,3 +103,12 @@ fn one_heartbeat_starts_every_master_for_which_room_was_preempted() -> Result<()
     }
     Ok(())
 }
+
+#[test]
+fn the_start_time_is_that_of_the_present_attempt() {
+    let mut yarn = FairScheduler::new(Config::default());
+    let app = yarn.submit(1_000, AppSpec::new("a")).unwrap();
+    assert_eq!(yarn.app(app).unwrap().start_time(), 1_000);
+    yarn.new_attempt(5_000, app).unwrap();
+    assert_eq!(yarn.app(app).unwrap().start_time(), 5_000);
+}
