@@ -8,21 +8,24 @@ use crate::model::{AppId, AppSpec, Ask, ContainerId, Error, Event, Millis, NodeI
 use crate::scheduler::FairScheduler;
 
 /// It has the methods of [`FairScheduler`] that a simulation calls, and lends the scheduler only for
-/// reading, so no change can pass the checker by. A call that nobody watches costs one branch.
+/// reading, so no change can pass the checker by. A call that nobody watches makes no record.
 #[derive(Clone, Debug)]
 pub(crate) struct CheckedScheduler {
     yarn: FairScheduler,
     checker: Option<Box<Checker>>,
     log: Option<CallLog>,
-    is_watched: bool,
     /// The first breach, and the time of its call.
     breach: Option<(Millis, Breach)>,
 }
 
 impl CheckedScheduler {
     pub(crate) fn new(yarn: FairScheduler, checker: Option<Checker>, log: Option<CallLog>) -> Self {
-        let is_watched = checker.is_some() || log.is_some();
-        Self { yarn, checker: checker.map(Box::new), log, is_watched, breach: None }
+        Self { yarn, checker: checker.map(Box::new), log, breach: None }
+    }
+
+    #[inline]
+    fn is_watched(&self) -> bool {
+        self.checker.is_some() || self.log.is_some()
     }
 
     pub(crate) fn breach(&self) -> Option<&(Millis, Breach)> {
@@ -30,7 +33,7 @@ impl CheckedScheduler {
     }
 
     pub(crate) fn add_node(&mut self, now: Millis, spec: NodeSpec) -> Result<NodeId, Error> {
-        if !self.is_watched {
+        if !self.is_watched() {
             return self.yarn.add_node(now, spec);
         }
         let Reply::Node(node) = self.watch(now, Call::AddNode(spec))? else { unreachable!("a node has joined") };
@@ -38,7 +41,7 @@ impl CheckedScheduler {
     }
 
     pub(crate) fn submit(&mut self, now: Millis, spec: AppSpec) -> Result<AppId, Error> {
-        if !self.is_watched {
+        if !self.is_watched() {
             return self.yarn.submit(now, spec);
         }
         let Reply::App { app, .. } = self.watch(now, Call::Submit(spec))? else { unreachable!("it was accepted") };
@@ -46,7 +49,7 @@ impl CheckedScheduler {
     }
 
     pub(crate) fn ask(&mut self, now: Millis, app: AppId, ask: Ask) -> Result<Resources, Error> {
-        if !self.is_watched {
+        if !self.is_watched() {
             return self.yarn.ask(now, app, ask);
         }
         let Reply::Size(size) = self.watch(now, Call::Ask { app, ask })? else { unreachable!("it was rounded") };
@@ -55,7 +58,7 @@ impl CheckedScheduler {
 
     #[inline]
     pub(crate) fn heartbeat(&mut self, now: Millis, node: NodeId) -> Result<(), Error> {
-        match self.is_watched {
+        match self.is_watched() {
             false => self.yarn.heartbeat(now, node),
             true => self.watch(now, Call::Heartbeat(node)).map(drop),
         }
@@ -63,7 +66,7 @@ impl CheckedScheduler {
 
     #[inline]
     pub(crate) fn release(&mut self, now: Millis, container: ContainerId) -> Result<(), Error> {
-        match self.is_watched {
+        match self.is_watched() {
             false => self.yarn.release(now, container),
             true => self.watch(now, Call::Release(container)).map(drop),
         }
@@ -71,35 +74,35 @@ impl CheckedScheduler {
 
     #[inline]
     pub(crate) fn advance_to(&mut self, now: Millis) -> Result<(), Error> {
-        match self.is_watched {
+        match self.is_watched() {
             false => self.yarn.advance_to(now),
             true => self.watch(now, Call::AdvanceTo).map(drop),
         }
     }
 
     pub(crate) fn new_attempt(&mut self, now: Millis, app: AppId) -> Result<(), Error> {
-        match self.is_watched {
+        match self.is_watched() {
             false => self.yarn.new_attempt(now, app),
             true => self.watch(now, Call::NewAttempt(app)).map(drop),
         }
     }
 
     pub(crate) fn finish(&mut self, now: Millis, app: AppId) -> Result<(), Error> {
-        match self.is_watched {
+        match self.is_watched() {
             false => self.yarn.finish(now, app),
             true => self.watch(now, Call::Finish(app)).map(drop),
         }
     }
 
     pub(crate) fn remove_node(&mut self, now: Millis, node: NodeId) -> Result<(), Error> {
-        match self.is_watched {
+        match self.is_watched() {
             false => self.yarn.remove_node(now, node),
             true => self.watch(now, Call::RemoveNode(node)).map(drop),
         }
     }
 
     pub(crate) fn reload(&mut self, now: Millis, allocations: Allocations) -> Result<(), Error> {
-        match self.is_watched {
+        match self.is_watched() {
             false => self.yarn.reload(now, allocations),
             true => self.watch(now, Call::Reload(Box::new(allocations))).map(drop),
         }
