@@ -49,13 +49,11 @@ fn may_meet_nan(yarn: &FairScheduler, queue: &QueueView<'_>) -> bool {
 }
 
 fn grants_of_heartbeat(yarn: &FairScheduler, node: NodeView<'_>) -> Vec<(AppId, Resources)> {
-    let mut fork = yarn.clone();
-    let _ = fork.heartbeat(yarn.now(), node.id());
     let grant = |event: Event| match event {
         Event::Allocated(granted) => Some((granted.app, granted.size)),
         _ => None,
     };
-    fork.drain_events().filter_map(grant).collect()
+    crate::fork::events_of_heartbeat(yarn, node).into_iter().filter_map(grant).collect()
 }
 
 fn asks(app: &AppView<'_>) -> bool {

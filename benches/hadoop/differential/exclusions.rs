@@ -7,7 +7,7 @@ use yarn_fair::formats::recording::Driver;
 use yarn_fair::scheduler::{AppView, NodeView};
 use yarn_fair::{Config, Event, FairScheduler};
 
-use crate::drf_ties;
+use crate::{drf_ties, fork};
 
 pub const REMOVES_ROOT: &str = "empty queues are removed after a reload dropped the root's declaration";
 pub const RESERVES_TWICE: &str = "an application reserves a node that it has already reserved";
@@ -73,10 +73,7 @@ fn reserves_twice(yarn: &FairScheduler, node: NodeView<'_>) -> bool {
     if node.reserved_for().is_none() || !node.has_claims() {
         return false;
     }
-    let mut after = yarn.clone();
-    let _ = after.heartbeat(yarn.now(), node.id());
-    let events: Vec<Event> = after.drain_events().collect();
-    events.windows(3).any(|events| {
+    fork::events_of_heartbeat(yarn, node).windows(3).any(|events| {
         matches!(events, [Event::Allocated(granted), Event::Unreserved { .. }, Event::Reserved { app, .. }]
             if granted.app == *app && node.reserved_for() == Some(*app))
     })

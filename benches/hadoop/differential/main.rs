@@ -6,6 +6,7 @@
 
 mod drf_ties;
 mod exclusions;
+mod fork;
 mod hadoop;
 mod shrink;
 #[cfg(test)]
