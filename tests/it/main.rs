@@ -23,3 +23,4 @@ mod simulation;
 mod simulation_properties;
 #[cfg(feature = "formats")]
 mod traces;
+mod validation;
