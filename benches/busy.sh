@@ -9,6 +9,13 @@ trap 'rm -rf "$work"' EXIT
 python3 "$load/jobs.py" "$scale" >"$work/jobs.csv"
 TIMEFORMAT='%U %S'
 
+# A summary without its causes of waiting, which a later version may name more truly.
+schedule() {
+  python3 -c 'import json, sys
+print(json.load(sys.stdin, object_pairs_hook=lambda pairs: [pair for pair in pairs if "cause" not in pair[0]]))' \
+    <"$work/$1.json"
+}
+
 for run in busy:fair:false preempt:fair-timeout:true preempt-drf:drf-timeout:true per-user:per-user:false; do
   IFS=: read -r name allocations preemption <<<"$run"
   rm -f "$work"/*.json "$work"/*.times
@@ -18,7 +25,7 @@ for run in busy:fair:false preempt:fair-timeout:true preempt-drf:drf-timeout:tru
       { time "${!index}" simulate --json --site "$load/site.xml" --allocations "$load/$allocations.xml" \
         --trace "$work/jobs.csv" --nodes $((25 * scale)) --set "yarn.scheduler.fair.preemption=$preemption" \
         >"$work/$index.json" 2>&3; } 3>&2 2>>"$work/$index.times"
-      cmp -s "$work/1.json" "$work/$index.json" || { echo "error: ${!index} gives other results in $name" >&2; exit 1; }
+      cmp -s <(schedule 1) <(schedule "$index") || { echo "error: ${!index} gives other results in $name" >&2; exit 1; }
     done
   done
   containers=$(python3 -c 'import json, sys; print(json.load(sys.stdin)["containers"])' <"$work/1.json")

@@ -3,7 +3,7 @@
 use yarn_fair::model::RequestKey;
 use yarn_fair::reference::Engine;
 use yarn_fair::scheduler::activities::{ActivityState, Query};
-use yarn_fair::scheduler::explain::{Cause, Change, NodeVerdict, Reason, RequestExplanation, Setting};
+use yarn_fair::scheduler::explain::{Cause, Change, NodeGroup, NodeVerdict, Reason, RequestExplanation, Setting};
 use yarn_fair::verify;
 use yarn_fair::{AppId, Event, Explanation, FairScheduler};
 
@@ -133,7 +133,8 @@ fn the_change_lifts_the_reason_and_a_smaller_one_does_not() {
 
 #[test]
 fn the_quick_cause_and_the_shared_work_agree_with_a_lone_explanation() {
-    for_some_apps(Property::small(CASES).reaching(20, "hard_causes"), |yarn, app, explanation, reached| {
+    let causes = "queue_max_apps queue_max_resources am_share cluster_full nodes_full others_ahead awaiting_heartbeat";
+    for_some_apps(Property::small(CASES).reaching(3, causes), |yarn, app, explanation, reached| {
         assert_eq!(&yarn.explain(app).unwrap(), explanation, "{explanation}");
         for request in &explanation.requests {
             assert!(!request.reasons.is_empty(), "{explanation}");
@@ -142,12 +143,28 @@ fn the_quick_cause_and_the_shared_work_agree_with_a_lone_explanation() {
         }
         let quick = yarn.wait_cause(app).unwrap();
         assert_eq!(quick.is_some(), explanation.main_reason().is_some(), "{explanation}");
-        if let Some(quick) = quick.filter(|quick| quick.is_hard) {
-            let queue = quick.queue.map(|queue| yarn.queue_by_id(queue).unwrap().name());
-            let is_listed =
-                |reason: &Reason| (reason.cause(), reason.queue(), reason.is_hard) == (quick.cause, queue, true);
-            assert!(explanation.main_reasons().iter().any(is_listed), "{quick:?} in {explanation}");
-            reached.add("hard_causes", 1);
+        let (Some(quick), Some(main)) = (quick, explanation.main_reason()) else { return };
+        let queue = quick.queue.map(|queue| yarn.queue_by_id(queue).unwrap().name());
+        let is_same =
+            |reason: &Reason| (reason.cause(), reason.queue(), reason.is_hard) == (quick.cause, queue, quick.is_hard);
+        let is_by_place = |group: &NodeGroup| match group.verdict {
+            NodeVerdict::Blacklist | NodeVerdict::StrictLocality | NodeVerdict::DelayScheduling => true,
+            // A named place may be asked for with a size of its own.
+            NodeVerdict::Full => group.with_room > 0,
+            NodeVerdict::Open | NodeVerdict::EarlierRequest => group.with_room < group.count,
+            _ => false,
+        };
+        if explanation.requests.iter().flat_map(|request| &request.nodes).any(is_by_place) {
+            assert!(!quick.is_hard || explanation.main_reasons().iter().any(is_same), "{quick:?} in {explanation}");
+        } else if matches!(quick.cause, Cause::StrictLocality | Cause::DelayScheduling) {
+            let is_open = matches!(main.cause(), Cause::OthersAhead | Cause::AwaitingHeartbeat);
+            assert!(is_open || main.cause() == Cause::EarlierRequest, "{quick:?} in {explanation}");
+        } else {
+            assert!(
+                is_same(main) || [quick.cause, main.cause()] == [Cause::OthersAhead; 2],
+                "{quick:?} in {explanation}"
+            );
+            reached.add(quick.code(), 1);
         }
     });
 }

@@ -10,6 +10,8 @@ mod leaf;
 mod policies;
 mod property;
 mod regressions;
+#[cfg(feature = "sim")]
+mod simulation;
 
 use property::Property;
 

@@ -1,5 +1,6 @@
 //! `yarn-fair simulate`: runs a workload in virtual time.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use clap::Args;
@@ -9,9 +10,10 @@ use super::progress::run_with_progress;
 use super::simulation_args::SimulationArgs;
 use crate::explain::{Explanation, Reason};
 use crate::formats::json_out;
+use crate::model::AppId;
 use crate::report::output::OutputDir;
 use crate::report::{html, run_csv, run_json, run_table};
-use crate::sim::{Results, Simulation};
+use crate::sim::{JobResult, JobState, Results, Simulation};
 
 #[derive(Args)]
 pub(super) struct SimulateArgs {
@@ -28,7 +30,10 @@ pub(super) struct SimulateArgs {
 pub(super) fn run(arguments: &SimulateArgs) -> Result<Answer, Failure> {
     let mut simulation = arguments.simulation.start_with_details(arguments.out.is_some())?;
     let output = arguments.out.as_deref().map(OutputDir::create).transpose()?;
-    let mut results = run_with_progress(&mut simulation)?;
+    run_with_progress(&mut simulation)?;
+    // The summary names only these jobs.
+    let is_named = |job: &JobResult| job.state != JobState::Finished || job.was_cut_down;
+    let mut results = simulation.results_with(|job| output.is_some() || is_named(job));
     explain_stuck_jobs(&simulation, &mut results)?;
 
     let mut notes = simulation.workload().notes.clone();
@@ -50,9 +55,10 @@ pub(super) fn run(arguments: &SimulateArgs) -> Result<Answer, Failure> {
 /// Adds to the reason of each stuck job the limits that hold it.
 fn explain_stuck_jobs(simulation: &Simulation, results: &mut Results) -> Result<(), Failure> {
     let mut explainer = simulation.scheduler().explainer();
-    for (job, app) in simulation.live_jobs() {
+    let live: BTreeMap<usize, AppId> = simulation.live_jobs().collect();
+    for (job, &app) in results.jobs.iter_mut().filter(|job| job.state == JobState::Stuck).zip(live.values()) {
         let explanation = explainer.explain(app)?;
-        if let Some(reason) = &mut results.jobs[job].reason {
+        if let Some(reason) = &mut job.reason {
             reason.extend(binding(&explanation).into_iter().map(|binds| {
                 let remedy = binds.remedy().map(|remedy| format!("; to lift it, {remedy}")).unwrap_or_default();
                 format!(". {}: {binds}{remedy}", binds.code())

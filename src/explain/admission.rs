@@ -6,46 +6,12 @@
 use ahash::AHashMap;
 
 use super::change::{Change, Setting};
+use super::limits::Limited;
 use super::obstacle::Obstacle;
 use super::result::{Place, Reason};
-use crate::model::{AppId, QueueId};
+use crate::model::AppId;
 use crate::queue::AppLocation;
-use crate::scheduler::ledger::UserId;
 use crate::scheduler::state::State;
-
-/// A queue or user: whatever may have a running-application limit.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-enum Limited {
-    Queue(QueueId),
-    User(UserId),
-}
-
-impl Limited {
-    fn on_the_way(state: &State, app: AppId) -> impl Iterator<Item = Self> {
-        let application = &state.ledger.apps[app];
-        state
-            .tree()
-            .ancestors(application.location.queue)
-            .map(|(id, _)| Self::Queue(id))
-            .chain([Self::User(application.user)])
-    }
-
-    fn running(self, state: &State) -> u32 {
-        match self {
-            Self::Queue(id) => state.tree()[id].runnable,
-            Self::User(id) => state.admission.runnable_of(id),
-        }
-    }
-
-    /// Its limit, if so many more applications would reach it.
-    fn limit_reached(self, state: &State, more: u32) -> Option<u32> {
-        let limit = match self {
-            Self::Queue(id) => state.tree()[id].limits.running_apps,
-            Self::User(id) => state.admission.limit_of(id, state.config.allocations()),
-        };
-        limit.filter(|&limit| self.running(state) + more >= limit)
-    }
-}
 
 /// All the applications that are not runnable.
 #[derive(Debug, Default)]

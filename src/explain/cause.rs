@@ -2,6 +2,8 @@
 
 use serde::{Serialize, Serializer};
 
+use crate::model::QueueId;
+
 macro_rules! causes {
     ($($name:ident, $code:literal, $label:literal;)*) => {
         /// A kind of reason for waiting. Its serialised form is its [code](Self::code).
@@ -60,5 +62,32 @@ causes! {
 impl Serialize for Cause {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.serialize_str(self.code())
+    }
+}
+
+/// The main cause of an application's wait. See [`FairScheduler::wait_cause`](crate::FairScheduler::wait_cause).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub struct WaitCause {
+    /// What it waits for.
+    pub cause: Cause,
+    /// The queue that sets the limit, if one does: its leaf or an ancestor.
+    pub queue: Option<QueueId>,
+    /// Whether this bars it from every node, even an empty one.
+    pub is_hard: bool,
+}
+
+impl WaitCause {
+    pub(super) fn hard(cause: Cause, queue: Option<QueueId>) -> Self {
+        Self { cause, queue, is_hard: true }
+    }
+
+    pub(super) fn soft(cause: Cause) -> Self {
+        Self { cause, queue: None, is_hard: false }
+    }
+
+    /// The [code](Cause::code) of its cause.
+    pub fn code(self) -> &'static str {
+        self.cause.code()
     }
 }

@@ -4,8 +4,8 @@ use std::hash::Hash;
 
 use ahash::AHashMap;
 
+use super::limits::is_rival;
 use super::result::Place;
-use super::wait_cause::main_cause;
 use crate::model::QueueId;
 use crate::queue::{AppLocation, AppSlot, Kind, Orders};
 use crate::scheduler::FairScheduler;
@@ -63,11 +63,6 @@ impl Lines {
         });
         [in_leaf].into_iter().chain(above).collect()
     }
-}
-
-fn is_rival(state: &State, location: AppLocation) -> bool {
-    let app = state.tree().app(location);
-    app.demand() != app.usage() && main_cause(state, location).is_some_and(|main| !main.is_hard)
 }
 
 fn has_rival(state: &State, id: QueueId) -> bool {

@@ -2,17 +2,18 @@
 //!
 //! | Call | Gives | Costs |
 //! |---|---|---|
-//! | [`FairScheduler::wait_cause`] | The main cause | O(depth) for each request |
+//! | [`FairScheduler::wait_cause`] | The main cause | A pass over the nodes |
 //! | [`FairScheduler::explain`] | Every limit, the nodes by reason, the place in line, and remedies | A pass over the nodes and its rivals |
 //! | [`FairScheduler::explainer`] | The same for many applications | Those passes once for all |
 //!
 //! None of them changes anything. After a node or queue has come or gone, and until the next tick or
-//! heartbeat, the last two also cost a copy of the scheduler. [`activities`] records heartbeats as they happen.
+//! heartbeat, they may also cost a copy of the scheduler. [`activities`] records heartbeats as they happen.
 
 pub mod activities;
 mod admission;
 mod cause;
 mod change;
+mod first_in_line;
 mod limits;
 mod line;
 mod masters;
@@ -22,20 +23,25 @@ mod preemption;
 mod probes;
 mod reasons;
 mod result;
+mod room;
 mod survey;
 mod text;
 mod wait_cause;
+#[cfg(feature = "sim")]
+mod wait_times;
+mod waiter;
 pub(crate) mod words;
 
 use std::borrow::Cow;
 
 use admission::NonRunnableApps;
-pub use cause::Cause;
+pub use cause::{Cause, WaitCause};
 pub use change::{Change, Setting};
 pub use obstacle::{Obstacle, Shortfall};
 use reasons::Shared;
 pub use result::{Explanation, NodeGroup, NodeVerdict, Place, Reason, RequestExplanation};
-pub use wait_cause::WaitCause;
+#[cfg(feature = "sim")]
+pub(crate) use wait_times::{Times, WaitTimes};
 
 use crate::model::{AppId, Error};
 use crate::queue::{Master, Orders};
@@ -76,12 +82,16 @@ impl FairScheduler {
 
     /// Explains any number of applications at this moment, and does the work that they share once.
     pub fn explainer(&self) -> Explainer<'_> {
+        Explainer { yarn: self.with_fresh_orders(), shared: Shared::default() }
+    }
+
+    /// After a resize or a reload the indexes are stale, and only a copy can be rebuilt here.
+    fn with_fresh_orders(&self) -> Cow<'_, Self> {
         let mut yarn = Cow::Borrowed(self);
-        // After a resize or a reload the indexes are stale, and only a copy can be rebuilt here.
         if Orders::unless_stale(self.state.tree()).is_none() {
             Orders::refreshed(&mut yarn.to_mut().state);
         }
-        Explainer { yarn, shared: Shared::default() }
+        yarn
     }
 }
 

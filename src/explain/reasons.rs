@@ -2,7 +2,7 @@
 
 use super::admission::NonRunnableApps;
 use super::cause::Cause;
-use super::limits;
+use super::limits::{self, MasterShare};
 use super::line::Lines;
 use super::masters::Masters;
 use super::obstacle::Obstacle;
@@ -50,12 +50,11 @@ pub(super) fn of_requests(
     let headroom = limits::headroom(state, location);
     let (survey, preempted) = (shared.surveys.of(yarn, location, &headroom), shared.preempted.of(state, location));
     let master_share = limits::master_share(state, location);
-    let binds_with_room = limits::master_share_binds_with_room(state, location);
+    let binds_with_room = MasterShare::of_app(state, location) == MasterShare::Binds;
     let explain = |(index, (request, nodes)): (usize, (&Request, &Vec<NodeGroup>))| {
         let case = Case { yarn, location, headroom: &headroom, request, nodes, is_preempted_for: !preempted.is_zero() };
         let size = &request.anywhere.size;
-        // A master share that binds only for want of room comes last: the want of room is the cause.
-        // But where nodes have shrunk, the cluster can lack room that an open node has.
+        // A master share that binds only while the cluster is busy comes last, unless a node is open.
         let is_early = binds_with_room || case.group(NodeVerdict::Open).is_some();
         let (early, late) = if is_early { (master_share.clone(), None) } else { (None, master_share.clone()) };
         let (unusable, busy): (Vec<Reason>, Vec<Reason>) =
@@ -125,9 +124,13 @@ impl Case<'_> {
             _ => {}
         }
         // A node that has the room and is kept from it says more than one that is full anyway.
+        // And its own reservations say more than those of others.
         let mut groups: Vec<&NodeGroup> = self.nodes.iter().collect();
         groups.retain(|group| group.verdict != NodeVerdict::Full || !is_cluster_full);
-        groups.sort_by_key(|group| group.with_room == 0);
+        groups.sort_by_key(|group| match group.verdict {
+            NodeVerdict::OwnReservation => (group.with_room == 0, NodeVerdict::Reserved, 0),
+            verdict => (group.with_room == 0, verdict, 1),
+        });
         reasons.extend(groups.into_iter().filter_map(|group| self.obstacle(group)).map(Reason::soft));
         reasons.extend(self.obstacle_to_reserving().filter(|_| !is_cluster_full).map(Reason::soft));
         reasons

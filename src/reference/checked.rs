@@ -5,6 +5,7 @@ use std::ops::Deref;
 use super::{Breach, Call, CallLog, Checker, Reply};
 use crate::config::Allocations;
 use crate::model::{AppId, AppSpec, Ask, ContainerId, Error, Event, Millis, NodeId, NodeSpec, Resources};
+use crate::queue::Orders;
 use crate::scheduler::FairScheduler;
 
 /// It has the methods of [`FairScheduler`] that a simulation calls, and lends the scheduler only for
@@ -115,6 +116,13 @@ impl CheckedScheduler {
     #[inline]
     pub(crate) fn first_wanting_heartbeat(&mut self, from: usize) -> Option<usize> {
         self.yarn.nodes_wanting_heartbeat(from).next().map(|node| node.position())
+    }
+
+    /// Rebuilds any stale index, so that those who read the scheduler need no copy of it.
+    #[inline]
+    pub(crate) fn with_fresh_orders(&mut self) -> &FairScheduler {
+        Orders::refreshed(&mut self.yarn.state);
+        &self.yarn
     }
 
     #[inline]

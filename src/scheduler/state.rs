@@ -24,6 +24,8 @@ pub(crate) struct State {
     pub(crate) preemption: Preemption,
     /// Counts the heartbeats and direct offers that have ended.
     pub(super) heartbeats: u64,
+    /// Counts the offers that were a scheduling opportunity for some request.
+    pub(crate) counted_offers: u64,
 }
 
 impl State {
@@ -36,6 +38,7 @@ impl State {
             reservations: Reservations::new(config.settings().reservable_nodes),
             preemption: Preemption::default(),
             heartbeats: 0,
+            counted_offers: 0,
             config,
         }
     }
@@ -55,6 +58,7 @@ impl State {
     /// Stores the opportunities that an offer gave, and empties the list.
     #[inline]
     pub(super) fn count_opportunities(&mut self, opportunities: &mut Vec<Opportunity>) {
+        self.counted_offers += u64::from(!opportunities.is_empty());
         // Last first, so that a request's own state overrules the count of its class.
         while let Some(opportunity) = opportunities.pop() {
             let tree = &mut self.ledger.tree;

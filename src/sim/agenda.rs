@@ -19,7 +19,7 @@ pub(super) enum Happening {
     Sample,
     /// The watchdog looks for stuck jobs.
     Review,
-    /// The cause of this application's wait is looked up.
+    /// This application may be explained, in a run with details.
     Look(AppId),
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::running::Held;
-use super::{JobResult, Phase};
+use super::{Phase, Wait};
 use crate::explain::{Cause, Explanation};
 use crate::model::{Container, ContainerId, Millis, NodeId, Resources};
 use crate::scheduler::FairScheduler;
@@ -47,8 +47,8 @@ impl JobDetails {
 #[derive(Clone, Debug, PartialEq)]
 struct Moment {
     explanation: Explanation,
-    /// The index of its cause among the job's waits, and what that had cost at the last look.
-    index: usize,
+    /// Its cause and queue as the job's waits have them, and what that had cost at the last look.
+    cause: (Option<Cause>, Option<String>),
     cost: Millis,
 }
 
@@ -121,40 +121,43 @@ impl Recorder {
         }
     }
 
-    /// Explains the job if the cause at `index`, which binds now, has overtaken the one explained.
+    /// Explains the job if the cause that binds now has overtaken the one explained.
     pub(super) fn consider(
         &mut self,
-        (job, row): (usize, &JobResult),
-        index: usize,
+        (job, phase): (usize, Phase),
+        waits: &[Wait],
+        (cause, queue): (Cause, Option<&str>),
         explain: impl FnOnce() -> Option<Explanation>,
     ) {
-        let phase = Phase::of(row);
-        let cost = row.waits[index].time(phase);
+        let cost_of =
+            |key: (_, Option<&str>)| waits.iter().find(|wait| wait.key() == key).map_or(0, |wait| wait.time(phase));
+        let (key, cost) = ((Some(cause), queue), cost_of((Some(cause), queue)));
         // Every request waits for a tick, so that is told only of a job with nothing else to tell.
-        let is_dull = row.waits[index].cause == Some(Cause::DemandNotSeen);
-        match &mut self.details.jobs[job].moments[phase as usize] {
+        let is_dull = cause == Cause::DemandNotSeen;
+        let moment = &mut self.details.jobs[job].moments[phase as usize];
+        let explained = moment.as_ref().map(|moment| (moment.cause.0, moment.cause.1.as_deref()));
+        let (is_same, is_ahead) = (explained == Some(key), explained.is_none_or(|other| cost > cost_of(other)));
+        match moment {
             Some(_) if is_dull => {}
             None if is_dull && phase == Phase::Pending => {}
             // One that was taken as the request was made tells of no tick, and gives way to a later one.
-            Some(moment) if moment.index == index && moment.cost > 0 => moment.cost = cost,
-            Some(moment) if moment.index != index && cost <= row.waits[moment.index].time(phase) => {}
-            _ => self.keep(job, phase, index, cost, explain),
+            Some(moment) if is_same && moment.cost > 0 => moment.cost = cost,
+            _ if is_same || is_ahead => self.keep((job, phase), key, cost, explain),
+            _ => {}
         }
     }
 
     /// Replaces the job's explanation by one that holds for good.
-    pub(super) fn conclude(&mut self, (job, row): (usize, &JobResult), explain: impl FnOnce() -> Option<Explanation>) {
-        let phase = Phase::of(row);
+    pub(super) fn conclude(&mut self, (job, phase): (usize, Phase), explain: impl FnOnce() -> Option<Explanation>) {
         if self.explanations < MOST_EXPLANATIONS || self.details.jobs[job].moments[phase as usize].is_some() {
-            self.keep(job, phase, 0, Millis::MAX, explain);
+            self.keep((job, phase), (None, None), Millis::MAX, explain);
         }
     }
 
     fn keep(
         &mut self,
-        job: usize,
-        phase: Phase,
-        index: usize,
+        (job, phase): (usize, Phase),
+        (cause, queue): (Option<Cause>, Option<&str>),
         cost: Millis,
         explain: impl FnOnce() -> Option<Explanation>,
     ) {
@@ -162,7 +165,7 @@ impl Recorder {
         for group in explanation.requests.iter_mut().flat_map(|request| &mut request.nodes) {
             group.nodes = Arc::default();
         }
-        let moment = Box::new(Moment { explanation, index, cost });
+        let moment = Box::new(Moment { explanation, cause: (cause, queue.map(str::to_owned)), cost });
         self.explanations += usize::from(self.details.jobs[job].moments[phase as usize].replace(moment).is_none());
         while self.explanations > MOST_EXPLANATIONS {
             let least = self.details.least_explained.saturating_mul(2).max(1_000);

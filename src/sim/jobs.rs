@@ -6,15 +6,17 @@ use slotmap::SecondaryMap;
 
 use super::agenda::{Agenda, Happening};
 use super::details::Recorder;
+use super::row::{QueueNames, Row};
 use super::running::{Held, Running};
 use super::stage::StageBooks;
-use super::waits::WaitClock;
-use super::{Details, Fate, JobResult, JobState, Options};
+use super::{Details, Fate, JobState, Options};
+use crate::explain::{Times, WaitTimes};
 use crate::model::{AppId, AppSpec, Container, Error, Locality, Millis};
 use crate::reference::CheckedScheduler;
 use crate::scheduler::FairScheduler;
 use crate::workload::Workload;
 
+mod results;
 mod watch;
 
 /// A job that was accepted and has not ended.
@@ -30,7 +32,9 @@ struct Master {
     running: Running,
     /// The latest turn planned for killed tasks, so that many kills at one time share it.
     retry_turn: Millis,
-    clock: WaitClock,
+    /// What it waited for until its first task.
+    before_first_task: Times,
+    looks: Option<watch::Looks>,
 }
 
 #[derive(Clone)]
@@ -38,8 +42,14 @@ pub(super) struct Jobs {
     workload: Arc<Workload>,
     node_heartbeat: Millis,
     master_latency: Millis,
-    rows: Vec<JobResult>,
+    rows: Vec<Row>,
+    queue_names: QueueNames,
+    pub(super) wait_times: WaitTimes,
     recorder: Option<Recorder>,
+    /// The jobs to be looked at once all else in this millisecond is done.
+    due_looks: Vec<AppId>,
+    /// Whether the live jobs have been found stuck. Their waits then stay as they were.
+    is_concluded: bool,
     /// By the index of the application.
     masters: SecondaryMap<AppId, Master>,
     /// Applications whose masters were killed just now.
@@ -53,7 +63,11 @@ pub(super) struct Jobs {
 impl Jobs {
     pub(super) fn new(workload: Arc<Workload>, options: &Options, scheduler: &FairScheduler) -> Self {
         Self {
-            rows: workload.jobs.iter().map(JobResult::new).collect(),
+            rows: vec![Row::new(); workload.jobs.len()],
+            queue_names: QueueNames::default(),
+            wait_times: WaitTimes::default(),
+            due_looks: Vec::new(),
+            is_concluded: false,
             recorder: options.details.then(|| Recorder::new(workload.jobs.len(), scheduler)),
             workload,
             node_heartbeat: options.node_heartbeat,
@@ -105,9 +119,8 @@ impl Jobs {
                 return Ok(());
             }
         };
-        row.queue = scheduler.app(app)?.queue().name().to_owned();
-        row.state = JobState::Live;
-        row.attempts = 1;
+        row.accept(scheduler.app(app)?.queue().name(), &mut self.queue_names);
+        self.wait_times.note_attempt(scheduler, app);
         if wanted.master.is_none() {
             agenda.plan(now + self.master_latency, Happening::MasterTurn { app, attempt: 1 });
         }
@@ -121,10 +134,11 @@ impl Jobs {
                 is_stage_open: false,
                 running: Running::default(),
                 retry_turn: 0,
-                clock: WaitClock::new(now),
+                before_first_task: Times::default(),
+                looks: None,
             },
         );
-        self.look(app, scheduler, agenda);
+        self.plan_look(app, agenda);
         Ok(())
     }
 
@@ -159,6 +173,7 @@ impl Jobs {
         }
         for ask in master.books.due_asks(stage, now) {
             let (size, is_wanted) = (ask.size().clone(), !ask.cancels());
+            self.wait_times.note_ask(app);
             match scheduler.ask(now, app, ask) {
                 Ok(rounded) => row.was_cut_down |= is_wanted && !size.fits_in(&rounded),
                 Err(refusal) => {
@@ -167,7 +182,7 @@ impl Jobs {
                 }
             }
         }
-        self.look(app, scheduler, agenda);
+        self.plan_look(app, agenda);
         Ok(())
     }
 
@@ -184,16 +199,19 @@ impl Jobs {
             let (group, hold) =
                 master.books.start_task(container.request.allocation_id).ok_or(Error::UnknownContainer)?;
             if row.first_task_started.is_none() {
-                master.clock.book(row, now);
+                master.before_first_task = self.wait_times.take_times(master.app);
                 row.first_task_started = Some(now);
             }
-            row.node_local += u64::from(container.locality == Locality::Node);
-            row.rack_local += u64::from(container.locality == Locality::Rack);
+            match container.locality {
+                Locality::Node => row.rare().node_local += 1,
+                Locality::Rack => row.rare().rack_local += 1,
+                Locality::Any => {}
+            }
             master.running.insert(container, group, now);
             agenda.plan(now + hold, Happening::TaskEnd { app: master.app, container: container.number });
         }
         if master.books.outstanding() == 0 {
-            master.clock.end_spell(row, now);
+            master.looks = None;
         }
         if let Some(recorder) = &mut self.recorder {
             recorder.start(master.job, container, now);
@@ -247,7 +265,7 @@ impl Jobs {
         let orphans = std::mem::take(&mut self.orphans);
         for &app in &orphans {
             self.restart(app, scheduler, agenda.now)?;
-            self.look(app, scheduler, agenda);
+            self.plan_look(app, agenda);
         }
         Ok(!orphans.is_empty())
     }
@@ -260,11 +278,13 @@ impl Jobs {
             close(row, &mut self.recorder, master.job, held, now, Fate::Lost);
         }
         master.books.close();
-        master.clock.end_spell(row, now);
+        master.looks = None;
         master.is_stage_open = false;
         row.attempts = row.attempts.saturating_add(1);
+        self.wait_times.note_end_of_attempt(scheduler, app);
+        self.wait_times.note_attempt(scheduler, app);
         match scheduler.new_attempt(now, app) {
-            Ok(_) => Ok(()),
+            Ok(()) => Ok(()),
             Err(refusal) => {
                 row.reject(&refusal);
                 self.end(app, scheduler, now)
@@ -273,9 +293,11 @@ impl Jobs {
     }
 
     fn end(&mut self, app: AppId, scheduler: &mut CheckedScheduler, now: Millis) -> Result<(), Error> {
-        let mut master = self.masters.remove(app).ok_or(Error::UnknownApp)?;
-        let row = &mut self.rows[master.job];
-        master.clock.end_spell(row, now);
+        let master = self.masters.remove(app).ok_or(Error::UnknownApp)?;
+        let (waits, row) = (self.waits_of(&master, scheduler), &mut self.rows[master.job]);
+        row.store_waits(&waits, &mut self.queue_names);
+        self.wait_times.note_end_of_attempt(scheduler, app);
+        self.wait_times.remove(app);
         for held in master.running.iter() {
             close(row, &mut self.recorder, master.job, held, now, Fate::Finished);
         }
@@ -284,36 +306,26 @@ impl Jobs {
         scheduler.finish(now, app)
     }
 
-    /// The rows, with the containers that still run counted up to `time`.
-    pub(super) fn rows_at(&self, time: Millis, are_stuck: bool) -> Vec<JobResult> {
-        let mut rows = self.rows.clone();
-        for master in self.masters.values() {
-            master.running.iter().for_each(|held| rows[master.job].used += held.tally(time));
-            master.clock.clone().book(&mut rows[master.job], time);
+    /// It must come before the clock moves on.
+    #[inline]
+    pub(super) fn pass_time(&mut self, scheduler: &mut CheckedScheduler, until: Millis) {
+        let yarn = scheduler.with_fresh_orders();
+        self.wait_times.follow(yarn);
+        if !self.due_looks.is_empty() {
+            self.look(yarn);
         }
-        for master in self.masters.values().filter(|_| are_stuck) {
-            rows[master.job].state = JobState::Stuck;
-            rows[master.job].reason = Some(match master.books.outstanding() {
-                _ if self.workload.jobs[master.job].master.is_some() && !master.running.has_master() => {
-                    "waits for its master's container".to_owned()
-                }
-                0 => "its containers are killed before they finish".to_owned(),
-                1 => format!("waits for 1 container in stage {}", master.stages_begun),
-                count => format!("waits for {count} containers in stage {}", master.stages_begun),
-            });
-        }
-        rows
+        self.wait_times.pass_time(yarn, until);
     }
 }
 
 /// Books a container that has ended.
 #[inline]
-fn close(row: &mut JobResult, recorder: &mut Option<Recorder>, job: usize, held: &Held, now: Millis, fate: Fate) {
+fn close(row: &mut Row, recorder: &mut Option<Recorder>, job: usize, held: &Held, now: Millis, fate: Fate) {
     row.used += held.tally(now);
     match fate {
         Fate::Finished => {}
-        Fate::Preempted => row.preempted += held.tally(now),
-        Fate::Lost => row.lost += held.tally(now),
+        Fate::Preempted => row.rare().preempted += held.tally(now),
+        Fate::Lost => row.rare().lost += held.tally(now),
     }
     if let Some(recorder) = recorder {
         recorder.end(job, held, now, fate);

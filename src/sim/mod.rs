@@ -1,6 +1,6 @@
 //! Runs a [`Workload`](crate::workload::Workload) on the scheduler in virtual time.
 //!
-//! Start at [`Simulation`]. It uses only the scheduler's public interface, as any embedder would.
+//! Start at [`Simulation`]. It drives the scheduler through its public interface, as any embedder would.
 //! `docs/simulation.md` states the model of nodes, masters and failures.
 
 mod agenda;
@@ -12,6 +12,7 @@ mod jobs;
 mod options;
 mod queue_results;
 mod results;
+mod row;
 mod running;
 mod simulation;
 mod stage;

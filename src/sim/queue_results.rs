@@ -57,53 +57,68 @@ pub struct Spread {
 }
 
 impl Spread {
-    fn of(times: impl Iterator<Item = Millis> + Clone) -> Option<Self> {
-        let max = times.clone().max()?;
+    fn of(times: &[Millis]) -> Option<Self> {
+        let max = *times.iter().max()?;
         let mut histogram = Histogram::<u64>::new_with_max(max.max(2), 3).ok()?;
-        times.clone().for_each(|time| histogram.saturating_record(time));
-        let mean = (times.map(u128::from).sum::<u128>() / u128::from(histogram.len())) as Millis;
+        times.iter().for_each(|&time| histogram.saturating_record(time));
+        let mean = (times.iter().map(|&time| u128::from(time)).sum::<u128>() / times.len() as u128) as Millis;
         let [p50, p95, p99] = [0.5, 0.95, 0.99].map(|part| histogram.value_at_quantile(part).min(max));
         Some(Self { mean, p50, p95, p99, max })
     }
 }
 
 impl QueueResult {
-    /// The figures of the root, and those of each other queue with a job in or beneath it.
-    pub(super) fn of_tree(jobs: &[JobResult]) -> (Self, Vec<Self>) {
-        let submitted: Vec<&JobResult> = jobs.iter().filter(|job| job.state != JobState::Future).collect();
-        let mut by_queue = BTreeMap::<&str, Vec<&JobResult>>::new();
-        for &job in submitted.iter().filter(|job| job.attempts > 0) {
-            for name in names::ancestors(&job.queue).filter(|&name| name != names::ROOT) {
+    /// The figures of the root, and those of each other queue with a job in or beneath it. `submitted` has
+    /// each job's index and queue. The jobs' results are taken one at a time, so they need not all fit in memory.
+    pub(super) fn of_tree<'a>(
+        submitted: impl Iterator<Item = (usize, Option<&'a str>)>,
+        result: impl Fn(usize) -> JobResult,
+    ) -> (Self, Vec<Self>) {
+        let (mut all, mut by_queue) = (Vec::new(), BTreeMap::<&str, Vec<usize>>::new());
+        for (job, queue) in submitted {
+            all.push(job);
+            for name in queue.into_iter().flat_map(names::ancestors).filter(|&name| name != names::ROOT) {
                 by_queue.entry(name).or_default().push(job);
             }
         }
-        let mut queues: Vec<Self> = by_queue.iter().map(|(name, jobs)| Self::of(name, jobs)).collect();
+        let of = |name, jobs: Vec<usize>| Self::of(name, jobs.into_iter().map(&result));
+        let mut queues: Vec<Self> = by_queue.into_iter().map(|(name, jobs)| of(name, jobs)).collect();
         queues.sort_by(|one, other| names::tree_order(&one.name, &other.name));
-        (Self::of(names::ROOT, &submitted), queues)
+        (of(names::ROOT, all), queues)
     }
 
-    fn of(name: &str, jobs: &[&JobResult]) -> Self {
-        let count = |state| jobs.iter().filter(|job| job.state == state).count();
-        let spread = |time: fn(&JobResult) -> Option<Millis>| Spread::of(jobs.iter().copied().filter_map(time));
-        let sum = |part: fn(&JobResult) -> Tally| {
-            let mut sum = Tally::default();
-            jobs.iter().for_each(|job| sum += part(job));
-            sum
-        };
+    fn of(name: &str, jobs: impl ExactSizeIterator<Item = JobResult>) -> Self {
+        let (submitted, mut waits) = (jobs.len(), Vec::new());
+        let [mut accepted, mut finished, mut rejected, mut stuck] = [0; 4];
+        let [mut used, mut preempted, mut lost] = [Tally::default(); 3];
+        let [mut waiting, mut execution, mut turnaround] = [const { Vec::new() }; 3];
+        for job in jobs {
+            accepted += usize::from(job.attempts > 0);
+            finished += usize::from(job.state == JobState::Finished);
+            rejected += usize::from(job.state == JobState::Rejected);
+            stuck += usize::from(job.state == JobState::Stuck);
+            waiting.extend(job.waiting_time());
+            execution.extend(job.execution_time());
+            turnaround.extend(job.turnaround_time());
+            used += job.used;
+            preempted += job.preempted;
+            lost += job.lost;
+            job.waits.iter().for_each(|wait| wait.add_to(&mut waits));
+        }
         Self {
             name: name.to_owned(),
-            submitted: jobs.len(),
-            accepted: jobs.iter().filter(|job| job.attempts > 0).count(),
-            finished: count(JobState::Finished),
-            rejected: count(JobState::Rejected),
-            stuck: count(JobState::Stuck),
-            waiting_time: spread(JobResult::waiting_time),
-            execution_time: spread(JobResult::execution_time),
-            turnaround_time: spread(JobResult::turnaround_time),
-            used: sum(|job| job.used),
-            preempted: sum(|job| job.preempted),
-            lost: sum(|job| job.lost),
-            waits: Wait::sum(jobs.iter().flat_map(|job| &job.waits)),
+            submitted,
+            accepted,
+            finished,
+            rejected,
+            stuck,
+            waiting_time: Spread::of(&waiting),
+            execution_time: Spread::of(&execution),
+            turnaround_time: Spread::of(&turnaround),
+            used,
+            preempted,
+            lost,
+            waits,
         }
     }
 }

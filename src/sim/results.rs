@@ -3,8 +3,7 @@
 use std::ops::AddAssign;
 
 use super::{Details, QueueResult, Timeline, Wait};
-use crate::model::{Error, Millis};
-use crate::workload::Job;
+use crate::model::Millis;
 
 /// The results of a run, or of the part made so far. They depend on neither engine nor sleeping.
 #[derive(Clone, Debug, PartialEq)]
@@ -145,41 +144,11 @@ pub struct JobResult {
     pub rack_local: u64,
     /// Whether a task got less than it asked for, because no container may be that large.
     pub was_cut_down: bool,
-    /// Where its waiting time went, in the order in which the causes were first seen.
+    /// Where its waiting time went, with the causes of its earlier waits first.
     pub waits: Vec<Wait>,
 }
 
 impl JobResult {
-    pub(super) fn new(job: &Job) -> Self {
-        Self {
-            name: job.name.clone(),
-            queue: job.queue.clone(),
-            user: job.user.clone(),
-            state: JobState::Future,
-            reason: None,
-            submitted: job.submit,
-            master_started: None,
-            first_task_started: None,
-            finished: None,
-            attempts: 0,
-            used: Tally::default(),
-            preempted: Tally::default(),
-            lost: Tally::default(),
-            node_local: 0,
-            rack_local: 0,
-            was_cut_down: false,
-            waits: Vec::new(),
-        }
-    }
-
-    pub(super) fn reject(&mut self, refusal: &Error) {
-        self.state = JobState::Rejected;
-        self.reason = Some(match refusal {
-            Error::Rejected(rejection) => rejection.to_string(),
-            other => other.to_string(),
-        });
-    }
-
     /// From its submission to its first task or, if it finished with none, to its end.
     pub fn waiting_time(&self) -> Option<Millis> {
         self.first_task_started.or(self.finished)?.checked_sub(self.submitted)

@@ -7,7 +7,7 @@ use super::cluster::Cluster;
 use super::jobs::Jobs;
 use super::timeline::Sampler;
 use super::watchdog::Watchdog;
-use super::{Backlog, Ending, Intervention, Options, QueueResult, Results, SimError, Tally};
+use super::{Backlog, Ending, Intervention, JobResult, Options, QueueResult, Results, SimError, Tally};
 use crate::config::Config;
 use crate::model::{AppId, MAX_TIME, Millis};
 use crate::reference::{CheckedScheduler, Checker};
@@ -219,9 +219,15 @@ impl Simulation {
 
     /// The results so far.
     pub fn results(&self) -> Results {
+        self.results_with(|_| true)
+    }
+
+    /// The same with only some of the rows of jobs, which are most of the results' memory.
+    pub(crate) fn results_with(&self, is_kept: impl Fn(&JobResult) -> bool) -> Results {
         let simulated = if self.ending.is_some() { self.last_activity } else { self.now() };
-        let jobs = self.jobs.rows_at(simulated, self.ending.is_some());
-        let (total, queues) = QueueResult::of_tree(&jobs);
+        let result = self.jobs.results_at(simulated, &self.scheduler);
+        let (total, queues) = QueueResult::of_tree(self.jobs.submitted(), &result);
+        let jobs = (0..self.jobs.len()).map(result).filter(is_kept).collect();
         Results {
             ending: self.ending,
             simulated,

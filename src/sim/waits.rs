@@ -1,18 +1,11 @@
 //! Where each job's waiting time went.
-//!
-//! A *spell* lasts while a job has a request outstanding. Its ends are exact. Its cause is looked up
-//! at intervals that grow with its age, so a spell costs the logarithm of its length, and the times
-//! of those looks depend on neither engine nor sleeping.
 
 use std::cmp::Reverse;
 
-use super::JobResult;
-use crate::explain::Cause;
+use super::row::Row;
+use crate::explain::{Cause, Times, WaitCause};
 use crate::model::Millis;
-
-const SHORTEST_INTERVAL: Millis = 250;
-/// An interval is this many times shorter than the spell so far.
-const AGE_PER_INTERVAL: Millis = 8;
+use crate::scheduler::FairScheduler;
 
 /// The time that one cause cost a job, or the jobs of a queue together.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -38,7 +31,7 @@ pub enum Phase {
 }
 
 impl Phase {
-    pub(super) fn of(row: &JobResult) -> Self {
+    pub(super) fn of(row: &Row) -> Self {
         if row.first_task_started.is_some() { Self::Pending } else { Self::Waiting }
     }
 
@@ -67,86 +60,37 @@ impl Wait {
         }
     }
 
-    /// The sums by cause and queue, in their order.
-    pub(super) fn sum<'a>(waits: impl Iterator<Item = &'a Self>) -> Vec<Self> {
-        let mut sums = Vec::<Self>::new();
-        for wait in waits {
-            match sums.binary_search_by(|sum| (sum.cause, &sum.queue).cmp(&(wait.cause, &wait.queue))) {
-                Ok(at) => {
-                    sums[at].waiting = sums[at].waiting.saturating_add(wait.waiting);
-                    sums[at].pending = sums[at].pending.saturating_add(wait.pending);
-                }
-                Err(at) => sums.insert(at, wait.clone()),
+    /// The waits of one job. `wait` is the whole time before its first task, of which `waiting` has the causes.
+    pub(super) fn list(wait: Millis, waiting: &Times, pending: Option<&Times>, scheduler: &FairScheduler) -> Vec<Self> {
+        let named = |WaitCause { cause, queue, .. }: WaitCause| {
+            let queue = queue.and_then(|queue| scheduler.queue_by_id(queue)).map(|queue| queue.name().to_owned());
+            Self { cause: Some(cause), queue, waiting: 0, pending: 0 }
+        };
+        let mut waits: Vec<Self> = waiting.iter().map(|(cause, waiting)| Self { waiting, ..named(cause) }).collect();
+        let idle = wait - Phase::Waiting.total(&waits);
+        waits.extend((idle > 0).then_some(Self { cause: None, queue: None, waiting: idle, pending: 0 }));
+        for later in pending.into_iter().flat_map(Times::iter).map(|(cause, pending)| Self { pending, ..named(cause) })
+        {
+            match waits.iter_mut().find(|earlier| earlier.key() == later.key()) {
+                Some(earlier) => earlier.pending = later.pending,
+                None => waits.push(later),
             }
         }
-        sums
-    }
-}
-
-/// Books one job's time to the cause last seen.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct WaitClock {
-    booked_until: Millis,
-    spell: Option<Spell>,
-}
-
-#[derive(Clone, Copy, Debug)]
-struct Spell {
-    began: Millis,
-    next_look: Millis,
-    /// The index of its present cause among the job's waits.
-    index: usize,
-}
-
-impl WaitClock {
-    pub(super) fn new(now: Millis) -> Self {
-        Self { booked_until: now, spell: None }
+        waits
     }
 
-    /// `None` outside a spell.
-    pub(super) fn next_look(&self) -> Option<Millis> {
-        self.spell.map(|spell| spell.next_look)
+    pub(super) fn key(&self) -> (Option<Cause>, Option<&str>) {
+        (self.cause, self.queue.as_deref())
     }
 
-    pub(super) fn book(&mut self, row: &mut JobResult, now: Millis) {
-        let time = now.saturating_sub(self.booked_until);
-        self.booked_until += time;
-        match (self.spell, Phase::of(row)) {
-            (Some(spell), Phase::Waiting) => row.waits[spell.index].waiting += time,
-            (Some(spell), Phase::Pending) => row.waits[spell.index].pending += time,
-            (None, Phase::Waiting) if time > 0 => {
-                let index = index_of(&mut row.waits, None, None);
-                row.waits[index].waiting += time;
+    /// Adds it to sums that are in the order of cause and queue.
+    pub(super) fn add_to(&self, sums: &mut Vec<Self>) {
+        match sums.binary_search_by(|sum| sum.key().cmp(&self.key())) {
+            Ok(at) => {
+                sums[at].waiting = sums[at].waiting.saturating_add(self.waiting);
+                sums[at].pending = sums[at].pending.saturating_add(self.pending);
             }
-            (None, _) => {}
+            Err(at) => sums.insert(at, self.clone()),
         }
     }
-
-    /// Begins or goes on with a spell. Returns the index of this cause, and when to look again.
-    pub(super) fn see(
-        &mut self,
-        row: &mut JobResult,
-        now: Millis,
-        cause: Cause,
-        queue: Option<&str>,
-    ) -> (usize, Millis) {
-        self.book(row, now);
-        let began = self.spell.map_or(now, |spell| spell.began);
-        let next_look = now + ((now - began) / AGE_PER_INTERVAL).max(SHORTEST_INTERVAL);
-        let index = index_of(&mut row.waits, Some(cause), queue);
-        self.spell = Some(Spell { began, next_look, index });
-        (index, next_look)
-    }
-
-    pub(super) fn end_spell(&mut self, row: &mut JobResult, now: Millis) {
-        self.book(row, now);
-        self.spell = None;
-    }
-}
-
-fn index_of(waits: &mut Vec<Wait>, cause: Option<Cause>, queue: Option<&str>) -> usize {
-    waits.iter().position(|wait| wait.cause == cause && wait.queue.as_deref() == queue).unwrap_or_else(|| {
-        waits.push(Wait { cause, queue: queue.map(str::to_owned), waiting: 0, pending: 0 });
-        waits.len() - 1
-    })
 }

@@ -1,5 +1,7 @@
 //! The integration tests, as one binary.
 
+#[cfg(feature = "cli")]
+mod advice;
 mod appetite;
 #[cfg(feature = "cli")]
 mod check;
@@ -20,7 +22,6 @@ mod report;
 mod scheduler;
 mod simulate;
 mod simulation;
-mod simulation_properties;
 #[cfg(feature = "formats")]
 mod traces;
 mod validation;

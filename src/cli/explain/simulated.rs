@@ -22,7 +22,8 @@ pub(super) fn moment(flags: &SimulationArgs, at: Option<Millis>, wanted: Option<
         Some(time) => time,
         None => {
             let mut whole = simulation.clone();
-            let results = run_with_progress(&mut whole)?;
+            run_with_progress(&mut whole)?;
+            let results = whole.results();
             run_notes = Some(flags.run.notes(&results));
             let stuck = (whole.now(), ", when it is found stuck");
             job = wanted.map(|wanted| find_job(&results.jobs, wanted)).transpose()?;

@@ -7,7 +7,7 @@
 use super::result::{Activity, ActivityState, NodeActivity, Outcome, RequestActivity};
 use crate::explain::cause::Cause;
 use crate::explain::result::NodeVerdict;
-use crate::explain::{limits, survey, wait_cause};
+use crate::explain::{limits, survey};
 use crate::model::{AppId, Event, NodeId, RequestKey};
 use crate::queue::{AppLocation, Request};
 use crate::scheduler::shares::Shares;
@@ -105,7 +105,7 @@ pub(super) fn activity(
 
 /// The limit of a queue or user that bars the request from every node.
 fn rejection(state: &State, location: AppLocation, request: &Request) -> Option<Outcome> {
-    let limit = wait_cause::limit_on(state, location, request)?;
+    let limit = limits::on_request(state, location, request)?;
     let setter = limit.queue.map(|queue| format!(" ({})", state.tree()[queue].name)).unwrap_or_default();
     Some(Outcome::because(ActivityState::Rejected, limit.cause, &format!("{}{setter}", limit.cause.label())))
 }

@@ -4,6 +4,8 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
+use indexmap::IndexMap;
+
 use super::budget::{Budget, REMEDY};
 use super::columns::{Column, Columns, find_header};
 use super::{TraceOptions, lookalikes, sort_by_row_order};
@@ -39,7 +41,7 @@ struct Draft {
 struct Reader<'a> {
     options: &'a TraceOptions<'a>,
     columns: Columns,
-    drafts: BTreeMap<String, Draft>,
+    drafts: IndexMap<String, Draft>,
     /// By the offset of the job and the name of the stage.
     named_stages: BTreeMap<(usize, String), usize>,
     budget: Budget,
@@ -128,6 +130,7 @@ impl Reader<'_> {
             });
             let stage = |rows: &[(Rank, Tasks)]| Stage { tasks: rows.iter().map(|(_, tasks)| tasks.clone()).collect() };
             job.stages = draft.tasks.chunk_by(|left, right| left.0 == right.0).map(stage).collect();
+            job.stages.shrink_to_fit();
             workload.jobs.push(job);
         }
         sort_by_row_order(&mut workload.jobs);

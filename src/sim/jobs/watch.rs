@@ -1,38 +1,74 @@
-//! Looks up why jobs wait. Nothing here changes the run.
+//! Chooses the moments at which waiting jobs are explained, for a run with details. Nothing here changes the run.
+//!
+//! A waiting job is looked at after intervals that grow with the age of its wait. So a wait costs the
+//! logarithm of its length, and the times of the looks depend on neither engine nor sleeping.
 
 use super::Jobs;
-use crate::model::AppId;
+use crate::model::{AppId, Millis};
 use crate::scheduler::FairScheduler;
+use crate::sim::Phase;
 use crate::sim::agenda::{Agenda, Happening};
 
+const SHORTEST_INTERVAL: Millis = 250;
+/// An interval is this many times shorter than the wait so far.
+const AGE_PER_INTERVAL: Millis = 8;
+
+/// The looks at a job while it has a request outstanding.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Looks {
+    first: Millis,
+    next: Millis,
+}
+
 impl Jobs {
-    /// Looks at a job whose next look is due, or that may just have begun to wait.
-    pub(in crate::sim) fn look(&mut self, app: AppId, scheduler: &FairScheduler, agenda: &mut Agenda) {
+    /// For a job whose next look is due, or that may just have begun to wait. The look itself comes
+    /// last in this millisecond, since a state that lasts no time is no cause of a wait.
+    pub(in crate::sim) fn plan_look(&mut self, app: AppId, agenda: &mut Agenda) {
         let now = agenda.now;
-        let Some(master) = self.masters.get_mut(app) else { return };
-        if master.clock.next_look().is_some_and(|time| time > now) {
-            return;
+        let Some(master) = self.masters.get_mut(app).filter(|_| self.recorder.is_some()) else { return };
+        if master.looks.is_none_or(|looks| looks.next <= now) {
+            let first = master.looks.map_or(now, |looks| looks.first);
+            let next = now + ((now - first) / AGE_PER_INTERVAL).max(SHORTEST_INTERVAL);
+            master.looks = Some(Looks { first, next });
+            agenda.plan(next, Happening::Look(app));
+            self.due_looks.push(app);
         }
-        let row = &mut self.rows[master.job];
-        let Ok(Some(main)) = scheduler.wait_cause(app) else { return master.clock.end_spell(row, now) };
-        let queue = main.queue.and_then(|queue| scheduler.queue_by_id(queue)).map(|queue| queue.name());
-        let (index, next_look) = master.clock.see(row, now, main.cause, queue);
-        agenda.plan(next_look, Happening::Look(app));
-        if let Some(recorder) = &mut self.recorder {
-            recorder.consider((master.job, row), index, || scheduler.explain(app).ok());
+    }
+
+    /// Whether a planned look is still wanted.
+    pub(in crate::sim) fn is_look_due(&self, app: AppId, now: Millis) -> bool {
+        self.masters.get(app).and_then(|master| master.looks).is_some_and(|looks| looks.next == now)
+    }
+
+    #[cold]
+    pub(super) fn look(&mut self, scheduler: &FairScheduler) {
+        let mut explainer = scheduler.explainer();
+        for app in std::mem::take(&mut self.due_looks) {
+            let Some(master) = self.masters.get(app) else { continue };
+            let Some(main) = self.wait_times.cause(app) else {
+                self.masters[app].looks = None;
+                continue;
+            };
+            let (waits, phase) = (self.waits_of(master, scheduler), Phase::of(&self.rows[master.job]));
+            let queue = main.queue.and_then(|queue| scheduler.queue_by_id(queue)).map(|queue| queue.name());
+            if let Some(recorder) = &mut self.recorder {
+                recorder.consider((master.job, phase), &waits, (main.cause, queue), || explainer.explain(app).ok());
+            }
         }
     }
 
     /// Closes the books of the live jobs, which have been found stuck.
-    pub(in crate::sim) fn conclude(&mut self, scheduler: &FairScheduler, agenda: &Agenda) {
+    pub(in crate::sim) fn conclude(&mut self, scheduler: &FairScheduler) {
         let mut explainer = scheduler.explainer();
-        for master in self.masters.values_mut() {
-            let row = &mut self.rows[master.job];
-            master.clock.end_spell(row, agenda.now);
+        for master in self.masters.values() {
+            let (waits, row) = (self.waits_of(master, scheduler), &mut self.rows[master.job]);
+            row.store_waits(&waits, &mut self.queue_names);
             if let Some(recorder) = &mut self.recorder {
                 let explain = || explainer.explain(master.app).ok().filter(|found| found.main_reason().is_some());
-                recorder.conclude((master.job, row), explain);
+                recorder.conclude((master.job, Phase::of(row)), explain);
             }
         }
+        self.due_looks.clear();
+        self.is_concluded = true;
     }
 }

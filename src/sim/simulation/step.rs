@@ -21,6 +21,7 @@ impl Simulation {
                 self.cluster.pass_until(due);
                 if deadline <= due {
                     self.last_stir = due;
+                    self.jobs.wait_times.note_tick();
                     self.absorb_events()?;
                 }
                 while let Some(happening) = self.agenda.take_due() {
@@ -34,6 +35,9 @@ impl Simulation {
 
     #[inline]
     pub(super) fn move_clock(&mut self, time: Millis) -> Result<(), Error> {
+        if time > self.now() {
+            self.jobs.pass_time(&mut self.scheduler, time);
+        }
         self.agenda.now = time;
         self.scheduler.advance_to(time)
     }
@@ -68,6 +72,7 @@ impl Simulation {
         match happening {
             Happening::TaskEnd { app, container } => {
                 if let Some(held) = self.jobs.finish_task(app, container, &mut self.agenda) {
+                    self.jobs.wait_times.note_release(&self.scheduler, held.id);
                     self.scheduler.release(now, held.id)?;
                     (self.last_activity, self.last_stir) = (now, now);
                 }
@@ -103,6 +108,7 @@ impl Simulation {
             }
             Intervention::Reload(allocations) => self.scheduler.reload(now, (**allocations).clone())?,
         }
+        self.jobs.wait_times.note_change_of_limits();
         // A change of nodes brings a tick forward.
         self.scheduler.advance_to(now)
     }
@@ -111,14 +117,17 @@ impl Simulation {
     fn observe(&mut self, observation: Happening) {
         let next = match observation {
             _ if self.ending.is_some() => return,
-            Happening::Look(app) => return self.jobs.look(app, &self.scheduler, &mut self.agenda),
+            Happening::Look(app) if self.jobs.is_look_due(app, self.now()) => {
+                return self.jobs.plan_look(app, &mut self.agenda);
+            }
+            Happening::Look(_) => return,
             Happening::Sample => self.sampler.sample(&self.scheduler, self.agenda.now),
             _ => {
                 let settled = self.last_activity.max(self.agenda.horizon());
                 match self.watchdog.review(settled, &self.jobs, &self.scheduler, &self.options) {
                     Verdict::ReviewAt(time) => time,
                     Verdict::Over(ending) => {
-                        self.jobs.conclude(&self.scheduler, &self.agenda);
+                        self.jobs.conclude(&self.scheduler);
                         self.ending = Some(ending);
                         return;
                     }
@@ -135,6 +144,7 @@ impl Simulation {
         let mut is_routine = true;
         for event in self.scheduler.drain_events() {
             self.last_stir = now;
+            self.jobs.wait_times.note_event(&event);
             let (container, kill) = match event {
                 Event::Allocated(container) => {
                     self.jobs.start(&container, &mut self.agenda)?;

@@ -1,0 +1,5 @@
+//! Properties of whole simulations.
+
+mod cases;
+mod runs;
+mod waits;

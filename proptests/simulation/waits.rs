@@ -1,0 +1,57 @@
+//! Each millisecond of a wait is booked to the cause that holds in it.
+
+use proptest::collection::vec;
+use proptest::prelude::*;
+use yarn_fair::explain::Cause;
+use yarn_fair::sim::{JobResult, Simulation};
+
+use super::cases::case;
+use crate::property::Property;
+
+const CASES: u32 = 50;
+
+/// The causes and queues that have more time in the later row, and how much.
+fn gains<'a>(earlier: &JobResult, later: &'a JobResult) -> Vec<(Cause, Option<&'a str>, u64)> {
+    let gain = |wait: &'a yarn_fair::sim::Wait| {
+        let before = earlier.waits.iter().find(|other| (other.cause, &other.queue) == (wait.cause, &wait.queue));
+        let gain = wait.waiting + wait.pending - before.map_or(0, |before| before.waiting + before.pending);
+        Some((wait.cause?, wait.queue.as_deref(), gain)).filter(|_| gain > 0)
+    };
+    later.waits.iter().filter_map(gain).collect()
+}
+
+#[test]
+fn the_booked_cause_is_that_of_the_moment() {
+    let causes = "queue_max_apps user_max_apps no_nodes node_too_small queue_max_resources am_share cluster_full \
+                  nodes_full nodes_reserved own_reservation delay_scheduling demand_not_seen others_ahead \
+                  awaiting_heartbeat";
+    let pauses = vec(prop_oneof![1..20_u64, 1..2_000_u64], 100);
+    Property::small(CASES).reaching(3, causes).check(
+        (case(), pauses),
+        |((config, workload, options), pauses), reached| {
+            let mut simulation = Simulation::new(config, workload, options)?;
+            for pause in pauses {
+                simulation.run_until(simulation.now() + pause)?;
+                let (yarn, earlier) = (simulation.scheduler().clone(), simulation.results());
+                let live: Vec<_> = simulation.live_jobs().collect();
+                simulation.run_until(simulation.now() + 1)?;
+                if simulation.ending().is_some() {
+                    break;
+                }
+                let later = simulation.results();
+                for (job, app) in live {
+                    let (main, explanation) = (yarn.wait_cause(app)?, yarn.explain(app)?);
+                    let name = |queue| yarn.queue_by_id(queue).unwrap().name();
+                    let expected = Vec::from_iter(main.map(|main| (main.cause, main.queue.map(name), 1)));
+                    prop_assert_eq!(gains(&earlier.jobs[job], &later.jobs[job]), expected, "{}", explanation);
+                    let Some(main) = main else { continue };
+                    if yarn.config().settings().locality_delay.is_none() {
+                        prop_assert_eq!(explanation.main_reason().unwrap().cause(), main.cause, "{}", explanation);
+                    }
+                    reached.add(main.code(), 1);
+                }
+            }
+            Ok(())
+        },
+    );
+}

@@ -1,0 +1,140 @@
+//! What is kept of each job, whether or not it is live.
+//!
+//! A [`JobResult`] is several times larger, so one is made only when it is asked for.
+
+use indexmap::IndexSet;
+
+use super::{JobResult, JobState, Tally, Wait};
+use crate::explain::Cause;
+use crate::model::{Error, Millis};
+use crate::workload::Job;
+
+/// The full names of queues, each held once.
+#[derive(Clone, Debug, Default)]
+pub(super) struct QueueNames(IndexSet<Box<str>>);
+
+#[derive(Clone, Copy, Debug)]
+struct QueueName(u32);
+
+impl QueueNames {
+    fn find_or_add(&mut self, name: &str) -> QueueName {
+        QueueName(self.0.get_index_of(name).unwrap_or_else(|| self.0.insert_full(name.into()).0) as u32)
+    }
+
+    fn get(&self, name: QueueName) -> &str {
+        &self.0[name.0 as usize]
+    }
+}
+
+/// The fields are those of a [`JobResult`].
+#[derive(Clone, Debug)]
+pub(super) struct Row {
+    pub(super) state: JobState,
+    queue: Option<QueueName>,
+    pub(super) master_started: Option<Millis>,
+    pub(super) first_task_started: Option<Millis>,
+    pub(super) finished: Option<Millis>,
+    pub(super) attempts: u32,
+    pub(super) used: Tally,
+    pub(super) was_cut_down: bool,
+    /// Empty until it has ended or is stuck.
+    waits: Box<[RowWait]>,
+    rare: Option<Box<Rare>>,
+}
+
+/// What most jobs leave at zero.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Rare {
+    reason: Option<String>,
+    pub(super) preempted: Tally,
+    pub(super) lost: Tally,
+    pub(super) node_local: u64,
+    pub(super) rack_local: u64,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct RowWait {
+    cause: Option<Cause>,
+    queue: Option<QueueName>,
+    waiting: Millis,
+    pending: Millis,
+}
+
+impl Row {
+    pub(super) fn new() -> Self {
+        Self {
+            state: JobState::Future,
+            queue: None,
+            master_started: None,
+            first_task_started: None,
+            finished: None,
+            attempts: 0,
+            used: Tally::default(),
+            was_cut_down: false,
+            waits: Box::default(),
+            rare: None,
+        }
+    }
+
+    pub(super) fn accept(&mut self, queue: &str, names: &mut QueueNames) {
+        (self.state, self.attempts, self.queue) = (JobState::Live, 1, Some(names.find_or_add(queue)));
+    }
+
+    pub(super) fn reject(&mut self, refusal: &Error) {
+        self.state = JobState::Rejected;
+        self.rare().reason = Some(match refusal {
+            Error::Rejected(rejection) => rejection.to_string(),
+            other => other.to_string(),
+        });
+    }
+
+    pub(super) fn rare(&mut self) -> &mut Rare {
+        self.rare.get_or_insert_default()
+    }
+
+    pub(super) fn store_waits(&mut self, waits: &[Wait], names: &mut QueueNames) {
+        let stored = waits.iter().map(|&Wait { cause, ref queue, waiting, pending }| RowWait {
+            cause,
+            queue: queue.as_ref().map(|queue| names.find_or_add(queue)),
+            waiting,
+            pending,
+        });
+        self.waits = stored.collect();
+    }
+
+    /// Its queue, if it has had an attempt.
+    pub(super) fn queue<'a>(&self, names: &'a QueueNames) -> Option<&'a str> {
+        self.queue.map(|queue| names.get(queue))
+    }
+
+    pub(super) fn to_result(&self, job: &Job, names: &QueueNames) -> JobResult {
+        let Self { state, master_started, first_task_started, finished, attempts, used, was_cut_down, .. } = *self;
+        let Rare { reason, preempted, lost, node_local, rack_local } =
+            self.rare.as_deref().cloned().unwrap_or_default();
+        let wait = |&RowWait { cause, queue, waiting, pending }: &RowWait| Wait {
+            cause,
+            queue: queue.map(|queue| names.get(queue).to_owned()),
+            waiting,
+            pending,
+        };
+        JobResult {
+            name: job.name.clone(),
+            queue: self.queue(names).unwrap_or(&job.queue).to_owned(),
+            user: job.user.clone(),
+            state,
+            reason,
+            submitted: job.submit,
+            master_started,
+            first_task_started,
+            finished,
+            attempts,
+            used,
+            preempted,
+            lost,
+            node_local,
+            rack_local,
+            was_cut_down,
+            waits: self.waits.iter().map(wait).collect(),
+        }
+    }
+}
