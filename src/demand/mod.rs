@@ -1,28 +1,25 @@
 //! Ordered sets that know nothing of YARN: one with subtree summaries, and [`Bits`].
 //!
 //! [`Tournament`] is a tournament tree in a flat array. The vertices at the bottom are the *slots*, one
-//! for each member. Each other vertex holds the least key and the merged summary beneath it. A change of
-//! key rewrites part of one path: there is nothing to rebalance, no pointer to chase and nothing to allocate.
+//! for each member. Each other vertex holds the slot of the least key beneath it, and the merged summary.
+//! A change of key rewrites part of one path: there is nothing to rebalance and nothing to allocate.
 
 mod bits;
 mod walk;
+
+use std::hint::select_unpredictable;
 
 pub(crate) use bits::Bits;
 pub(crate) use walk::{Branch, Walk};
 
 /// A totally ordered key that also says whose it is.
-pub(crate) trait Key: Clone {
+pub(crate) trait Key: Clone + Send {
     /// The key of an empty slot, which every other precedes.
     const ABSENT: Self;
 
     fn precedes(&self, other: &Self) -> bool;
     /// Names the owner. No two keys in a set have the same item, and none has [`NO_ITEM`].
     fn item(&self) -> u32;
-
-    #[inline]
-    fn least(&self, other: &Self) -> Self {
-        if other.precedes(self) { other.clone() } else { self.clone() }
-    }
 }
 
 /// The item of [`Key::ABSENT`].
@@ -44,36 +41,33 @@ impl Summary for () {
 /// The vertex at the top. Vertex `n` has the children `2n` and `2n + 1`.
 pub(crate) const ROOT: u32 = 1;
 
-/// Siblings are always read together, so they share a cache line.
-#[derive(Clone, Debug)]
-#[repr(align(64))]
-struct Siblings<K>([K; 2]);
-
 #[derive(Clone, Debug)]
 pub(crate) struct Tournament<K, S = ()> {
-    keys: Vec<Siblings<K>>,
-    /// Kept apart from the keys, which change far more often.
+    /// By slot.
+    keys: Vec<K>,
+    /// By vertex: the slot of the least key beneath it.
+    winners: Vec<u32>,
+    /// By vertex.
     summaries: Vec<S>,
 }
 
 impl<K: Key, S: Summary> Default for Tournament<K, S> {
     fn default() -> Self {
-        Self::with_slots(1)
+        Self::from_entries(std::iter::empty())
     }
 }
 
 impl<K: Key, S: Summary> Tournament<K, S> {
-    fn with_slots(slots: usize) -> Self {
-        let slots = slots.next_power_of_two();
-        Self { keys: vec![Siblings([K::ABSENT, K::ABSENT]); slots], summaries: vec![S::EMPTY; 2 * slots] }
-    }
-
     /// A set with these entries in its first slots, in O(n).
     pub(crate) fn from_entries(entries: impl ExactSizeIterator<Item = (K, S)>) -> Self {
-        let mut set = Self::with_slots(entries.len());
-        for (vertex, (key, summary)) in (set.slots()..).zip(entries) {
-            *set.key_mut(vertex) = key;
-            set.summaries[vertex as usize] = summary;
+        let slots = entries.len().next_power_of_two();
+        let mut set = Self {
+            keys: vec![K::ABSENT; slots],
+            winners: std::iter::repeat_n(0, slots).chain(0..slots as u32).collect(),
+            summaries: vec![S::EMPTY; 2 * slots],
+        };
+        for (slot, (key, summary)) in entries.enumerate() {
+            (set.keys[slot], set.summaries[slots + slot]) = (key, summary);
         }
         set.replay_matches();
         set
@@ -87,7 +81,7 @@ impl<K: Key, S: Summary> Tournament<K, S> {
     /// The least key beneath a vertex, which is absent if there is none.
     #[inline]
     pub(crate) fn key(&self, vertex: u32) -> &K {
-        &self.keys[vertex as usize / 2].0[vertex as usize % 2]
+        self.key_of_slot(self.winners[vertex as usize])
     }
 
     #[inline]
@@ -97,7 +91,7 @@ impl<K: Key, S: Summary> Tournament<K, S> {
 
     #[inline]
     pub(crate) fn key_of_slot(&self, slot: u32) -> &K {
-        self.key(self.slots() + slot)
+        &self.keys[slot as usize]
     }
 
     #[inline]
@@ -111,42 +105,43 @@ impl<K: Key, S: Summary> Tournament<K, S> {
         if slot >= self.slots() {
             self.grow_to_hold(slot);
         }
-        let vertex = self.slots() + slot;
-        let old = self.key(vertex);
-        if key.precedes(old) {
-            self.advance(vertex, key)
-        } else {
-            old.precedes(&key) && self.retreat(vertex, old.item(), key)
+        let stored = &mut self.keys[slot as usize];
+        let has_fallen = key.precedes(stored);
+        if !has_fallen && !stored.precedes(&key) {
+            return false;
         }
+        *stored = key;
+        if has_fallen { self.advance(slot) } else { self.retreat(slot) }
     }
 
     /// A key that fell wins every match up to the first that it loses, whoever the opponents are.
     #[inline]
-    fn advance(&mut self, vertex: u32, key: K) -> bool {
-        let mut vertex = vertex as usize;
-        while vertex >= ROOT as usize {
-            let holder = &mut self.keys[vertex / 2].0[vertex % 2];
-            if !key.precedes(holder) {
-                return false;
-            }
-            holder.clone_from(&key);
+    fn advance(&mut self, slot: u32) -> bool {
+        let (keys, winners) = (self.keys.as_slice(), self.winners.as_mut_slice());
+        let beats = |holder: u32| !keys[holder as usize].precedes(&keys[slot as usize]);
+        // A key that beats the first beats them all, and no other need be read.
+        let is_first = beats(winners[ROOT as usize]);
+        let mut vertex = (keys.len() + slot as usize) / 2;
+        while vertex >= ROOT as usize && (is_first || beats(winners[vertex])) {
+            winners[vertex] = slot;
             vertex /= 2;
         }
-        true
+        is_first
     }
 
-    /// A key that rose changes only the matches that its item had won.
+    /// A key that rose changes only the matches that it had won.
     #[inline]
-    fn retreat(&mut self, vertex: u32, item: u32, mut winner: K) -> bool {
-        let mut vertex = vertex as usize;
-        while vertex >= ROOT as usize {
-            let Siblings(pair) = &mut self.keys[vertex / 2];
-            if pair[vertex % 2].item() != item {
+    fn retreat(&mut self, slot: u32) -> bool {
+        let (keys, winners) = (self.keys.as_slice(), self.winners.as_mut_slice());
+        let (mut vertex, mut winner) = (keys.len() + slot as usize, slot);
+        while vertex > ROOT as usize {
+            let opponent = winners[vertex ^ 1];
+            vertex /= 2;
+            if winners[vertex] != slot {
                 return false;
             }
-            pair[vertex % 2].clone_from(&winner);
-            winner = winner.least(&pair[1 - vertex % 2]);
-            vertex /= 2;
+            winner = play(keys, winner, opponent);
+            winners[vertex] = winner;
         }
         true
     }
@@ -166,13 +161,19 @@ impl<K: Key, S: Summary> Tournament<K, S> {
     }
 
     /// Gives every member a new key, in O(n).
-    pub(crate) fn rekey(&mut self, key_of_item: impl Fn(u32) -> K) {
-        for vertex in self.slots()..2 * self.slots() {
-            let item = self.key(vertex).item();
-            if item != NO_ITEM {
-                *self.key_mut(vertex) = key_of_item(item);
+    pub(crate) fn rekey(&mut self, key_of_item: impl Fn(u32) -> K + Sync) {
+        let rekey_all = |keys: &mut [K]| {
+            for key in keys.iter_mut().filter(|key| key.item() != NO_ITEM) {
+                *key = key_of_item(key.item());
             }
+        };
+        #[cfg(feature = "rayon")]
+        {
+            use rayon::prelude::*;
+            self.keys.par_chunks_mut(1 << 13).for_each(rekey_all);
         }
+        #[cfg(not(feature = "rayon"))]
+        rekey_all(&mut self.keys);
         self.replay_matches();
     }
 
@@ -181,9 +182,9 @@ impl<K: Key, S: Summary> Tournament<K, S> {
     /// are left out.
     #[inline]
     pub(crate) fn runners_up(&self, mut vertex: u32, wanted: impl Fn(S) -> bool, mut found: impl FnMut(&K, u32)) {
-        let winner = self.key(vertex).item();
+        let winner = self.winners[vertex as usize];
         while vertex < self.slots() && wanted(self.summary(vertex)) {
-            vertex = 2 * vertex + u32::from(self.key(2 * vertex).item() != winner);
+            vertex = 2 * vertex + u32::from(self.winners[2 * vertex as usize] != winner);
             let loser = self.key(vertex ^ 1);
             if loser.item() != NO_ITEM && wanted(self.summary(vertex ^ 1)) {
                 found(loser, vertex ^ 1);
@@ -191,15 +192,10 @@ impl<K: Key, S: Summary> Tournament<K, S> {
         }
     }
 
-    #[inline]
-    fn key_mut(&mut self, vertex: u32) -> &mut K {
-        &mut self.keys[vertex as usize / 2].0[vertex as usize % 2]
-    }
-
     fn replay_matches(&mut self) {
-        for vertex in (ROOT..self.slots()).rev() {
-            *self.key_mut(vertex) = self.key(2 * vertex).least(self.key(2 * vertex + 1));
-            self.summaries[vertex as usize] = self.summary(2 * vertex).merge(self.summary(2 * vertex + 1));
+        for vertex in (ROOT as usize..self.keys.len()).rev() {
+            self.winners[vertex] = play(&self.keys, self.winners[2 * vertex], self.winners[2 * vertex + 1]);
+            self.summaries[vertex] = self.summaries[2 * vertex].merge(self.summaries[2 * vertex + 1]);
         }
     }
 
@@ -211,6 +207,12 @@ impl<K: Key, S: Summary> Tournament<K, S> {
         };
         *self = Self::from_entries((0..slot + 1).map(entry));
     }
+}
+
+/// Whichever of two slots has the lesser key.
+#[inline]
+fn play<K: Key>(keys: &[K], one: u32, other: u32) -> u32 {
+    select_unpredictable(keys[other as usize].precedes(&keys[one as usize]), other, one)
 }
 
 #[cfg(test)]

@@ -18,7 +18,7 @@ impl Masters {
             let mut held: AHashMap<QueueId, Resources> = AHashMap::default();
             for (_, application) in state.ledger.apps.iter() {
                 // A master that was killed holds nothing, though it counts until its attempt ends.
-                let master = application.master_usage.min(&state.tree().app(application.location).usage);
+                let master = application.master_usage.unpack().min(&state.tree().app(application.location).usage);
                 state
                     .tree()
                     .ancestors(application.location.queue)

@@ -4,6 +4,7 @@ mod ask;
 mod error;
 mod event;
 mod ids;
+mod packed;
 mod resources;
 mod spec;
 
@@ -11,6 +12,7 @@ pub use ask::{Ask, RequestKey};
 pub use error::{Error, MoveRefusal, Rejection};
 pub use event::{Container, Event, Locality};
 pub use ids::{AppId, ContainerId, NodeId, QueueId};
+pub(crate) use packed::PackedResources;
 pub use resources::Resources;
 pub use spec::{AppSpec, NodeSpec};
 

@@ -1,8 +1,6 @@
 //! Sort keys: each of Hadoop's pairwise comparators as a function of one member. Those are
 //! `FairShareComparator`, `FifoComparator` and the two `DominantResourceFairnessComparator`s.
 
-use std::hint::select_unpredictable;
-
 use super::order::Order;
 use super::{Contender, Rank, ordered_bits, ratios};
 use crate::config::PolicyName;
@@ -49,32 +47,20 @@ impl Narrow {
     fn new([first, second]: [u64; 2], rest: u128) -> Self {
         Self([first, second, (rest >> 64) as u64, rest as u64])
     }
-
-    #[inline]
-    fn halves(&self) -> [u128; 2] {
-        [0, 2].map(|word| u128::from(self.0[word]) << 64 | u128::from(self.0[word + 1]))
-    }
 }
 
 impl Key for Narrow {
-    // One short of the top, so that `precedes` can add a borrow.
-    const ABSENT: Self = Self([u64::MAX, u64::MAX - 1, u64::MAX, u64::MAX]);
+    const ABSENT: Self = Self([u64::MAX; 4]);
 
     #[inline]
     fn precedes(&self, other: &Self) -> bool {
-        let ([high, low], [other_high, other_low]) = (self.halves(), other.halves());
-        high < other_high + u128::from(low < other_low)
+        // The borrow out of a subtraction, from the last word to the first.
+        (0..4).rev().fold(false, |borrow, word| self.0[word].borrowing_sub(other.0[word], borrow).1)
     }
 
     #[inline]
     fn item(&self) -> u32 {
         self.0[3] as u32
-    }
-
-    #[inline]
-    fn least(&self, other: &Self) -> Self {
-        let swap = other.precedes(self);
-        Self([0, 1, 2, 3].map(|word| select_unpredictable(swap, other.0[word], self.0[word])))
     }
 }
 

@@ -55,6 +55,7 @@ static NOTHING: Resources = Resources::ZERO;
 ///
 /// Only its [`FSLeafQueue`](super::FSLeafQueue) can change it, and re-indexes it when it does.
 #[derive(Clone, Debug, Default)]
+#[repr(align(64))]
 pub struct FSAppAttempt {
     pub(crate) id: AppId,
     pub(crate) usage: Resources,

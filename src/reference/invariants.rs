@@ -8,6 +8,7 @@ use crate::queue::{Kind, Orders};
 use crate::scheduler::FairScheduler;
 use crate::scheduler::engine::EngineImpl;
 use crate::scheduler::ledger::Ledger;
+use crate::scheduler::ledger::LiveContainer;
 use crate::scheduler::state::State;
 
 /// A broken invariant.
@@ -71,19 +72,19 @@ fn check_containers(ledger: &Ledger) -> Result<(), Violation> {
             let detail = format!("{container:?} has outlived its application or node");
             return Err(Violation { invariant: "app_usage", detail });
         };
-        *of_app += &container.size;
-        *of_node += &container.size;
+        *of_app += &container.size.unpack();
+        *of_node += &container.size.unpack();
     }
     for (id, application) in ledger.apps.iter() {
         let (name, location) = (&application.name, application.location);
         let listed = ledger.containers_of(location).filter(|container| container.location == location);
         expect("app_usage", name, ledger.tree.app(location).usage(), &by_app[id])?;
-        expect("app_usage", name, &listed.map(|container| &container.size).sum(), &by_app[id])?;
+        expect("app_usage", name, &total_size(listed), &by_app[id])?;
     }
     for node in ledger.nodes.in_name_order() {
         let (name, usage) = (ledger.places.name(node.host), &by_node[node.id]);
         expect("node_usage", name, &(&node.capacity - &node.free), usage)?;
-        expect("node_usage", name, &ledger.containers_on(node).map(|container| &container.size).sum(), usage)?;
+        expect("node_usage", name, &total_size(ledger.containers_on(node)), usage)?;
         expect_within("node_capacity", name, usage, &node.capacity.max(&node.tolerated_usage))?;
     }
     let capacity: Resources = ledger.nodes.in_name_order().map(|node| &node.capacity).sum();
@@ -136,4 +137,8 @@ fn check_index(state: &State, orders: Orders<'_>, engine: &dyn EngineImpl, id: Q
             expect("child_order", &queue.name, orders.indexed_children(parent), fresh)
         }
     }
+}
+
+fn total_size<'a>(containers: impl Iterator<Item = &'a LiveContainer>) -> Resources {
+    containers.fold(Resources::ZERO, |total, container| &total + &container.size.unpack())
 }

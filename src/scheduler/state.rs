@@ -133,12 +133,11 @@ impl State {
     /// Ends a container, if it is live.
     #[inline]
     pub(super) fn release(&mut self, id: ContainerId) {
-        if let Some(container) = self.ledger.containers.get(id)
-            && container.is_marked
-        {
-            self.preemption.forget_marked(container);
-        }
-        self.ledger.release(id);
+        self.ledger.release(id, |container| {
+            if container.is_marked {
+                self.preemption.forget_marked(container);
+            }
+        });
     }
 
     /// Ends a container against its application's will, if it is live, and says so.

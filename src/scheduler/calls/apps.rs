@@ -2,7 +2,9 @@
 
 use super::FairScheduler;
 use crate::config::{PlacementRule, names};
-use crate::model::{AppId, AppSpec, Error, Millis, MoveRefusal, QueueId, Rejection, RequestKey, Resources};
+use crate::model::{
+    AppId, AppSpec, Error, Millis, MoveRefusal, PackedResources, QueueId, Rejection, RequestKey, Resources,
+};
 use crate::queue::{AppLocation, Entry, FSAppAttempt, Master, Runnability};
 use crate::scheduler::placement::Placement;
 use crate::scheduler::sizes;
@@ -61,7 +63,8 @@ impl FairScheduler {
     /// [`Error::UnknownApp`], [`Error::InvalidTime`].
     pub fn new_attempt(&mut self, now: Millis, app: AppId) -> Result<(), Error> {
         let application = self.state.ledger.apps.get(app)?;
-        let (queue, master) = (application.location.queue, application.master_ask.clone());
+        let (queue, master) =
+            (application.location.queue, application.master_ask.as_ref().map(PackedResources::unpack));
         self.state.clock.set(now)?;
         let ended = self.end_attempt(app);
         self.begin_attempt(app, queue, now, master, ended.containers_granted);

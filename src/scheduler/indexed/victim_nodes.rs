@@ -132,12 +132,12 @@ impl<const WITH_MASTERS: bool> Bounds<WITH_MASTERS> {
         for alike in containers.chunk_by(|one, other| one.app == other.app && one.size == other.size) {
             let mut taken = Resources::ZERO;
             for container in alike {
-                taken += &container.size;
+                taken += &container.size.unpack();
                 if !search.can_spare(container.location, &taken) {
                     self.cannot_spare.note(container.app, taken);
                     break;
                 }
-                total += &container.size;
+                total += &container.size.unpack();
             }
         }
         total

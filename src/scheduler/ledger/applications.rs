@@ -3,7 +3,7 @@
 use ahash::AHashSet;
 use slotmap::SlotMap;
 
-use crate::model::{AppId, Error, Resources};
+use crate::model::{AppId, Error, PackedResources, Resources};
 use crate::queue::AppLocation;
 
 pub(crate) type UserId = u32;
@@ -19,9 +19,9 @@ pub(crate) struct Application {
     /// Numbers the attempts of all applications in the order in which they began.
     pub(crate) attempt: u64,
     /// The size in which a managed master is asked for.
-    pub(crate) master_ask: Option<Resources>,
+    pub(crate) master_ask: Option<PackedResources>,
     /// What this attempt's master was counted as, against its leaf's `maxAMShare`.
-    pub(crate) master_usage: Resources,
+    pub(crate) master_usage: PackedResources,
     /// Whether this attempt's master may be preempted.
     pub(crate) is_master_preemptable: bool,
 }
@@ -76,7 +76,7 @@ impl Applications {
             user,
             attempt: 0,
             master_ask: None,
-            master_usage: Resources::ZERO,
+            master_usage: PackedResources::ZERO,
             is_master_preemptable: true,
         })
     }
@@ -92,8 +92,8 @@ impl Applications {
         self.last_attempt += 1;
         let application = &mut self.all[id];
         application.attempt = self.last_attempt;
-        application.master_ask = master_ask;
-        application.master_usage = Resources::ZERO;
+        application.master_ask = master_ask.as_ref().map(PackedResources::new);
+        application.master_usage = PackedResources::ZERO;
         application.is_master_preemptable = is_master_preemptable;
     }
 }

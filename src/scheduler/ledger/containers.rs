@@ -7,7 +7,7 @@ use std::num::NonZeroU32;
 
 use slotmap::SlotMap;
 
-use crate::model::{AppId, Container, ContainerId, Locality, NodeId, RequestKey, Resources};
+use crate::model::{AppId, Container, ContainerId, Locality, NodeId, PackedResources, RequestKey};
 use crate::queue::AppLocation;
 
 /// An index into the slab, plus one.
@@ -30,8 +30,10 @@ pub(crate) struct LiveContainer {
     pub(crate) location: AppLocation,
     pub(crate) node: NodeId,
     pub(crate) number: u32,
-    pub(crate) size: Resources,
-    pub(crate) request: RequestKey,
+    pub(crate) size: PackedResources,
+    /// The two halves of its `RequestKey`, which together would bring four bytes of padding.
+    pub(super) priority: i32,
+    pub(super) allocation_id: i64,
     pub(crate) locality: Locality,
     pub(crate) is_master: bool,
     /// Whether preemption is going to kill it.
@@ -41,8 +43,9 @@ pub(crate) struct LiveContainer {
 impl LiveContainer {
     #[inline]
     pub(crate) fn to_public(&self) -> Container {
-        let Self { id, app, node, number, request, locality, is_master, .. } = *self;
-        Container { id, app, node, number, size: self.size.clone(), request, is_master, locality }
+        let Self { id, app, node, number, priority, allocation_id, locality, is_master, .. } = *self;
+        let request = RequestKey { priority, allocation_id };
+        Container { id, app, node, number, size: self.size.unpack(), request, is_master, locality }
     }
 }
 

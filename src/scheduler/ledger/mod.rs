@@ -17,7 +17,7 @@ pub(crate) use places::Places;
 
 use super::decision::Decision;
 use crate::config::Config;
-use crate::model::{AppId, ContainerId, Event, NodeId, NodeSpec, QueueId, Resources};
+use crate::model::{AppId, ContainerId, Event, NodeId, NodeSpec, PackedResources, QueueId, Resources};
 use crate::queue::{AppLocation, FSAppAttempt, Master, QueueTree, Runnability};
 
 #[derive(Clone, Debug)]
@@ -82,8 +82,9 @@ impl Ledger {
                     location,
                     node: node.id,
                     number: app.containers_granted,
-                    size: size.clone(),
-                    request,
+                    size: PackedResources::new(size),
+                    priority: request.priority,
+                    allocation_id: request.allocation_id,
                     locality,
                     is_master,
                     is_marked: false,
@@ -100,15 +101,16 @@ impl Ledger {
     /// Counts a master against its leaf's `maxAMShare`, until its attempt leaves that leaf.
     pub(super) fn count_master(&mut self, app: AppId, size: &Resources) {
         let application = self.apps.get_mut(app);
-        application.master_usage = size.clone();
+        application.master_usage = PackedResources::new(size);
         self.tree.add_master_usage(application.location.queue, size);
     }
 
-    /// Ends a container, if it is live.
+    /// Ends a container, if it is live. `note` sees it first.
     #[inline]
-    pub(super) fn release(&mut self, id: ContainerId) {
+    pub(super) fn release(&mut self, id: ContainerId, note: impl FnOnce(&LiveContainer)) {
         let Some(container) = self.containers.get(id) else { return };
-        let (location, size) = (container.location, container.size.clone());
+        note(container);
+        let (location, size) = (container.location, container.size.unpack());
         let node = self.nodes.get_mut(container.node);
         node.free += &size;
         self.tree.change_app(location, |app| {
@@ -141,7 +143,7 @@ impl Ledger {
     pub(super) fn remove_attempt(&mut self, app: AppId) -> FSAppAttempt {
         let Application { location, master_usage, .. } = &self.apps[app];
         let attempt = self.tree.remove_app(*location);
-        self.tree.add_master_usage(location.queue, &(&Resources::ZERO - master_usage));
+        self.tree.add_master_usage(location.queue, &(&Resources::ZERO - &master_usage.unpack()));
         attempt
     }
 

@@ -65,8 +65,8 @@ impl Preemption {
         let mut amount = Resources::ZERO;
         for id in victims.containers {
             let container = ledger.mark(id, for_app);
-            amount += &container.size;
-            self.of_attempt_mut(container.app).marked += &container.size;
+            amount += &container.size.unpack();
+            self.of_attempt_mut(container.app).marked += &container.size.unpack();
             self.pending_kills.push_back((kill_time, id));
         }
         self.preempted_for.add(victims.node, for_app, ledger.apps[for_app].attempt, &amount);

@@ -215,7 +215,7 @@ impl Preemption {
 
     #[cold]
     pub(crate) fn forget_marked(&mut self, container: &LiveContainer) {
-        self.of_attempt_mut(container.app).marked -= &container.size;
+        self.of_attempt_mut(container.app).marked -= &container.size.unpack();
     }
 
     pub(crate) fn forget_attempt(&mut self, app: AppId) {

@@ -138,7 +138,7 @@ impl Search<'_> {
         for container in candidates {
             if self.can_be_preempted(container, &chosen) {
                 chosen.push(container);
-                room += &container.size;
+                room += &container.size.unpack();
             }
             if size.fits_in(&room) {
                 let masters = chosen.iter().filter(|container| container.is_master).count();
@@ -158,8 +158,9 @@ impl Search<'_> {
 
     /// `FSAppAttempt.canContainerBePreempted`, if those `chosen` are taken too.
     fn can_be_preempted(&self, container: &LiveContainer, chosen: &[&LiveContainer]) -> bool {
-        let of_same_app = chosen.iter().filter(|other| other.app == container.app).map(|other| &other.size);
-        !self.is_protected(container) && self.can_spare(container.location, &of_same_app.chain([&container.size]).sum())
+        let of_same_app = chosen.iter().filter(|other| other.app == container.app);
+        let taken = of_same_app.fold(container.size.unpack(), |taken, other| &taken + &other.size.unpack());
+        !self.is_protected(container) && self.can_spare(container.location, &taken)
     }
 
     pub(crate) fn is_protected(&self, container: &LiveContainer) -> bool {
