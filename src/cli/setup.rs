@@ -9,7 +9,7 @@ use clap::Args;
 use super::outcome::{Failure, say};
 use crate::config::{Allocations, Config, Profiles, Settings};
 use crate::formats::allocations::{self, Loaded, Strictness, amounts};
-use crate::formats::site::{Site, local_path};
+use crate::formats::site::{SCHEDULER, Site, local_path};
 use crate::formats::{Finding, InputError, Severity, Source, profiles};
 use crate::model::{NodeSpec, Resources};
 
@@ -106,6 +106,13 @@ impl ConfigArgs {
                 || InputError::new("--set", format_args!("{pair:?} has no key and value"), "write KEY=VALUE");
             let (key, value) = pair.split_once('=').filter(|(key, _)| !key.trim().is_empty()).ok_or_else(malformed)?;
             site.set_from("--set", key, value.to_owned());
+        }
+        // A cluster that names no scheduler runs the Capacity Scheduler. Its file is read only to warn of that.
+        if let Some(folder) = self.conf_dir.as_ref().filter(|folder| !folder.join("fair-scheduler.xml").exists())
+            && site.get(SCHEDULER).is_none()
+            && let Ok(queues) = Source::read_xml(folder.join("capacity-scheduler.xml"))
+        {
+            site.read(&queues)?;
         }
         Ok(site)
     }

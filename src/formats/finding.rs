@@ -101,6 +101,7 @@ codes! {
         UnknownProperty = "unknown_property",
         RepeatedProperty = "repeated_property",
         FinalProperty = "final_property",
+        MisplacedInclude = "misplaced_include",
         NotModelled = "not_modelled",
         TooManyFindings = "too_many_findings",
     }

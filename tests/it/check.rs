@@ -71,6 +71,25 @@ fn a_file_that_hadoop_refuses_exits_1_with_a_report() {
 }
 
 #[test]
+fn the_capacity_scheduler_is_named_however_its_file_is_given() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::copy("fixtures/config/capacity-scheduler.xml", folder.path().join("capacity-scheduler.xml")).unwrap();
+    std::fs::write(folder.path().join("yarn-site.xml"), "<configuration/>").unwrap();
+    for (arguments, exit_code, code) in [
+        ("capacity-scheduler.xml", 1, "wrong_root"),
+        ("- --site capacity-scheduler.xml", 0, "other_scheduler"),
+        (&format!("- --conf-dir {}", folder.path().display()), 0, "other_scheduler"),
+    ] {
+        let finding = &report(arguments, "<allocations/>", exit_code)["findings"][0];
+        assert_eq!(finding["code"], code);
+        assert!(
+            finding["message"].as_str().unwrap().contains("Capacity Scheduler, which is not modelled"),
+            "{finding}"
+        );
+    }
+}
+
+#[test]
 fn bad_flags_exit_2_and_name_the_cause() {
     for (arguments, message) in [
         ("missing.xml", "error: missing.xml: [..]\n"),

@@ -293,6 +293,59 @@ fn a_final_property_outlasts_later_files() {
     assert_eq!(site.findings(&Default::default())[0].code(), "final_property");
 }
 
+fn site_of(files: &[&str]) -> Site {
+    let mut site = Site::default();
+    files.iter().for_each(|name| site.read(&fixture(&format!("sites/{name}"))).unwrap());
+    site
+}
+
+fn codes(site: &Site) -> Vec<&'static str> {
+    site.findings(&Config::default()).iter().map(|finding| finding.code()).collect()
+}
+
+#[test]
+fn a_variable_that_is_not_set_has_hadoop_s_default() {
+    let mut site = site_of(&["vars/yarn-site.xml"]);
+    site.set("yarn.scheduler.increment-allocation-vcores", "${yarn.scheduler.maximum-allocation-vcores}");
+    let increments = |site: &Site| [0, 1].map(|index| site.settings().unwrap().resource_types[index].increment);
+    assert_eq!(increments(&site), [1_024, 4]);
+    site.set("yarn.scheduler.minimum-allocation-mb", "256");
+    assert_eq!(increments(&site), [256, 4]);
+}
+
+#[test]
+fn an_empty_final_value_keeps_what_stood_before_it() {
+    let maximum = |site: &Site| site.settings().unwrap().resource_types[0].maximum;
+    let blocked = site_of(&["final/core-site.xml", "final/yarn-site.xml"]);
+    assert_eq!((maximum(&blocked), codes(&blocked)), (8_192, vec!["final_property"]));
+    assert_eq!(maximum(&site_of(&["final/yarn-site.xml", "final/core-site.xml"])), 65_536);
+}
+
+#[test]
+fn a_nested_include_is_sought_in_the_folder_of_the_site_file_first() {
+    let site = site_of(&["inc/yarn-site.xml"]);
+    assert_eq!((site.settings().unwrap().resource_types[0].maximum, codes(&site)), (65_536, vec![]));
+
+    let folder = tempfile::tempdir().unwrap();
+    fs::create_dir(folder.path().join("sub")).unwrap();
+    let write = |name: &str, body: &str| {
+        fs::write(folder.path().join(name), format!("<configuration>{body}</configuration>")).unwrap();
+    };
+    let found = || {
+        let mut site = Site::default();
+        site.read(&Source::read(folder.path().join("site.xml")).unwrap()).unwrap();
+        (site.get("from"), codes(&site))
+    };
+    write("site.xml", "<xi:include href='sub/a.xml'/>");
+    write("sub/b.xml", "<property name='from' value='beside'/>");
+    write("sub/a.xml", "<xi:include href='b.xml'><xi:fallback/></xi:include>");
+    assert_eq!(found(), (None, vec!["misplaced_include"]));
+    write("sub/a.xml", "<xi:include href='b.xml'/>");
+    assert_eq!(found(), (Some("beside".to_owned()), vec!["misplaced_include"]));
+    write("b.xml", "<property name='from' value='folder'/>");
+    assert_eq!(found(), (Some("folder".to_owned()), vec![]));
+}
+
 #[test]
 fn a_bad_include_is_refused_and_changes_nothing() {
     let folder = tempfile::tempdir().unwrap();

@@ -4,6 +4,7 @@ use super::Spans;
 use super::values::{Fault, Value};
 use crate::config::{Allocations, Settings};
 use crate::formats::finding::{Code, Finding, Findings, quoted};
+use crate::formats::site::CAPACITY_QUEUES;
 use crate::formats::xml::{self, Element};
 use crate::formats::{InputError, Source, java};
 
@@ -40,15 +41,7 @@ impl<'a> Reader<'a> {
         }
         match parsed.root {
             Ok(root) if root.name == "allocations" => reader.top_level(&root)?,
-            Ok(root) => {
-                let fix = if root.name == "configuration" {
-                    "this looks like a site file: give it as --site"
-                } else {
-                    "write <allocations>"
-                };
-                let message = format!("the root element is {}, not \"allocations\"", quoted(root.name));
-                reader.note(&root, Finding::new(Code::WrongRoot, message, fix));
-            }
+            Ok(root) => reader.note(&root, wrong_root(&root)),
             Err(finding) => reader.findings.add(finding),
         }
         Ok(reader)
@@ -102,4 +95,19 @@ impl<'a> Reader<'a> {
         }
         Ok(())
     }
+}
+
+fn wrong_root(root: &Element<'_>) -> Finding {
+    let mut fields = root.children.iter().flat_map(|property| &property.children);
+    if fields.any(|field| field.name == "name" && java::trim(&field.text).starts_with(CAPACITY_QUEUES)) {
+        let message = "this file configures the Capacity Scheduler, which is not modelled";
+        return Finding::new(Code::WrongRoot, message, "give a fair-scheduler.xml, whose root is <allocations>");
+    }
+    let message = format!("the root element is {}, not \"allocations\"", quoted(root.name));
+    let fix = if root.name == "configuration" {
+        "this looks like a site file: give it as --site"
+    } else {
+        "write <allocations>"
+    };
+    Finding::new(Code::WrongRoot, message, fix)
 }

@@ -1,12 +1,12 @@
 //! Findings about site properties.
 
-use super::Site;
 use super::resources::TYPES;
 use super::settings::{FAIR, fair};
+use super::{CAPACITY_QUEUES, Site};
 use crate::config::{Assignment, Config};
 use crate::formats::finding::{Code, Finding, Findings, nearest, quoted};
 
-const SCHEDULER: &str = "yarn.resourcemanager.scheduler.class";
+pub(crate) const SCHEDULER: &str = "yarn.resourcemanager.scheduler.class";
 
 /// The Fair Scheduler's own properties, after `yarn.scheduler.fair.`: its switches, then the rest.
 const SWITCHES: [&str; 10] = [
@@ -90,6 +90,7 @@ impl Site {
     pub fn findings(&self, config: &Config) -> Vec<Finding> {
         let mut audit = Audit { site: self, config, findings: self.noticed.clone() };
         audit.scheduler_class();
+        audit.capacity_queues();
         audit.unknown_keys();
         audit.not_modelled();
         audit.idle_values();
@@ -133,6 +134,16 @@ impl Audit<'_> {
                 self.note(key, Code::SchedulerNotSet, message, fix);
             }
             _ => {}
+        }
+    }
+
+    fn capacity_queues(&mut self) {
+        // Another class has a finding of its own.
+        let is_other_class = self.site.get(SCHEDULER).is_some_and(|class| !class.ends_with("FairScheduler"));
+        if let Some((key, _)) = self.site.keys_under(CAPACITY_QUEUES).next().filter(|_| !is_other_class) {
+            let message = "these are queues of the Capacity Scheduler, which is not modelled: \
+                           the Fair Scheduler runs here, and ignores them";
+            self.note(key, Code::OtherScheduler, message, "give the queues in a fair-scheduler.xml");
         }
     }
 

@@ -12,14 +12,15 @@ const MAX_INCLUDES: usize = 1_000;
 
 impl Site {
     /// Adds the properties of a file, in place of earlier ones that are not final. An `xi:include`
-    /// is followed if it names a local file, relative to the name of the source.
+    /// is followed if it names a local file, relative to the folder in the name of the source.
     ///
     /// # Errors
     /// If the file, or one that it includes, is not a well-formed `<configuration>` or is past a
     /// limit. The site then stays as it was.
     pub fn read(&mut self, source: &Source) -> Result<(), InputError> {
         let open = Vec::from_iter(Path::new(source.name()).canonicalize());
-        let mut reader = Reader { site: self.clone(), open, includes: 0, bytes: 0, nesting: 0 };
+        let folder = Path::new(source.name()).with_file_name("");
+        let mut reader = Reader { site: self.clone(), folder, open, includes: 0, bytes: 0, nesting: 0 };
         reader.file(source, false)?;
         *self = reader.site;
         Ok(())
@@ -28,6 +29,8 @@ impl Site {
 
 struct Reader {
     site: Site,
+    /// That of the outermost file, where Hadoop looks for includes at every depth.
+    folder: PathBuf,
     /// The chain of files that led to the present one.
     open: Vec<PathBuf>,
     includes: usize,
@@ -85,30 +88,35 @@ impl Reader {
             self.notice(element, Code::RepeatedElement, message, "give each its own <property>");
         }
         let key = java::trim(field("name").unwrap_or_default());
-        // An empty value leaves an earlier one standing.
-        let Some(value) = field("value").filter(|value| !value.is_empty() && !key.is_empty()) else { return };
-        let shown = child("value").unwrap_or(element);
-        if let Some(earlier) = self.site.properties.get(key) {
-            let (is_final, is_same_file) = (earlier.is_final, earlier.span.file() == shown.span.file());
-            let matters = earlier.value != value && key.starts_with("yarn.");
-            let both = format!("{} is also set at {}", quoted(key), earlier.span);
-            if matters && is_final {
-                self.notice(
-                    shown,
-                    Code::FinalProperty,
-                    format!("{both}, as final, so this value is ignored"),
-                    "remove one",
-                );
-            } else if matters && is_same_file {
-                self.notice(shown, Code::RepeatedProperty, format!("{both}, and this later value wins"), "remove one");
-            }
-            if is_final {
-                return;
-            }
+        if key.is_empty() {
+            return;
         }
-        let property =
-            Property { value: value.to_owned(), span: shown.span.clone(), is_final: field("final") == Some("true") };
-        self.site.properties.insert(key.to_owned(), property);
+        let shown = child("value").unwrap_or(element);
+        // As in `Configuration.loadProperty`, an empty element leaves an earlier value standing, and may make it final.
+        let text = child("value").map(|value| value.text.as_str()).filter(|text| !text.is_empty());
+        if let Some(value) = text.or(element.attribute("value")) {
+            self.assign(key, value, shown);
+        }
+        if field("final") == Some("true") {
+            self.site.finals.entry(key.to_owned()).or_insert_with(|| shown.span.clone());
+        }
+    }
+
+    fn assign(&mut self, key: &str, value: &str, shown: &Element<'_>) {
+        let earlier = self.site.properties.get(key);
+        let matters = key.starts_with("yarn.") && earlier.is_none_or(|earlier| earlier.value != value);
+        if let Some(span) = self.site.finals.get(key) {
+            if matters {
+                let message = format!("{} is also set at {span}, as final, so this value is ignored", quoted(key));
+                self.notice(shown, Code::FinalProperty, message, "remove one");
+            }
+            return;
+        }
+        if let Some(earlier) = earlier.filter(|earlier| matters && earlier.span.file() == shown.span.file()) {
+            let message = format!("{} is also set at {}, and this later value wins", quoted(key), earlier.span);
+            self.notice(shown, Code::RepeatedProperty, message, "remove one");
+        }
+        self.site.properties.insert(key.to_owned(), Property { value: value.to_owned(), span: shown.span.clone() });
     }
 
     fn include(&mut self, element: &Element<'_>) -> Result<(), InputError> {
@@ -118,9 +126,22 @@ impl Reader {
         };
         let local = local_path(href)
             .ok_or_else(|| refuse("is not on this machine", "save a copy, and include it by its path"))?;
-        let path = Path::new(element.span.file()).with_file_name("").join(local);
+        let fallback = element.children.iter().find(|child| child.local_name() == "fallback");
+        let mut path = self.folder.join(local);
+        let beside = Path::new(element.span.file()).with_file_name("").join(local);
+        if !path.is_file() && beside.is_file() {
+            let outcome = if fallback.is_some() { "takes the fallback" } else { "does not start" };
+            let message = format!(
+                "Hadoop looks for {} in the folder of the site file, not beside this one, and so {outcome}",
+                quoted(href)
+            );
+            self.notice(element, Code::MisplacedInclude, message, "give its path from that folder");
+            // Where Hadoop stops, the meaning is plain.
+            if fallback.is_none() {
+                path = beside;
+            }
+        }
         let Some(canonical) = path.canonicalize().ok().filter(|path| path.is_file()) else {
-            let fallback = element.children.iter().find(|child| child.local_name() == "fallback");
             let fallback = fallback.ok_or_else(|| refuse("is missing", "put it there, or add <xi:fallback/>"))?;
             return fallback.children.iter().try_for_each(|child| self.element(child));
         };

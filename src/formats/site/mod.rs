@@ -11,12 +11,13 @@
 //! ```
 
 mod audit;
+mod defaults;
 mod file;
 mod resources;
 mod settings;
 
 #[cfg(feature = "cli")]
-pub(crate) use file::local_path;
+pub(crate) use {audit::SCHEDULER, file::local_path};
 
 use std::collections::BTreeMap;
 
@@ -24,6 +25,8 @@ use super::finding::{Findings, quoted};
 use super::span::Span;
 use super::{InputError, java};
 
+/// How the keys that describe the queues of the Capacity Scheduler start.
+pub(super) const CAPACITY_QUEUES: &str = "yarn.scheduler.capacity.root.";
 /// As in Hadoop, so that variables that name each other come to an end.
 const MAX_SUBSTITUTIONS: usize = 20;
 const MAX_EXPANDED_BYTES: usize = 1 << 16;
@@ -32,13 +35,14 @@ const MAX_EXPANDED_BYTES: usize = 1 << 16;
 struct Property {
     value: String,
     span: Span,
-    is_final: bool,
 }
 
 /// The properties of any number of site files, each with the span that it came from.
 #[derive(Clone, Debug, Default)]
 pub struct Site {
     properties: BTreeMap<String, Property>,
+    /// The keys that later files cannot change, each with where it was made final. It need have no value.
+    finals: BTreeMap<String, Span>,
     /// What was noticed while reading files.
     noticed: Findings,
 }
@@ -58,13 +62,15 @@ impl Site {
 
     pub(crate) fn set_from(&mut self, origin: &str, key: &str, value: String) {
         let span = Span::flag(origin, format!("{key}={value}"));
-        self.properties.insert(java::trim(key).to_owned(), Property { value, span, is_final: false });
+        self.finals.remove(java::trim(key));
+        self.properties.insert(java::trim(key).to_owned(), Property { value, span });
     }
 
     /// The value, trimmed and with each `${key}` expanded. An empty one counts as not set.
     ///
-    /// The environment is never read: `${env.NAME:-fallback}` gives the fallback, and a variable
-    /// with no value stays as written.
+    /// A variable for one of Hadoop's allocation limits, node sizes or heartbeat intervals has Hadoop's
+    /// default unless it is set. The environment is never read: `${env.NAME:-fallback}` gives the
+    /// fallback, and a variable with no value stays as written.
     pub fn get(&self, key: &str) -> Option<String> {
         let mut value = self.properties.get(key)?.value.clone();
         for _ in 0..MAX_SUBSTITUTIONS {
@@ -72,9 +78,8 @@ impl Site {
             let with_fallback = name.split_once('-').filter(|_| name.starts_with("env."));
             let (key, fallback) =
                 with_fallback.map_or((name, None), |(key, fallback)| (key.trim_end_matches(':'), Some(fallback)));
-            let Some(replacement) = self.properties.get(key).map(|found| found.value.as_str()).or(fallback) else {
-                break;
-            };
+            let given = self.properties.get(key).map(|found| found.value.as_str());
+            let Some(replacement) = given.or(fallback).or_else(|| defaults::value_of(key)) else { break };
             if value.len() + replacement.len() > MAX_EXPANDED_BYTES {
                 break;
             }
