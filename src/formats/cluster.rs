@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
+use super::foreign::unrecognised;
 use super::json::{Document, Object};
-use super::kind::{Kind, unrecognised};
+use super::kind::Kind;
 use super::mentions::Mentions;
 use super::number::{AMOUNT, excerpt};
 use super::{InputError, Source, rest};

@@ -11,7 +11,7 @@ use std::ops::RangeInclusive;
 use serde::de::IgnoredAny;
 
 use super::number::{self, excerpt};
-use super::{InputError, Source};
+use super::{InputError, Source, foreign};
 
 const MAX_DEPTH: usize = 100;
 const MAX_OBJECTS: usize = 3_000_000;
@@ -38,6 +38,9 @@ impl<'a> Document<'a> {
         let text = without_extensions(source)?;
         let values = serde_json::Deserializer::from_str(&text).into_iter::<IgnoredAny>();
         if let Some(fault) = values.filter_map(Result::err).next() {
+            if !Self::is_likely(source) {
+                return Err(foreign::unrecognised(source, "JSON", "check that this is the right file"));
+            }
             let remedy = if fault.is_eof() { "the file is cut short: save it again" } else { "mend the syntax there" };
             let line = text.split('\n').nth(fault.line().saturating_sub(1)).unwrap_or_default();
             let near = excerpt(line[line.floor_char_boundary(fault.column().saturating_sub(30))..].trim());

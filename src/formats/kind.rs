@@ -1,8 +1,7 @@
 //! Tells the kinds of JSON file apart, so that one in the wrong role is refused for what it is.
 
+use super::InputError;
 use super::json::Object;
-use super::number::excerpt;
-use super::{InputError, Source};
 
 /// What a JSON object at the top of a file is part of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -72,16 +71,4 @@ impl Kind {
             Self::ServerError => "a server's error reply (RemoteException)",
         }
     }
-}
-
-/// The error for a text in no format that is wanted here.
-pub(super) fn unrecognised(source: &Source, wanted: &str, remedy: &str) -> InputError {
-    let Some(start) = source.text().trim_start().split(['\r', '\n']).next().filter(|line| !line.is_empty()) else {
-        return InputError::new(source.name(), "it is empty", remedy);
-    };
-    if start.starts_with('<') {
-        let remedy = "if it came from the ResourceManager, fetch it again with curl -L -H 'Accept: application/json'";
-        return InputError::new(source.name(), format_args!("this is XML or HTML, not {wanted}"), remedy);
-    }
-    InputError::new(source.name(), format_args!("it starts with {:?}, and is not {wanted}", excerpt(start)), remedy)
 }

@@ -5,6 +5,7 @@ pub mod allocations;
 mod cluster;
 mod error;
 pub(crate) mod finding;
+mod foreign;
 mod java;
 mod json;
 pub(crate) mod json_out;

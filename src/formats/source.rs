@@ -4,10 +4,10 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use encoding_rs::{Encoding, UTF_8};
-use flate2::read::MultiGzDecoder;
+use encoding_rs::UTF_8;
+use flate2::bufread::GzDecoder;
 
-use super::InputError;
+use super::{InputError, foreign};
 
 /// The most that is read of one file, before and after unpacking.
 const MAX_BYTES: u64 = 256 << 20;
@@ -49,32 +49,20 @@ impl Source {
     pub fn from_bytes(name: impl Into<String>, mut bytes: Vec<u8>) -> Result<Self, InputError> {
         let name = name.into();
         if bytes.starts_with(&GZIP_MAGIC) {
-            bytes = read_bounded(MultiGzDecoder::new(bytes.as_slice()))
+            bytes = unpack(&bytes)
                 .map_err(|cause| InputError::new(&name, format_args!("bad gzip data: {cause}"), "pack it again"))?;
         }
         if bytes.len() as u64 > MAX_BYTES {
             return Err(InputError::new(name, "it holds more than 256 MiB", "split it, or take a shorter period"));
         }
-        // Reading leaves up to as much again unused.
-        bytes.shrink_to_fit();
-        let (encoding, mark_length) = Encoding::for_bom(&bytes).unwrap_or((UTF_8, 0));
-        bytes.drain(..mark_length);
-        let refuse = |before: &[u8]| {
-            let line = 1 + before.iter().filter(|&&byte| byte == b'\n').count();
-            InputError::new(&name, format!("this is not {} text", encoding.name()), "save it as UTF-8").at_line(line)
+        let (text, encoding, is_malformed) = UTF_8.decode(&bytes);
+        let Some(offset) = text.find('\0').or_else(|| is_malformed.then(|| text.find('\u{fffd}'))?) else {
+            return Ok(Self::new(name, text));
         };
-        // UTF-8 is checked in place: replacing its bad bytes could take three times the room.
-        let (text, malformed) = if encoding == UTF_8 {
-            let text = String::from_utf8(bytes);
-            (text.map_err(|fault| refuse(&fault.as_bytes()[..fault.utf8_error().valid_up_to()]))?, false)
-        } else {
-            let (text, malformed) = encoding.decode_without_bom_handling(&bytes);
-            (text.into_owned(), malformed)
-        };
-        match text.find('\0').or_else(|| malformed.then(|| text.find('\u{fffd}'))?) {
-            Some(offset) => Err(refuse(&text.as_bytes()[..offset])),
-            None => Ok(Self::new(name, text)),
-        }
+        Err(foreign::binary(&name, &bytes).unwrap_or_else(|| {
+            let cause = format_args!("this is not {} text", encoding.name());
+            Self::new(name, &text[..offset]).error_at(offset, cause, "save it as UTF-8")
+        }))
     }
 
     /// The file's name as the user gave it.
@@ -97,6 +85,15 @@ impl Source {
         let breaks = self.text.bytes().take(offset).filter(|&byte| byte == b'\n').count();
         InputError::new(&self.name, cause, remedy).at_line(1 + breaks)
     }
+}
+
+/// As `gzip -d`: member after member, up to the zeros with which a tape or a transfer may pad the file.
+fn unpack(mut packed: &[u8]) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    while packed.iter().any(|&byte| byte != 0) && bytes.len() as u64 <= MAX_BYTES {
+        GzDecoder::new(&mut packed).take(MAX_BYTES + 1 - bytes.len() as u64).read_to_end(&mut bytes)?;
+    }
+    Ok(bytes)
 }
 
 fn read_bounded(reader: impl Read) -> io::Result<Vec<u8>> {

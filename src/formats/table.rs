@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
-use csv::{ReaderBuilder, StringRecord};
+use csv::{Reader, ReaderBuilder, StringRecord};
 
 use super::number::{self, excerpt};
 use super::{InputError, Source};
@@ -20,6 +20,8 @@ const MAX_CELLS: usize = 32_000_000;
 const MARKS: [char; 2] = [',', '.'];
 /// These only ever group thousands.
 const SPACERS: [char; 4] = [' ', '\u{a0}', '\u{202f}', '\''];
+const AMBIGUOUS: &str =
+    "that mark may group thousands or start decimals: write the number without it, or with another count of decimals";
 
 /// The cells of one line, without padding. Runs of spaces count as one delimiter.
 pub(super) fn cells_of(line: &str, delimiter: u8) -> Vec<&str> {
@@ -50,6 +52,8 @@ pub(super) struct Table<'a> {
     source: &'a Source,
     start: usize,
     delimiter: u8,
+    /// The columns that are read as numbers. No other says anything of the notation.
+    number_columns: Vec<usize>,
     decimal_mark: OnceCell<Option<char>>,
 }
 
@@ -69,30 +73,63 @@ impl<'a> Table<'a> {
             let cause = format_args!("it has more than {MAX_CELLS} cells");
             return Err(InputError::new(source.name(), cause, "split it, or take a shorter period"));
         }
-        Ok(Self { source, start, delimiter, decimal_mark: OnceCell::new() })
+        Ok(Self { source, start, delimiter, number_columns: Vec::new(), decimal_mark: OnceCell::new() })
     }
 
-    /// Visits every row that has something in it and is not a comment.
-    pub(super) fn for_each_row(&self, mut visit: impl FnMut(&Row) -> Result<(), InputError>) -> Result<(), InputError> {
+    pub(super) fn with_numbers_in(self, columns: impl IntoIterator<Item = usize>) -> Self {
+        Self { number_columns: columns.into_iter().collect(), decimal_mark: OnceCell::new(), ..self }
+    }
+
+    pub(super) fn rows(&self) -> Rows<'_> {
         let text = &self.source.text()[self.start..];
         let mut builder = ReaderBuilder::new();
-        let mut reader =
-            builder.has_headers(false).flexible(true).delimiter(self.delimiter).from_reader(text.as_bytes());
-        let mut row = Row { table: self, offset: 0, record: StringRecord::new() };
+        let reader = builder.has_headers(false).flexible(true).delimiter(self.delimiter).from_reader(text.as_bytes());
+        Rows { text, reader, row: Row { table: self, offset: 0, has_line_end: true, record: StringRecord::new() } }
+    }
+
+    /// The decimal mark, if the numbers that leave no doubt about it all agree.
+    fn decimal_mark(&self) -> Option<char> {
+        *self.decimal_mark.get_or_init(|| {
+            let (mut rows, mut found) = (self.rows(), None);
+            // A faulty row is reported when the reader itself comes to it.
+            while let Ok(Some(row)) = rows.next() {
+                for mark in self.number_columns.iter().filter_map(|&column| evident_decimal_mark(row.cell(column))) {
+                    if *found.get_or_insert(mark) != mark {
+                        return None;
+                    }
+                }
+            }
+            found
+        })
+    }
+}
+
+/// A pass over a [`Table`], which reuses one row.
+pub(super) struct Rows<'a> {
+    text: &'a str,
+    reader: Reader<&'a [u8]>,
+    row: Row<'a>,
+}
+
+impl<'a> Rows<'a> {
+    /// The next row that has something in it and is not a comment.
+    pub(super) fn next(&mut self) -> Result<Option<&Row<'a>>, InputError> {
+        let Self { text, reader, row } = self;
         loop {
             let before = reader.position().byte() as usize;
             let more = reader.read_record(&mut row.record);
             let written = text.get(before..reader.position().byte() as usize).unwrap_or_default();
             let line = written.trim_start_matches(['\r', '\n']);
-            row.offset = self.start + before + written.len() - line.len();
+            row.offset = row.table.start + before + written.len() - line.len();
+            row.has_line_end = line.ends_with(['\r', '\n']);
             if !more.map_err(|cause| row.error(cause, "save the file again as CSV"))? {
-                return Ok(());
+                return Ok(None);
             }
             // An open quote would swallow the rows below it without a word.
             if line.trim_end().contains(['\r', '\n']) && line.matches('"').count() % 2 == 1 {
                 return Err(row.error("a quote on this line is never closed", "close it or remove it"));
             }
-            if self.delimiter == b' ' {
+            if row.table.delimiter == b' ' {
                 row.record = row.record.iter().filter(|cell| !cell.trim().is_empty()).collect();
             }
             // `#7` may name a job, so a comment has a space after its mark or nothing beside it.
@@ -100,25 +137,9 @@ impl<'a> Table<'a> {
             let is_comment = line.starts_with("# ") || line.starts_with('#') && filled == 1;
             // The first row is the header or a row, whatever it starts with.
             if filled > 0 && (before == 0 || !is_comment) {
-                if row.is_total() {
-                    return Err(row.error("this row looks like a total", "remove it, or give the job another name"));
-                }
-                visit(&row)?;
+                return Ok(Some(row));
             }
         }
-    }
-
-    /// The decimal mark, as shown by the first number that leaves no doubt about it.
-    fn decimal_mark(&self) -> Option<char> {
-        *self.decimal_mark.get_or_init(|| {
-            let mut found = None;
-            // A faulty row is reported when the reader itself comes to it.
-            let _ = self.for_each_row(|row| {
-                found = found.or_else(|| row.cells().find_map(evident_decimal_mark));
-                Ok(())
-            });
-            found
-        })
     }
 }
 
@@ -147,6 +168,7 @@ fn grouping_mark(cell: &str) -> Option<char> {
 pub(super) struct Row<'a> {
     table: &'a Table<'a>,
     offset: usize,
+    has_line_end: bool,
     record: StringRecord,
 }
 
@@ -155,21 +177,22 @@ impl Row<'_> {
         self.table.source.error_at(self.offset, cause, remedy)
     }
 
-    /// Whether it is a spreadsheet's word for a sum, and then only numbers.
-    fn is_total(&self) -> bool {
-        let mut filled = self.cells().filter(|cell| !cell.is_empty());
-        let label = filled.next().unwrap_or_default().trim_end_matches(':');
-        ["total", "totals", "subtotal", "grand total", "sum"].iter().any(|word| word.eq_ignore_ascii_case(label))
-            && filled.all(is_numeric)
-    }
-
     /// Where the row starts in the text.
     pub(super) fn offset(&self) -> usize {
         self.offset
     }
 
-    pub(super) fn cells(&self) -> impl Iterator<Item = &str> {
-        self.record.iter().map(bare)
+    pub(super) fn has_line_end(&self) -> bool {
+        self.has_line_end
+    }
+
+    pub(super) fn cells(&self) -> impl ExactSizeIterator<Item = &str> {
+        (0..self.record.len()).map(|column| self.cell(column))
+    }
+
+    /// What stands in each of the table's columns of numbers, if it is plainly a number.
+    pub(super) fn figures(&self) -> impl ExactSizeIterator<Item = Option<f64>> {
+        self.table.number_columns.iter().map(|&column| number::real(&self.number(column, true)?))
     }
 
     /// The cell in this column, or nothing if the row is shorter.
@@ -188,12 +211,12 @@ impl Row<'_> {
         name: &str,
         range: RangeInclusive<i64>,
     ) -> Result<T, InputError> {
-        let value = self.number(column, name, true)?;
+        let value = self.number(column, true).ok_or_else(|| self.invalid(column, name, AMBIGUOUS))?;
         number::whole(&value, range).map_err(|remedy| self.invalid(column, name, remedy))
     }
 
     pub(super) fn seconds(&self, column: usize, name: &str, range: RangeInclusive<i64>) -> Result<Millis, InputError> {
-        let value = self.number(column, name, false)?;
+        let value = self.number(column, false).ok_or_else(|| self.invalid(column, name, AMBIGUOUS))?;
         number::seconds(&value, range).map_err(|remedy| self.invalid(column, name, remedy))
     }
 
@@ -204,11 +227,11 @@ impl Row<'_> {
         }
     }
 
-    /// The cell with no grouping of thousands, and a point for its decimal mark.
-    fn number(&self, column: usize, name: &str, is_whole: bool) -> Result<Cow<'_, str>, InputError> {
+    /// The cell with no grouping of thousands, and a point for its decimal mark. `None` if it is ambiguous.
+    fn number(&self, column: usize, is_whole: bool) -> Option<Cow<'_, str>> {
         let cell = self.cell(column);
         let Some(mark) = grouping_mark(cell) else {
-            return Ok(if cell.contains(',') { cell.replace(',', ".").into() } else { cell.into() });
+            return Some(if cell.contains(',') { cell.replace(',', ".").into() } else { cell.into() });
         };
         let could_be_decimal = MARKS.contains(&mark) && cell.matches(MARKS).count() == 1;
         let delimiter = self.table.delimiter;
@@ -218,12 +241,8 @@ impl Row<'_> {
                 // Only where commas are decimal marks do spreadsheets write semicolons.
                 None if mark == '.' && (delimiter == b',' || delimiter != b';' && !is_whole) => true,
                 None if is_whole && !cell.ends_with("000") => false,
-                None => {
-                    let remedy = "that mark may group thousands or start decimals: write the number without it, \
-                                  or with another count of decimals";
-                    return Err(self.invalid(column, name, remedy));
-                }
+                None => return None,
             };
-        Ok(if is_decimal { cell.replace(',', ".") } else { cell.replace(mark, "").replace(',', ".") }.into())
+        Some(if is_decimal { cell.replace(',', ".") } else { cell.replace(mark, "").replace(',', ".") }.into())
     }
 }

@@ -2,10 +2,10 @@
 
 use std::cmp::Reverse;
 
-use unicode_normalization::UnicodeNormalization;
-
+use super::headings::{Likeness, likeness, plain};
 use crate::config::Settings;
 use crate::formats::mentions::Mentions;
+use crate::formats::number::excerpt;
 use crate::formats::table::{Row, cells_of, opening_lines};
 use crate::formats::{InputError, Source};
 
@@ -46,17 +46,20 @@ const NAMES: [(&str, Column); 15] = [
     ("am_vcores", Column::MasterAmount(1)),
 ];
 
-/// A heading without case, spaces, punctuation or variant forms of letters, so that `Submit (s)` is `submit_s`.
-pub(super) fn plain(heading: &str) -> String {
-    heading.chars().take(200).nfkc().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+/// The offset and delimiter of the header, even one whose headings all need other names.
+pub(super) fn find_header(source: &Source) -> Option<(usize, u8)> {
+    own_header(source).or_else(|| other_header(source))
 }
 
-/// The offset and delimiter of the line with the most known headings, if that is plainly a header.
-pub(super) fn find_header(source: &Source) -> Option<(usize, u8)> {
+/// Each opening line with its offset, under each delimiter.
+fn candidates(source: &Source) -> impl Iterator<Item = (usize, &str, u8)> {
+    opening_lines(source).flat_map(|(offset, line)| b",;\t|".map(|delimiter| (offset, line, delimiter)))
+}
+
+/// The line with the most known headings, if that is plainly a header.
+fn own_header(source: &Source) -> Option<(usize, u8)> {
     let known = NAMES.map(|(name, _)| plain(name));
-    let candidates =
-        opening_lines(source).flat_map(|(offset, line)| b",;\t|".map(|delimiter| (offset, line, delimiter)));
-    let scored = candidates.map(|(offset, line, delimiter)| {
+    let scored = candidates(source).map(|(offset, line, delimiter)| {
         let score = cells_of(line, delimiter).iter().filter(|cell| known.contains(&plain(cell))).count();
         (score, offset, line, delimiter)
     });
@@ -69,12 +72,30 @@ pub(super) fn find_header(source: &Source) -> Option<(usize, u8)> {
     (is_header && !(could_be_swim && super::swim::find_start(source).is_some())).then_some((offset, delimiter))
 }
 
+/// The first line that has some of our columns under other names, beyond those that SWIM has too.
+fn other_header(source: &Source) -> Option<(usize, u8)> {
+    let is_header = |&(_, line, delimiter): &(usize, &str, u8)| {
+        let headings: Vec<String> = cells_of(line, delimiter).into_iter().map(plain).collect();
+        let meant = NAMES.iter().filter(|(name, _)| headings.iter().any(|heading| likeness(heading, name).is_some()));
+        let meant: Vec<Column> = meant.map(|&(_, column)| column).collect();
+        meant.len() >= 2 && meant != [Column::Job, Column::Submit] && !line.to_ascii_lowercase().contains("shuffle")
+    };
+    // Only the lines above a table can be its header.
+    let first_row = super::swim::find_start(source).map_or(usize::MAX, |(offset, _)| offset);
+    let above = candidates(source).take_while(|&(offset, ..)| offset < first_row);
+    above
+        .filter(|(_, line, _)| !line.starts_with('#'))
+        .find(is_header)
+        .map(|(offset, _, delimiter)| (offset, delimiter))
+}
+
 /// The columns of one file.
 pub(super) struct Columns {
     /// Each with its index in a row and its proper name.
     known: Vec<(Column, usize, String)>,
     pub(super) width: usize,
-    pub(super) ignored: Mentions,
+    /// On the columns that are not read.
+    pub(super) notes: Vec<String>,
 }
 
 impl Columns {
@@ -86,7 +107,7 @@ impl Columns {
                 (format!("am_{name}"), Column::MasterAmount(index)),
             ]);
         }
-        let mut columns = Self { known: Vec::new(), width: header.width(), ignored: Mentions::default() };
+        let mut columns = Self { known: Vec::new(), width: header.width(), notes: Vec::new() };
         if columns.width > 10_000 {
             return Err(header.error("the header has more than 10000 columns", "remove those that are not needed"));
         }
@@ -103,21 +124,49 @@ impl Columns {
                 None => unknown.push((index, wanted)),
             }
         }
-        for (index, heading) in unknown {
-            // A default must not silently stand in for a column that is only misspelt or in other units.
-            let mut missing = NAMES.iter().filter(|(_, column)| columns.find(*column).is_none());
-            if let Some((meant, _)) = missing.find(|(name, _)| resembles(&heading, name)) {
-                let remedy = format!("if it means {meant}, name it so and use that unit; if not, remove it");
-                return Err(header.invalid(index, "a column's heading", remedy));
-            }
-            columns.ignored.add(header.cell(index));
-        }
+        let mut ignored = Mentions::default();
+        unknown.iter().for_each(|&(index, _)| ignored.add(header.cell(index)));
+        columns.notes.extend(ignored.note("columns ignored, as neither known nor declared resources"));
+        columns.notes.extend(columns.hints(header, &unknown)?);
         Ok(columns)
+    }
+
+    /// The note on the unknown headings that may stand for missing columns, or the refusal if one surely does.
+    fn hints(&self, header: &Row, unknown: &[(usize, String)]) -> Result<Option<String>, InputError> {
+        let missing = NAMES.iter().filter(|(_, column)| self.find(*column).is_none());
+        let best_for = |&(name, _): &(&'static str, Column)| {
+            unknown.iter().filter_map(|(index, heading)| Some((likeness(heading, name)?, *index, name))).min()
+        };
+        let mut hints: Vec<(Likeness, usize, &str)> = missing.filter_map(best_for).collect();
+        hints.sort_unstable();
+        let listed = |hints: &[(Likeness, usize, &str)]| {
+            let each = hints.iter().map(|&(_, index, name)| format!("{:?} to {name}", excerpt(header.cell(index))));
+            each.collect::<Vec<_>>().join(", ")
+        };
+        match hints.as_slice() {
+            [] => Ok(None),
+            [(likeness, index, name), others @ ..] if *likeness == Likeness::Variant || self.known.is_empty() => {
+                let mut remedy = format!("if it means {name}, name it so and use that unit; if not, remove it");
+                if !others.is_empty() {
+                    remedy += &format!(". Likewise rename {}", listed(others));
+                }
+                Err(header.invalid(*index, "a column's heading", remedy))
+            }
+            all => Ok(Some(format!("defaults stand in for missing columns: if it means that, rename {}", listed(all)))),
+        }
     }
 
     /// The index and name of a column, if the file has it.
     pub(super) fn find(&self, wanted: Column) -> Option<(usize, &str)> {
         self.iter().find(|&(column, ..)| column == wanted).map(|(_, index, name)| (index, name))
+    }
+
+    /// The indexes of those that hold numbers.
+    pub(super) fn of_numbers(&self) -> impl Iterator<Item = usize> {
+        use Column::{Job, MasterProfile, Profile, Queue, User};
+        let numbers =
+            self.iter().filter(|(column, ..)| !matches!(column, Job | Queue | User | Profile | MasterProfile));
+        numbers.map(|(_, index, _)| index)
     }
 
     pub(super) fn iter(&self) -> impl Iterator<Item = (Column, usize, &str)> {
@@ -130,11 +179,4 @@ impl Columns {
             |cell: &str, name: &str| cell.bytes().zip(name.bytes()).take(2).all(|(a, b)| a.eq_ignore_ascii_case(&b));
         self.iter().all(|(_, index, name)| starts_alike(row.cell(index), name) && plain(row.cell(index)) == plain(name))
     }
-}
-
-fn resembles(heading: &str, name: &str) -> bool {
-    let stem = plain(name.strip_suffix("_s").or(name.strip_suffix("_mb")).unwrap_or(name));
-    let is_shortened = heading.len() >= 3 && stem.starts_with(heading);
-    let allowed_slips = if name.len() > 4 { 2 } else { 1 };
-    heading.starts_with(&stem) || is_shortened || strsim::osa_distance(heading, &plain(name)) <= allowed_slips
 }

@@ -8,6 +8,8 @@ use indexmap::IndexMap;
 
 use super::budget::{Budget, REMEDY};
 use super::columns::{Column, Columns, find_header};
+use super::short_rows::ShortRows;
+use super::totals::Totals;
 use super::{TraceOptions, lookalikes, sort_by_row_order};
 use crate::formats::number::{self, AMOUNT, COUNT, INSTANT, INT, SPAN, excerpt};
 use crate::formats::table::{Row, Table};
@@ -45,6 +47,8 @@ struct Reader<'a> {
     /// By the offset of the job and the name of the stage.
     named_stages: BTreeMap<(usize, String), usize>,
     budget: Budget,
+    totals: Totals,
+    short_rows: ShortRows,
 }
 
 pub(super) fn read(source: &Source, options: &TraceOptions) -> Result<Workload, InputError> {
@@ -52,17 +56,20 @@ pub(super) fn read(source: &Source, options: &TraceOptions) -> Result<Workload, 
         let remedy = "start it with job,submit_s,queue,user,stage,count,memory_mb,vcores,duration_s or some of those";
         InputError::new(source.name(), "it has no header row", remedy)
     })?;
-    let mut reader: Option<Reader> = None;
-    Table::new(source, start, delimiter)?.for_each_row(|row| match &mut reader {
-        Some(reader) => reader.row(row),
-        None => {
-            let columns = Columns::read(row, options.config.settings())?;
-            let (drafts, named_stages, budget) = Default::default();
-            reader = Some(Reader { options, columns, drafts, named_stages, budget });
-            Ok(())
-        }
-    })?;
-    reader.map_or(Ok(Workload::default()), |reader| reader.finish(source))
+    let table = Table::new(source, start, delimiter)?;
+    let columns = match table.rows().next()? {
+        Some(header) => Columns::read(header, options.config.settings())?,
+        None => return Ok(Workload::default()),
+    };
+    let table = table.with_numbers_in(columns.of_numbers());
+    let (drafts, named_stages, budget, totals, short_rows) = Default::default();
+    let mut reader = Reader { options, columns, drafts, named_stages, budget, totals, short_rows };
+    let mut rows = table.rows();
+    let _header = rows.next()?;
+    while let Some(row) = rows.next()? {
+        reader.row(row)?;
+    }
+    reader.finish(source)
 }
 
 impl Reader<'_> {
@@ -74,6 +81,8 @@ impl Reader<'_> {
             let cause = format_args!("this row has {} cells, and the header has {}", row.width(), self.columns.width);
             return Err(row.error(cause, "put quotes round any cell that holds the separator"));
         }
+        self.totals.add(row)?;
+        self.short_rows.add(row, &self.columns);
         let cells = Cells { row, columns: &self.columns };
         let name = match self.columns.find(Column::Job) {
             Some((index, name)) if row.cell(index).is_empty() => {
@@ -111,6 +120,8 @@ impl Reader<'_> {
 
     fn finish(self, source: &Source) -> Result<Workload, InputError> {
         let mut workload = Workload::new(Vec::with_capacity(self.drafts.len()));
+        workload.notes.extend(self.short_rows.finish(source, &self.columns)?);
+        workload.notes.extend(self.totals.note());
         let usual_submit = self.columns.find(Column::Submit).is_none().then_some(0);
         for (name, mut draft) in self.drafts {
             let Some(submit) = draft.submit.or(usual_submit) else {
@@ -143,7 +154,7 @@ impl Reader<'_> {
         if !self.named_stages.is_empty() {
             workload.notes.push("stages that have names run in the order of their first rows".to_owned());
         }
-        workload.notes.extend(self.columns.ignored.note("columns ignored, as neither known nor declared resources"));
+        workload.notes.extend(self.columns.notes);
         Ok(workload)
     }
 }

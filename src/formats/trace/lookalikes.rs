@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::columns::plain;
+use super::headings::plain;
 use crate::config::{Config, names};
 use crate::formats::mentions::Mentions;
 use crate::workload::Job;

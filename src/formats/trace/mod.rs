@@ -4,19 +4,23 @@ mod apps;
 mod budget;
 mod columns;
 mod csv;
+mod headings;
 mod hosts;
 mod lookalikes;
 mod options;
 mod rumen;
+mod short_rows;
+mod sizes;
 mod sls;
 mod swim;
 mod synth;
+mod totals;
 
 pub use options::TraceOptions;
 
 use super::json::Document;
-use super::kind::{Kind, unrecognised};
-use super::{InputError, Source};
+use super::kind::Kind;
+use super::{InputError, Source, foreign};
 use crate::model::Millis;
 use crate::workload::{Job, Workload};
 
@@ -77,10 +81,12 @@ impl TraceFormat {
             }
             return Err(InputError::new(source.name(), "this JSON has no key of any trace format", FORMATS));
         }
+        // Some of these have columns such as User and Queue.
+        foreign::refuse(source)?;
         if columns::find_header(source).is_some() {
             return Ok(Self::Csv);
         }
-        swim::find_start(source).map(|_| Self::Swim).ok_or_else(|| unrecognised(source, "a trace", FORMATS))
+        swim::find_start(source).map(|_| Self::Swim).ok_or_else(|| foreign::unrecognised(source, "a trace", FORMATS))
     }
 }
 
@@ -130,6 +136,10 @@ pub fn read_trace(source: &Source, options: &TraceOptions) -> Result<Workload, I
         Some(_) => {}
     }
     workload.notes.extend(lookalikes::queues(&workload.jobs, options.config));
+    // The sizes of a real cluster's applications were not typed.
+    if format != TraceFormat::Apps {
+        workload.notes.extend(sizes::in_gigabytes(&workload.jobs, options.config.settings()));
+    }
     Ok(workload)
 }
 

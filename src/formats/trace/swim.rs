@@ -1,6 +1,7 @@
 //! SWIM: name, submission, gap, and the bytes of input, shuffle and output.
 
 use super::budget::{Budget, REMEDY};
+use super::totals::Totals;
 use super::{TraceOptions, row_order};
 use crate::config::names::ROOT;
 use crate::formats::number::INSTANT;
@@ -26,12 +27,15 @@ pub(super) fn read(source: &Source, options: &TraceOptions) -> Result<Workload, 
         find_start(source).ok_or_else(|| InputError::new(source.name(), "it has no row of a SWIM trace", COLUMNS))?;
     let mut lines = Vec::new();
     let mut budget = Budget::default();
-    Table::new(source, start, delimiter)?.for_each_row(|row| {
+    let mut totals = Totals::default();
+    let table = Table::new(source, start, delimiter)?.with_numbers_in(1..6);
+    let mut rows = table.rows();
+    while let Some(row) = rows.next()? {
+        totals.add(row)?;
         let line = line(row, delimiter)?;
         budget.add(1, 2, line.maps() + line.reduces()).map_err(|cause| row.error(cause, REMEDY))?;
         lines.push(line);
-        Ok(())
-    })?;
+    }
     lines.sort_by(|left, right| row_order(left.submit, &left.name).cmp(&row_order(right.submit, &right.name)));
 
     let seed = options.seed.unwrap_or(0);
@@ -50,6 +54,7 @@ pub(super) fn read(source: &Source, options: &TraceOptions) -> Result<Workload, 
         .map_err(|cause| InputError::new(source.name(), cause, "give the queues and users shorter names"))?;
     let mut workload = Workload::new(model.jobs(lines, &options.container, &options.master, seed));
     workload.notes = vec![model.describe(), describe_owners(&model, queues, seed)];
+    workload.notes.extend(totals.note());
     Ok(workload)
 }
 

@@ -69,7 +69,7 @@ fn what_is_ambiguous_is_refused_with_its_cause() {
         ("job,count,Count\na,1,2\n", "trace:1: there are two columns count"),
         ("job,submit_s\r\na,1\r\n\r\na,2\r\n", "trace:4: submit_s differs"),
         ("job,submit_s,count\na,0,5\nb,,5\n", "trace:3: the job \"b\" has no submit_s"),
-        ("job,submit_s,count\na,0,5\nTotal,0,5\n", "trace:3: this row looks like a total"),
+        ("job,submit_s,count\na,0,5\nb,1,2\nTotal,1,7\n", "trace:4: this row looks like a total"),
         ("job,duration_s\na,5\n,5\n", "trace:3: job is empty"),
         ("job,count,remark\na,1,\"open\nb,2,\n", "trace:2: a quote on this line is never closed"),
         ("a,0,5\njob,submit_s,count\nb,1,5\n", "trace:1: \"a,0,5\" looks like a row"),

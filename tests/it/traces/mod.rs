@@ -1,6 +1,7 @@
 //! The readers of workloads and node lists.
 
 mod apps;
+mod awkward;
 mod bad_input;
 #[cfg(feature = "cli")]
 mod command;
