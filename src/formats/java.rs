@@ -1,4 +1,7 @@
 //! Text as Java reads it, since that decides what Hadoop accepts.
+//!
+//! Hadoop 3.5.0 loads a weight of `0x1p1` and a limit in full-width digits (`fixtures/config/hadoop-verdicts.json`).
+//! Rust's parsers take neither.
 
 use std::str::FromStr;
 

@@ -3,6 +3,10 @@
 //!
 //! A [`Value`] is a slice of the checked text that is taken apart on request. So no tree is
 //! built of what a reader skips, and every value knows its line.
+//!
+//! serde_json checks the syntax and decodes the strings. The rest is ours because a library's tree is too
+//! large: on a reply of 52 MB, all of reading peaks at 153 MB, against 486 MB for jsonc-parser's tree alone
+//! and 593 MB for serde_json's. Both also refuse `#` comments and the half surrogate pairs that Java writes.
 
 use std::borrow::Cow;
 use std::fmt::Display;

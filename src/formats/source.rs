@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use encoding_rs::UTF_8;
+use encoding_rs::{Encoding, UTF_8};
 use flate2::bufread::GzDecoder;
 
 use super::{InputError, foreign};
@@ -12,6 +12,9 @@ use super::{InputError, foreign};
 /// The most that is read of one file, before and after unpacking.
 const MAX_BYTES: u64 = 256 << 20;
 const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
+
+/// The encoding of unpacked bytes, unless they start with a byte order mark.
+type EncodingOf = fn(&[u8]) -> &'static Encoding;
 
 /// The text of one input, and the name by which messages know it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -32,22 +35,28 @@ impl Source {
     /// # Errors
     /// If it cannot be read, is not text, or holds more than 256 MiB.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, InputError> {
-        let path = path.as_ref();
+        Self::read_in(path.as_ref(), |_| UTF_8)
+    }
+
+    pub(super) fn read_in(path: &Path, encoding_of: EncodingOf) -> Result<Self, InputError> {
         let (name, bytes) = if path == Path::new("-") {
             ("standard input".to_owned(), read_bounded(io::stdin().lock()))
         } else {
             (path.display().to_string(), File::open(path).and_then(read_bounded))
         };
         let bytes = bytes.map_err(|cause| InputError::new(&name, cause, "give the path of a readable file"))?;
-        Self::from_bytes(name, bytes)
+        Self::decode(name, bytes, encoding_of)
     }
 
     /// As [`Self::read`], for bytes that are already in memory.
     ///
     /// # Errors
     /// If they are not text, or unpack to more than 256 MiB.
-    pub fn from_bytes(name: impl Into<String>, mut bytes: Vec<u8>) -> Result<Self, InputError> {
-        let name = name.into();
+    pub fn from_bytes(name: impl Into<String>, bytes: Vec<u8>) -> Result<Self, InputError> {
+        Self::decode(name.into(), bytes, |_| UTF_8)
+    }
+
+    fn decode(name: String, mut bytes: Vec<u8>, encoding_of: EncodingOf) -> Result<Self, InputError> {
         if bytes.starts_with(&GZIP_MAGIC) {
             bytes = unpack(&bytes)
                 .map_err(|cause| InputError::new(&name, format_args!("bad gzip data: {cause}"), "pack it again"))?;
@@ -55,7 +64,7 @@ impl Source {
         if bytes.len() as u64 > MAX_BYTES {
             return Err(InputError::new(name, "it holds more than 256 MiB", "split it, or take a shorter period"));
         }
-        let (text, encoding, is_malformed) = UTF_8.decode(&bytes);
+        let (text, encoding, is_malformed) = encoding_of(&bytes).decode(&bytes);
         let Some(offset) = text.find('\0').or_else(|| is_malformed.then(|| text.find('\u{fffd}'))?) else {
             return Ok(Self::new(name, text));
         };

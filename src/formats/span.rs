@@ -43,14 +43,6 @@ impl Span {
         Self { indexed: Arc::clone(&self.indexed), range }
     }
 
-    /// The rest of a line, from a row and a column of characters that count from 1.
-    pub(crate) fn to_position(&self, row: usize, column: usize) -> Self {
-        let text = self.indexed.source.text();
-        let line_start: usize = text.split_inclusive('\n').take(row.saturating_sub(1)).map(str::len).sum();
-        let before = text[line_start..].chars().take(column.saturating_sub(1));
-        self.to(line_start + before.map(char::len_utf8).sum::<usize>()..text.len())
-    }
-
     pub(super) fn range(&self) -> Range<usize> {
         self.range.clone()
     }

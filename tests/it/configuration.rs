@@ -229,6 +229,40 @@ fn input_past_a_limit_is_refused_with_its_cause() {
 }
 
 #[test]
+fn what_is_not_well_formed_is_refused_on_its_line() {
+    let inner = [
+        "<queue name='a'type='parent'/>",
+        "<queue name='a<b'/>",
+        "<queue name='a&b'/>",
+        "<queue name='&#1;'/>",
+        "<queue “name”='a'/>",
+        "< queue/>",
+        "<1st/>",
+        "<queue/ >",
+        "\u{1b}",
+        "&#1;",
+        "]]>",
+        "<?xml version='1.0'?>",
+        "<!DOCTYPE a>",
+        "</queue>",
+    ];
+    let outer = ["<allocations/>\nx", "<allocations/>\n<a/>", "<allocations>\n<queue name='a'>\n"];
+    for text in
+        inner.map(|inner| format!("<allocations>\n{inner}\n</allocations>")).iter().map(|text| &**text).chain(outer)
+    {
+        let error = lenient(text).unwrap_err();
+        assert!(error.cause.contains("not well-formed") && error.line == Some(2), "{text}: {error}");
+    }
+    for declaration in
+        ["version='1.0' encodng='UTF-8'", "version='1.0' standalone='No'", "version='1.0' encoding=UTF-8"]
+    {
+        assert!(lenient(&format!("<?xml {declaration}?><allocations/>")).unwrap_err().cause.contains(declaration));
+    }
+    let marked = lenient("\u{feff}<?xml version='1.0'?><allocations><queue name='é&amp;'/></allocations>").unwrap();
+    assert!(marked.findings.is_empty() && marked.config.allocations().queues.contains_key("root.é&"));
+}
+
+#[test]
 fn a_flood_of_warnings_hides_no_error() {
     let flood = "<x/>".repeat(5_000);
     assert_eq!(lenient(&in_queue(&flood)).unwrap().findings.last().unwrap().code(), "too_many_findings");

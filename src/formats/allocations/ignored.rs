@@ -83,10 +83,11 @@ impl Reader<'_> {
             let finding = Finding::new(Code::StrayText, message, "remove it, or make it a <!-- comment -->");
             self.findings.add(finding.at(element.find(first_line)));
         }
-        for (name, _) in element.attributes.iter().filter(|(name, _)| !known.contains(name) && !name.contains(':')) {
+        let names = element.attributes.iter().map(|(name, _)| name.as_str());
+        for name in names.filter(|name| !known.contains(name) && !name.contains(':')) {
             let fix = match nearest(name, known.iter().copied()) {
                 Some(likely) => format!("write {likely}"),
-                None if QUEUE_SETTINGS.contains(name) => format!("write it as an element, <{name}>"),
+                None if QUEUE_SETTINGS.contains(&name) => format!("write it as an element, <{name}>"),
                 None => "remove it".to_owned(),
             };
             let message = format!("Hadoop ignores the attribute {} of <{}>", quoted(name), element.name);
