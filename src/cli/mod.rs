@@ -6,6 +6,8 @@ mod completions;
 mod drive;
 mod explain;
 mod inputs;
+#[cfg(unix)]
+mod interrupt;
 mod outcome;
 mod progress;
 mod replay;
@@ -55,6 +57,8 @@ pub fn main() -> ExitCode {
 }
 
 fn run(command: Command) -> Result<Answer, Failure> {
+    #[cfg(unix)]
+    interrupt::wait_for_output()?;
     match command {
         Command::Simulate(arguments) => simulate::run(&arguments),
         Command::Explain(arguments) => explain::run(&arguments),

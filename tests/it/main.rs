@@ -14,6 +14,8 @@ mod experiments;
 #[cfg(feature = "formats")]
 mod explain;
 mod layers;
+#[cfg(all(unix, feature = "cli"))]
+mod output;
 mod recordings;
 #[cfg(feature = "cli")]
 mod release;
