@@ -37,6 +37,8 @@ pub struct Job {
     pub master: Option<Resources>,
     /// A stage is asked for when every task of the one before has finished.
     pub stages: Vec<Stage>,
+    /// What its user called it, where `name` is an application's id.
+    pub(crate) label: Option<Box<str>>,
 }
 
 impl Job {
@@ -49,6 +51,7 @@ impl Job {
             user: "default".to_owned(),
             master: Some(Resources::new(1_024, 1)),
             stages: Vec::new(),
+            label: None,
         }
     }
 

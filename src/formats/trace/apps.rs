@@ -50,6 +50,7 @@ pub(super) fn read(source: &Source, options: &TraceOptions) -> Result<Workload, 
         }
         let mut job = Job::new(&app.id, app.started).queue(queue).user(&app.user).stage(estimate.tasks);
         job.master = estimate.master;
+        job.label = (!app.name.is_empty()).then(|| app.name.as_str().into());
         budget.add_job(&job, 1).map_err(|cause| refuse(&cause, REMEDY))?;
         workload.jobs.push(job);
     }
