@@ -6,7 +6,8 @@ use std::io::{self, Write};
 use askama::Template;
 
 use super::figure::{FIGURES, Kind};
-use super::{Candidate, Comparison, Verdict, table};
+use super::ranking::{self, Group};
+use super::{Candidate, Change, Comparison, Verdict, table};
 use crate::config::names;
 use crate::report::html::chart::{Bars, Unit, bar_chart};
 use crate::report::html::page;
@@ -15,6 +16,7 @@ use crate::report::text::printable;
 #[derive(Template)]
 #[template(path = "compare.html")]
 struct Body {
+    verdict: String,
     baseline: String,
     method: String,
     gate: Vec<String>,
@@ -25,6 +27,7 @@ struct Body {
 
 struct Section {
     file: String,
+    verdict: String,
     cards: Vec<Card>,
     rows: Vec<Vec<String>>,
 }
@@ -33,33 +36,48 @@ struct Section {
 struct Card {
     queue: String,
     fate: &'static str,
+    colour: &'static str,
     lines: Vec<(&'static str, String)>,
 }
 
 pub(crate) fn write(out: &mut dyn Write, comparison: &Comparison) -> io::Result<()> {
     let charts = (0..FIGURES.len()).filter_map(|column| chart(comparison, column));
     let body = Body {
+        verdict: printable(&ranking::verdict_on_all(&comparison.candidates)),
         baseline: printable(&comparison.baseline),
         method: comparison.method(),
         gate: comparison.gate_lines(),
-        sections: comparison.candidates.iter().map(section).collect(),
+        sections: ranking::worst_first(&comparison.candidates).into_iter().map(section).collect(),
         charts: charts.collect::<io::Result<_>>()?,
         notes: comparison.notes.iter().map(|note| printable(note)).collect(),
     };
-    page::write(out, "Who gains and who loses", &body, "")
+    let files: Vec<&str> = body.sections.iter().map(|section| &*section.file).collect();
+    page::write(out, &format!("{} against {}", files.join(", "), body.baseline), &body, "")
 }
 
 fn section(candidate: &Candidate) -> Section {
-    let cards = candidate.queues.iter().filter_map(|queue| {
-        let lines = queue.changes.iter().filter_map(|change| match change.verdict {
-            Verdict::Gain => Some(("good", change.sentence())),
-            Verdict::Loss => Some(("bad", change.sentence())),
-            _ => None,
-        });
-        let card = Card { queue: printable(&queue.name), fate: table::fate(queue.verdict), lines: lines.collect() };
-        (!card.lines.is_empty()).then_some(card)
+    let cards = ranking::queues(candidate).into_iter().map(|(group, queue)| {
+        let line = |change: &Change| match change.verdict {
+            Verdict::Loss => ("bad", change.sentence()),
+            Verdict::Gain => ("good", change.sentence()),
+            _ => ("", change.sentence()),
+        };
+        let lines =
+            group.verdicts().into_iter().flat_map(|verdict| ranking::figures(queue, verdict)).map(line).collect();
+        let colour = match group {
+            Group::Loses => "c4",
+            Group::LosesInPart => "c1",
+            Group::Differs => "c7",
+            Group::Gains => "c2",
+        };
+        Card { queue: printable(&queue.name), fate: table::fate(queue), colour, lines }
     });
-    Section { file: printable(&candidate.file), cards: cards.collect(), rows: table::rows(candidate) }
+    Section {
+        file: printable(&candidate.file),
+        verdict: printable(&ranking::verdict(candidate)),
+        cards: cards.collect(),
+        rows: table::rows(candidate),
+    }
 }
 
 /// One figure by queue and file, if any table has a column for it.

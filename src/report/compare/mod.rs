@@ -3,6 +3,7 @@
 pub(crate) mod figure;
 pub(crate) mod html;
 pub(crate) mod json;
+mod ranking;
 pub(crate) mod table;
 
 use figure::{Figure, Kind};
@@ -118,6 +119,12 @@ impl Candidate {
     }
 }
 
+impl QueueChange {
+    fn has(&self, verdict: Verdict) -> bool {
+        self.changes.iter().any(|change| change.verdict == verdict)
+    }
+}
+
 impl Change {
     /// The difference as a part of the baseline, unless that is zero.
     pub(crate) fn ratio(&self) -> Option<f64> {
@@ -168,6 +175,23 @@ impl Change {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_queue_that_only_loses_more_work_is_not_called_noise() {
+        let change = |(figure, verdict)| Change {
+            figure,
+            before: None,
+            after: None,
+            difference: Some(1.0),
+            noise: None,
+            verdict,
+        };
+        let changes = [(&figure::FIGURES[0], Verdict::Noise), (&figure::FIGURES[7], Verdict::Loss)].map(change).into();
+        let queues = vec![QueueChange { name: "root.a".to_owned(), verdict: Verdict::Noise, changes }];
+        let candidate = Candidate { file: "new.xml".to_owned(), queues };
+        assert_eq!(table::fate(&candidate.queues[0]), "more preempted");
+        assert_eq!(ranking::verdict(&candidate), "Under new.xml, 1 queue loses in part and none gains.");
+    }
 
     #[test]
     fn a_change_that_rounds_to_nothing_has_no_sign() {

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use comfy_table::{CellAlignment, Table, presets};
 
 use super::figure::FIGURES;
-use super::{Candidate, Change, Comparison, Verdict};
+use super::{Candidate, Change, Comparison, QueueChange, Verdict};
 use crate::report::text::printable;
 
 pub(crate) fn write(out: &mut dyn Write, comparison: &Comparison) -> io::Result<()> {
@@ -42,7 +42,7 @@ pub(super) fn rows(candidate: &Candidate) -> Vec<Vec<String>> {
         let is_same = queue.changes.iter().all(|change| change.verdict == Verdict::Same);
         add(printable(&queue.name), if is_same { "same" } else { "before" }, |change| change.side_text(change.before));
         if !is_same {
-            add(format!("  {}", fate(queue.verdict)), "after", |change| change.side_text(change.after));
+            add(format!("  {}", fate(queue)), "after", |change| change.side_text(change.after));
             add(String::new(), "change", Change::difference_text);
             add(String::new(), "noise", Change::noise_text);
             add(String::new(), "verdict", |change| match change.verdict {
@@ -54,13 +54,18 @@ pub(super) fn rows(candidate: &Candidate) -> Vec<Vec<String>> {
     rows
 }
 
-pub(super) fn fate(verdict: Verdict) -> &'static str {
-    match verdict {
-        Verdict::Gain => "gains",
-        Verdict::Loss => "loses",
-        Verdict::Mixed => "gains and loses",
-        Verdict::Noise => "within noise",
-        Verdict::Same => "same times",
-        Verdict::Differs => "other jobs",
+/// The verdict is on times and on jobs that fail. The words also own to any figure that goes against it.
+pub(super) fn fate(queue: &QueueChange) -> &'static str {
+    match (queue.verdict, queue.has(Verdict::Gain), queue.has(Verdict::Loss)) {
+        (Verdict::Gain, _, true) => "gains overall",
+        (Verdict::Gain, ..) => "gains",
+        (Verdict::Loss, true, _) => "loses overall",
+        (Verdict::Loss, ..) => "loses",
+        (Verdict::Mixed, ..) => "gains and loses",
+        (Verdict::Differs, ..) => "other jobs",
+        (_, _, true) => "more preempted",
+        (_, true, _) => "less preempted",
+        (Verdict::Noise, ..) => "within noise",
+        (Verdict::Same, ..) => "same times",
     }
 }
