@@ -57,7 +57,7 @@ impl ExplainArgs {
             None if workload.trace.is_none() && !workload.demo => {
                 Err("there is nothing to explain; give --trace FILE, --demo, or --apps FILE with --nodes FILE".into())
             }
-            None => simulated::moment(&self.simulation, self.at, self.app.as_deref()),
+            None => simulated::moment(&self.simulation, self.at, self.app.as_deref(), self.out.is_some()),
         }
     }
 }

@@ -44,8 +44,7 @@ pub(super) fn run(arguments: &SimulateArgs) -> Result<Answer, Failure> {
         output.stage("jobs.csv", |out| run_csv::write_jobs(out, &results))?;
         output.stage("queues.csv", |out| run_csv::write_queues(out, &results))?;
         output.stage("summary.json", |out| json_out::write(out, &summary))?;
-        let settings = simulation.scheduler().config().settings();
-        output.stage("report.html", |out| html::run::write(out, &results, settings, &notes))?;
+        output.stage("report.html", |out| html::run::write(out, &simulation, &results, &notes))?;
         output.commit()?;
     }
     print(|out| if arguments.json { json_out::write(out, &summary) } else { run_table::write(out, &results) })?;

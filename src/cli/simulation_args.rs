@@ -24,11 +24,7 @@ pub(super) struct SimulationArgs {
 
 impl SimulationArgs {
     /// Reads every input and prints the warnings. The simulation is at time 0.
-    pub(super) fn start(&self) -> Result<Simulation, Failure> {
-        self.start_with_details(false)
-    }
-
-    /// The same, and says whether to gather what a report needs.
+    /// `details` says whether to gather what a report needs.
     pub(super) fn start_with_details(&self, details: bool) -> Result<Simulation, Failure> {
         let inputs = self.workload.open()?;
         let setup = load_setup(&self.config, &inputs)?;

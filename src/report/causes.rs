@@ -19,7 +19,11 @@ pub(crate) fn is_routine(wait: &Wait) -> bool {
 
 /// A noun for the cause, such as `maxAMShare`.
 pub(crate) fn short_name(wait: &Wait) -> &'static str {
-    match wait.cause {
+    noun(wait.cause)
+}
+
+pub(crate) fn noun(cause: Option<Cause>) -> &'static str {
+    match cause {
         None => "the master's start",
         Some(Cause::QueueMaxApps) => "maxRunningApps",
         Some(Cause::UserMaxApps) => "the user's maxRunningApps",
@@ -28,6 +32,7 @@ pub(crate) fn short_name(wait: &Wait) -> &'static str {
         Some(Cause::NodeTooSmall) => "nodes that are too small",
         Some(Cause::QueueMaxResources) => "maxResources",
         Some(Cause::AmShare) => "maxAMShare",
+        Some(Cause::MastersFill) => "masters that fill the room",
         Some(Cause::ClusterFull) => "a full cluster",
         Some(Cause::NodesFull) => "nearly full nodes",
         Some(Cause::NodesReserved) => "reserved nodes",

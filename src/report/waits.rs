@@ -12,21 +12,26 @@ use crate::explain::{Cause, Explanation, Reason};
 use crate::formats::json_out;
 
 /// How many applications of one cause the text names. The JSON names all.
-const MOST_NAMED: usize = 8;
+pub(super) const MOST_NAMED: usize = 8;
 
 /// The applications with one main cause, set by one queue or user.
-struct Group<'a> {
+pub(super) struct Group<'a> {
     /// That of the first application.
-    reason: &'a Reason,
-    apps: Vec<&'a str>,
+    pub(super) reason: &'a Reason,
+    pub(super) apps: Vec<&'a str>,
+    /// Where each stands among the explanations.
+    pub(super) places: Vec<usize>,
 }
 
 /// Largest first.
-fn by_cause(waiting: &[Explanation]) -> Vec<Group<'_>> {
+pub(super) fn by_cause<'a>(waiting: impl IntoIterator<Item = &'a Explanation>) -> Vec<Group<'a>> {
     let mut groups: BTreeMap<(Cause, Option<&str>), Group<'_>> = BTreeMap::new();
-    for (app, reason) in waiting.iter().filter_map(|app| Some((app, app.main_reason()?))) {
+    for (place, app) in waiting.into_iter().enumerate() {
+        let Some(reason) = app.main_reason() else { continue };
         let key = (reason.cause(), reason.queue().or(reason.user()));
-        groups.entry(key).or_insert(Group { reason, apps: Vec::new() }).apps.push(&app.name);
+        let group = groups.entry(key).or_insert(Group { reason, apps: Vec::new(), places: Vec::new() });
+        group.apps.push(&app.name);
+        group.places.push(place);
     }
     let mut groups: Vec<Group<'_>> = groups.into_values().collect();
     groups.sort_by_key(|group| Reverse(group.apps.len()));
@@ -39,7 +44,7 @@ pub(crate) fn write(out: &mut dyn Write, waiting: &[Explanation]) -> io::Result<
         1 => writeln!(out, "1 application waits. --app gives all its reasons.")?,
         many => writeln!(out, "{} applications wait. --app gives all the reasons of one.", count(many))?,
     }
-    for Group { reason, apps } in by_cause(waiting) {
+    for Group { reason, apps, .. } in by_cause(waiting) {
         let setter = reason.queue().or(reason.user()).map(|name| format!(" ({name})")).unwrap_or_default();
         let mut names = apps[..apps.len().min(MOST_NAMED)].join(", ");
         if apps.len() > MOST_NAMED {
@@ -56,7 +61,7 @@ pub(crate) fn write(out: &mut dyn Write, waiting: &[Explanation]) -> io::Result<
 
 /// `causes`, and the `requests` of all the applications, each with its `app`.
 pub(crate) fn json(waiting: &[Explanation]) -> serde_json::Result<Value> {
-    let cause = |Group { reason, apps }| json!({"code": reason.code(), "queue": reason.queue(), "user": reason.user(), "count": apps.len(), "apps": apps});
+    let cause = |Group { reason, apps, .. }| json!({"code": reason.code(), "queue": reason.queue(), "user": reason.user(), "count": apps.len(), "apps": apps});
     let requests = waiting.iter().flat_map(|app| {
         app.requests.iter().map(|request| {
             let mut request = json_out::to_value(request)?;

@@ -52,16 +52,16 @@ pub(super) fn moment(apps: &Path, flags: &SimulationArgs, wanted: Option<&str>) 
 }
 
 fn known(app: &App, handle: Option<AppId>) -> Known {
-    let remarks = [("Its name", &app.name), ("Hadoop's own diagnostics", &app.diagnostics)];
-    let remarks = remarks.iter().filter(|(_, text)| !text.trim().is_empty());
+    let diagnostics = Some(app.diagnostics.trim()).filter(|text| !text.is_empty());
     Known {
         name: app.id.clone(),
+        label: app.name.clone(),
         queue: app.queue.clone(),
         user: app.user.clone(),
         state: app.state.clone(),
         app: handle,
-        remarks: remarks.map(|(title, text)| format!("{title}: {}", text.trim())).collect(),
-        running: app.running_containers.unwrap_or(0).try_into().unwrap_or(0),
+        remarks: diagnostics.map(|text| format!("Hadoop's own diagnostics: {text}")).into_iter().collect(),
+        container_count: app.running_containers.unwrap_or(0).try_into().unwrap_or(0),
         master_host: app.master_host.clone(),
         ..Known::default()
     }

@@ -15,8 +15,14 @@ use crate::sim::{JobResult, JobState, Results, Simulation};
 const SAMPLES: Millis = 2_000;
 const LEAST_INTERVAL: Millis = 100;
 
-pub(super) fn moment(flags: &SimulationArgs, at: Option<Millis>, wanted: Option<&str>) -> Result<Moment, Failure> {
-    let mut simulation = flags.start()?;
+/// A page also lists the containers that have ended.
+pub(super) fn moment(
+    flags: &SimulationArgs,
+    at: Option<Millis>,
+    wanted: Option<&str>,
+    has_page: bool,
+) -> Result<Moment, Failure> {
+    let mut simulation = flags.start_with_details(has_page)?;
     let (mut job, mut why, mut run_notes) = (None, "", None);
     let time = match at {
         Some(time) => time,
@@ -40,13 +46,18 @@ pub(super) fn moment(flags: &SimulationArgs, at: Option<Millis>, wanted: Option<
     simulation.run_until(time)?;
     let so_far = simulation.results();
     let run_notes = run_notes.unwrap_or_else(|| flags.run.notes(&so_far));
-    let jobs = so_far.jobs;
+    let Results { jobs, details, .. } = so_far;
     let job = job.map(Ok).or_else(|| wanted.map(|wanted| find_job(&jobs, wanted))).transpose()?;
     let exact = if time.is_multiple_of(1_000) { format!("{}s", time / 1_000) } else { format!("{time}ms") };
     let hint = if at.is_none() { format!(" (--at {exact})") } else { String::new() };
+    let entry = |job: usize, app| Known {
+        label: simulation.workload().jobs[job].label.as_deref().unwrap_or_default().to_owned(),
+        history: details.as_ref().map(|details| details.jobs[job].containers.clone()).unwrap_or_default(),
+        ..known(&jobs[job], app)
+    };
     let listed = match job {
-        Some(job) => vec![known(&jobs[job], app_of(&simulation, job))],
-        None => simulation.live_jobs().map(|(job, app)| known(&jobs[job], Some(app))).collect(),
+        Some(job) => vec![entry(job, app_of(&simulation, job))],
+        None => simulation.live_jobs().map(|(job, app)| entry(job, Some(app))).collect(),
     };
     Ok(Moment {
         listed,
@@ -79,7 +90,17 @@ fn known(job: &JobResult, app: Option<AppId>) -> Known {
     let Subject { name, state, app, .. } = subject(job, app);
     let remarks = app.as_ref().err().map(|absence| format!("It does not wait: {absence}.")).into_iter().collect();
     let (queue, user, waits) = (job.queue.clone(), job.user.clone(), job.waits.clone());
-    Known { name, queue, user, state, app: app.ok(), remarks, waits, ..Known::default() }
+    Known {
+        name,
+        queue,
+        user,
+        state,
+        app: app.ok(),
+        remarks,
+        waits,
+        container_count: job.used.containers,
+        ..Known::default()
+    }
 }
 
 fn subject(job: &JobResult, app: Option<AppId>) -> Subject {

@@ -33,7 +33,12 @@ pub(super) struct Finding {
     pub(super) points: Vec<Point>,
 }
 
+/// A figure, what it measures and its main cause lead. The sentence and the example are folded away.
 pub(super) struct Point {
+    pub(super) figure: String,
+    pub(super) measure: &'static str,
+    pub(super) cause: Option<String>,
+    time: Millis,
     pub(super) sentence: String,
     pub(super) remedy: Option<String>,
     pub(super) example: Option<Example>,
@@ -44,6 +49,13 @@ pub(super) struct Example {
     pub(super) job: usize,
     pub(super) name: String,
     pub(super) text: String,
+}
+
+impl Finding {
+    /// That of the costliest point that has one.
+    pub(super) fn remedy(&self) -> Option<&str> {
+        self.points.iter().filter(|point| point.remedy.is_some()).max_by_key(|point| point.time)?.remedy.as_deref()
+    }
 }
 
 impl Answer {
@@ -90,12 +102,12 @@ impl Case<'_> {
                     count(jobs)
                 ),
             };
-            points.push(self.point(opening, Phase::Waiting, before));
+            points.push(self.point(spread.mean, opening, Phase::Waiting, before));
         }
         let pending = mean(Phase::Pending.total(&queue.waits), queue);
         if pending >= NOTABLE_TIME {
             let opening = format!("Once started, a job was short of containers for {} on average", duration(pending));
-            points.push(self.point(opening, Phase::Pending, after.filter(|_| after != before)));
+            points.push(self.point(pending, opening, Phase::Pending, after.filter(|_| after != before)));
         }
         let leading = before.or(after).or(Phase::Waiting.main(&queue.waits));
         Finding { queue: shown(&queue.name), colour: colour(leading.and_then(|wait| wait.cause)), points }
@@ -109,14 +121,13 @@ impl Case<'_> {
         })
     }
 
-    fn point(&self, opening: String, phase: Phase, to_remedy: Option<&Wait>) -> Point {
+    fn point(&self, time: Millis, opening: String, phase: Phase, to_remedy: Option<&Wait>) -> Point {
         let waits = &self.queue.waits;
         let mut notable: Vec<&Wait> = waits.iter().filter(|wait| part(wait, waits, phase) >= NOTABLE_PART).collect();
         notable.sort_by_key(|wait| Reverse(wait.time(phase)));
-        let causes: Vec<String> = notable
-            .iter()
-            .map(|wait| format!("{} ({:.0}%)", name_within(wait, self.queue), 100.0 * part(wait, waits, phase)))
-            .collect();
+        let share =
+            |wait: &Wait| format!("{} ({:.0}%)", name_within(wait, self.queue), 100.0 * part(wait, waits, phase));
+        let causes: Vec<String> = notable.iter().copied().map(share).collect();
         let sentence = match causes.split_last() {
             None => format!("{opening}."),
             Some(_) if to_remedy.is_none() && notable.iter().all(|wait| is_routine(wait)) => {
@@ -125,7 +136,15 @@ impl Case<'_> {
             Some((only, [])) => format!("{opening}, because of {only}."),
             Some((last, others)) => format!("{opening}, because of {} and {last}.", others.join(", ")),
         };
+        let cause = match phase.main(waits) {
+            Some(main) if to_remedy.is_some() || !is_routine(main) => share(main),
+            _ => "no limit".to_owned(),
+        };
         Point {
+            figure: duration(time),
+            measure: if phase == Phase::Waiting { "mean wait to start" } else { "then short of containers" },
+            cause: Some(shown(&cause)),
+            time,
             sentence: shown(&sentence),
             remedy: to_remedy.and_then(|wait| self.remedy(wait)).map(|remedy| shown(&remedy)),
             example: to_remedy.and_then(|wait| self.example(wait, phase)),
@@ -143,7 +162,15 @@ impl Case<'_> {
         // Where masters fill the room, lifting any other limit frees none.
         let reason = reasons.iter().find(|reason| reason.cause() == Cause::MastersFill).or(reasons.first());
         let why = reason.map(Reason::to_string).or(row.reason.clone()).unwrap_or_default();
+        let cause = reason.map(|reason| match reason.queue() {
+            Some(queue) => format!("{} of {queue}", causes::noun(Some(reason.cause()))),
+            None => causes::noun(Some(reason.cause())).to_owned(),
+        });
         let point = Point {
+            figure: format!("{} of {}", count(self.queue.stuck), count(self.queue.submitted)),
+            measure: "will never finish",
+            cause: cause.map(|cause| shown(&cause)),
+            time: Millis::MAX,
             sentence: format!(
                 "{} of its {} will never finish.",
                 count(self.queue.stuck),

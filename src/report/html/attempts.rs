@@ -16,7 +16,12 @@ use crate::report::text::printable;
 use crate::report::units::{count, counted};
 use crate::sim::{Phase, Wait};
 
-pub(super) const SCRIPT: &str = include_str!("templates/attempts.js");
+pub(super) const SCRIPT: &str = concat!(
+    include_str!("templates/cells.js"),
+    include_str!("templates/table.js"),
+    include_str!("templates/attempt.js"),
+    include_str!("templates/route.js"),
+);
 const LONGEST_TEXT: usize = 600;
 const MOST_REQUESTS: usize = 20;
 /// With the charts, a report then stays under 10 MB.
@@ -28,13 +33,14 @@ pub(super) fn shown(text: &str) -> String {
     printable(kept) + if kept.len() < text.len() { "…" } else { "" }
 }
 
-/// A title, and how the script shows its cells: `text`, `prose` (text that wraps), `choice` (text
-/// with a filter), `time` or `count`.
+/// A title, and how the script shows its cells: `text`, `choice` (text with a filter), `time` or `count`.
 pub(super) type Column = (&'static str, &'static str);
 
 pub(super) enum Cell<'a> {
     Text(&'a str),
     Number(Option<u64>),
+    /// A figure that had not stopped growing.
+    AtLeast(u64),
 }
 
 /// All that is shown of one application.
@@ -44,6 +50,11 @@ pub(super) struct Attempt<'a> {
     pub(super) number: usize,
     /// Its row of the table, with its name first.
     pub(super) cells: Vec<Cell<'a>>,
+    /// What its user called it, where the name is an id.
+    pub(super) label: &'a str,
+    /// Further words by which the filter finds it.
+    pub(super) keywords: Vec<&'a str>,
+    pub(super) is_stuck: bool,
     pub(super) remarks: Vec<&'a str>,
     pub(super) waits: &'a [Wait],
     /// Each with the words for its moment and, in a simulation, its time.
@@ -90,8 +101,20 @@ impl Attempts {
         let containers: Value = attempt.containers.iter().map(|cells| self.cells(cells)).collect();
         let remarks: Value = attempt.remarks.iter().map(|remark| self.text(remark)).collect();
         let (cells, unexplained) = (self.cells(&attempt.cells), self.text(attempt.unexplained));
-        let Attempt { number, container_count, .. } = attempt;
-        let encoded = json!([number, cells, remarks, waits, explanations, unexplained, containers, container_count]);
+        let keywords: Value = attempt.keywords.iter().map(|word| self.text(word)).collect();
+        let encoded = json!([
+            attempt.number,
+            cells,
+            remarks,
+            waits,
+            explanations,
+            unexplained,
+            containers,
+            attempt.container_count,
+            self.text(attempt.label),
+            keywords,
+            u8::from(attempt.is_stuck),
+        ]);
         let encoded = encoded.to_string();
         self.bytes += encoded.len() + 1;
         self.encoded.push(encoded);
@@ -123,6 +146,7 @@ impl Attempts {
         let encode = |cell: &Cell| match cell {
             Cell::Text(text) => json!(self.text(text)),
             Cell::Number(number) => json!(number),
+            Cell::AtLeast(number) => json!({"atLeast": number}),
         };
         cells.iter().map(encode).collect()
     }

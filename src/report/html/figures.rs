@@ -1,13 +1,17 @@
 //! The charts of a simulation.
 
+use std::cmp::Reverse;
 use std::io;
+use std::ops::Range;
 
 use super::attempts::shown;
-use super::chart::{Bars, Line, Look, Unit, bar_chart, line_chart};
+use super::chart::{Bars, Unit, bar_chart};
+use super::time_chart::{Line, Look, TimeChart};
 use crate::explain::Cause;
 use crate::model::{Millis, Resources};
 use crate::report::causes::{is_routine_cause, mean};
-use crate::sim::{Phase, QueueResult, QueueSample, Results, Series};
+use crate::report::units::{count, duration};
+use crate::sim::{ClusterSample, Phase, QueueResult, QueueSample, Results, Series};
 
 /// The causes that share each colour.
 const FAMILIES: [&str; 8] = [
@@ -21,8 +25,11 @@ const FAMILIES: [&str; 8] = [
     "heartbeats, ticks and the master's start",
 ];
 const MOST_POINTS: u64 = 150;
-/// Demand is drawn up to this many times the cluster, or it would flatten the other lines.
-const MOST_DEMAND: f64 = 1.5;
+/// The cluster is full when this part of a resource is in use. Containers seldom fill a node to the brim.
+const FULL: f64 = 0.9;
+/// A queue is starved below this part of what it is due: Hadoop's default `fairSharePreemptionThreshold`.
+const STARVED: f64 = 0.5;
+const MOST_SPELLS_NAMED: usize = 6;
 
 pub(super) fn colour(cause: Option<Cause>) -> usize {
     match cause {
@@ -54,18 +61,22 @@ pub(super) fn window(results: &Results) -> Millis {
     step * (results.simulated / step).div_ceil(MOST_POINTS).max(1)
 }
 
-/// For each window, its start and what `reduce` makes of its samples.
-fn windows<T: PartialEq>(
+/// What `reduce` makes of the samples of each window.
+fn windows<T: PartialEq, R>(
     series: &Series<T>,
     results: &Results,
     pick: impl Fn(&T) -> i64,
-    reduce: fn(&[f64]) -> f64,
-) -> Vec<(f64, f64)> {
-    let (step, window) = (results.timeline.step, window(results));
+    reduce: fn(&[f64]) -> R,
+) -> Vec<R> {
+    let step = results.timeline.step;
     let sample = |place| series.at(place * step).map_or(0, &pick) as f64;
     let samples: Vec<f64> = (0..=results.simulated / step).map(sample).collect();
-    let starts = (0..).map(|place: u64| (place * window) as f64);
-    starts.zip(samples.chunks((window / step) as usize).map(reduce)).collect()
+    samples.chunks((window(results) / step) as usize).map(reduce).collect()
+}
+
+/// The windows in which something holds of most samples.
+fn marks<T: PartialEq>(series: &Series<T>, results: &Results, holds: impl Fn(&T) -> bool) -> Vec<bool> {
+    windows(series, results, |sample| holds(sample).into(), |samples| average(samples) > 0.5)
 }
 
 fn average(samples: &[f64]) -> f64 {
@@ -76,20 +87,39 @@ fn highest(samples: &[f64]) -> f64 {
     samples.iter().copied().fold(0.0, f64::max)
 }
 
-/// Memory, then vcores.
-pub(super) fn cluster(results: &Results) -> io::Result<Vec<String>> {
+/// Memory, then vcores, each with a sentence on when it was full.
+pub(super) fn cluster(results: &Results) -> io::Result<Vec<(String, String)>> {
     let series = &results.timeline.cluster;
     let chart = |(title, kind, unit)| {
         let used = |reduce| windows(series, results, |sample| sample.usage.get(kind), reduce);
-        let lines = [
-            Line::new("in use", Look::Area, used(average)),
-            Line::new("capacity", Look::Solid, windows(series, results, |sample| sample.capacity.get(kind), highest)),
-            Line::new("peaks", Look::Dashed, used(highest)),
+        let lines = &[
+            Line("in use", Look::Area, used(average)),
+            Line("capacity", Look::Solid, windows(series, results, |sample| sample.capacity.get(kind), highest)),
+            Line("peaks", Look::Dashed, used(highest)),
         ];
-        line_chart(title, (Unit::Millis, unit), &lines.map(|line| line.stepped(results.simulated as f64)))
+        let is_full = |ClusterSample { usage, capacity }: &ClusterSample| {
+            usage.get(kind) > 0 && usage.get(kind) as f64 >= FULL * capacity.get(kind) as f64
+        };
+        let (marks, window) = (("full", &*marks(series, results, is_full)), window(results));
+        let chart = TimeChart { title, unit, window, end: results.simulated, lines, ceiling: f64::INFINITY, marks };
+        Ok((chart.render()?, when_full(chart.spells())))
     };
     let kinds = [("Memory", Resources::MEMORY, Unit::Megabytes), ("Vcores", Resources::VCORES, Unit::Count)];
     kinds.into_iter().map(chart).collect()
+}
+
+fn when_full(mut spells: Vec<Range<Millis>>) -> String {
+    if spells.is_empty() {
+        return "No full spell.".to_owned();
+    }
+    let total = duration(spells.iter().map(|spell| spell.end - spell.start).sum());
+    let others = spells.len().saturating_sub(MOST_SPELLS_NAMED);
+    spells.sort_by_key(|spell| Reverse(spell.end - spell.start));
+    spells.truncate(MOST_SPELLS_NAMED);
+    spells.sort_by_key(|spell| spell.start);
+    let named = spells.iter().map(|spell| format!("{} to {}", duration(spell.start), duration(spell.end)));
+    let parts: Vec<String> = named.chain((others > 0).then(|| format!("and {} more", count(others)))).collect();
+    format!("Full for {total} in all: {}.", parts.join(", "))
 }
 
 /// A queue's usage, share and demand: in vcores if it was given a share of them and used more of them.
@@ -103,17 +133,19 @@ pub(super) fn queue(queue: &QueueResult, results: &Results) -> io::Result<String
         false => (Resources::MEMORY, Unit::Megabytes, "memory"),
     };
     let capacities = results.timeline.cluster.changes().iter().map(|(_, sample)| sample.capacity.get(kind));
-    let ceiling = MOST_DEMAND * capacities.max().unwrap_or(0) as f64;
+    // More demand than the cluster has would flatten the other lines.
+    let ceiling = capacities.max().unwrap_or(0) as f64;
     let means =
         |pick: fn(&QueueSample) -> &Resources| windows(series, results, |sample| pick(sample).get(kind), average);
-    let demand = means(|sample| &sample.demand);
-    let is_cut = demand.iter().any(|&(_, amount)| amount > ceiling);
-    let title = if is_cut { format!("demand, cut at {}", unit.label(ceiling)) } else { "demand".to_owned() };
-    let lines = [
-        Line::new("usage", Look::Area, means(|sample| &sample.usage)),
-        Line::new(title, Look::Solid, demand.into_iter().map(|(time, amount)| (time, amount.min(ceiling)))),
-        Line::new("fair share", Look::Dashed, means(|sample| &sample.fair_share)),
+    let lines = &[
+        Line("usage", Look::Area, means(|sample| &sample.usage)),
+        Line("demand", Look::Solid, means(|sample| &sample.demand)),
+        Line("fair share", Look::Dashed, means(|sample| &sample.fair_share)),
     ];
-    let lines = lines.map(|line| line.stepped(results.simulated as f64));
-    line_chart(&format!("{}, {noun}", shown(&queue.name)), (Unit::Millis, unit), &lines)
+    let is_starved = |QueueSample { usage, fair_share, demand }: &QueueSample| {
+        (usage.get(kind) as f64) < STARVED * fair_share.get(kind).min(demand.get(kind)) as f64
+    };
+    let (title, marks) =
+        (&format!("{}, {noun}", shown(&queue.name)), ("starved", &*marks(series, results, is_starved)));
+    TimeChart { title, unit, window: window(results), end: results.simulated, lines, ceiling, marks }.render()
 }

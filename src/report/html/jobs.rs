@@ -6,15 +6,17 @@ use super::attempts::{Attempt, Attempts, Cell, Column};
 use crate::report::causes;
 use crate::report::units::duration;
 use crate::sim::{Details, Fate, JobResult, JobState, Phase, Results};
+use crate::workload::Job;
 
+/// A narrow screen shows the first three.
 pub(super) const COLUMNS: [Column; 11] = [
     ("Job", "text"),
+    ("Wait", "time"),
+    ("Cause", "choice"),
     ("Queue", "choice"),
     ("User", "text"),
     ("State", "choice"),
     ("Submitted", "time"),
-    ("Wait", "time"),
-    ("Cause of wait", "choice"),
     ("Run", "time"),
     ("Pending", "time"),
     ("Containers", "count"),
@@ -32,7 +34,7 @@ pub(super) const CONTAINER_COLUMNS: [Column; 7] = [
 ];
 
 /// As many as fit: those of `first`, the stuck, the rejected, and then those that were held longest.
-pub(super) fn attempts(results: &Results, details: &Details, first: &[usize]) -> Attempts {
+pub(super) fn attempts(results: &Results, details: &Details, jobs: &[Job], first: &[usize]) -> Attempts {
     let mut order: Vec<usize> = (0..results.jobs.len()).collect();
     order.sort_by_cached_key(|index| {
         let JobResult { state, waits, .. } = &results.jobs[*index];
@@ -68,9 +70,13 @@ pub(super) fn attempts(results: &Results, details: &Details, first: &[usize]) ->
         let explanations = moments.into_iter().filter_map(|(phase, when)| {
             job.explanation(phase).map(|explanation| (when, Some(explanation.time_ms), explanation))
         });
+        let main_causes = [Phase::Waiting, Phase::Pending].into_iter().filter_map(|phase| phase.main(&row.waits));
         attempts.push(&Attempt {
             number: index + 1,
             cells: cells(row, &state),
+            label: jobs.get(index).and_then(|job| job.label.as_deref()).unwrap_or_default(),
+            keywords: main_causes.flat_map(|wait| [causes::short_name(wait), wait.code()]).collect(),
+            is_stuck: row.state == JobState::Stuck,
             remarks: reason.as_deref().into_iter().chain((row.attempts > 1).then_some(&*restarts)).collect(),
             waits: &row.waits,
             explanations: explanations.collect(),
@@ -83,14 +89,17 @@ pub(super) fn attempts(results: &Results, details: &Details, first: &[usize]) ->
 }
 
 fn cells<'a>(row: &'a JobResult, state: &'a str) -> Vec<Cell<'a>> {
+    let (is_stuck, has_started) = (row.state == JobState::Stuck, row.first_task_started.is_some());
+    // What matters of a stuck job is the wait that does not end.
+    let phase = if is_stuck && has_started { Phase::Pending } else { Phase::Waiting };
     vec![
         Cell::Text(&row.name),
+        if is_stuck { Cell::AtLeast(phase.total(&row.waits)) } else { Cell::Number(row.waiting_time()) },
+        Cell::Text(phase.main(&row.waits).map_or("-", causes::short_name)),
         Cell::Text(&row.queue),
         Cell::Text(&row.user),
         Cell::Text(state),
         Cell::Number(Some(row.submitted)),
-        Cell::Number(row.waiting_time()),
-        Cell::Text(Phase::Waiting.main(&row.waits).map_or("-", causes::short_name)),
         Cell::Number(row.execution_time()),
         Cell::Number(row.first_task_started.map(|_| Phase::Pending.total(&row.waits))),
         Cell::Number(Some(row.used.containers)),
@@ -98,7 +107,7 @@ fn cells<'a>(row: &'a JobResult, state: &'a str) -> Vec<Cell<'a>> {
     ]
 }
 
-fn outcome(fate: Fate) -> &'static str {
+pub(super) fn outcome(fate: Fate) -> &'static str {
     match fate {
         Fate::Finished => "finished",
         Fate::Preempted => "preempted",

@@ -9,3 +9,4 @@ pub(crate) mod moment;
 pub(crate) mod page;
 pub(crate) mod run;
 mod scale;
+mod time_chart;

@@ -1,29 +1,41 @@
 //! `report.html` of `explain`: the attempt views of one moment.
 
-use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use askama::Template;
 
 use super::attempts::{Attempt, Attempts, Cell, Column, SCRIPT, shown};
-use super::page;
+use super::figures::colour;
+use super::{jobs, page};
 use crate::explain::{Explanation, Reason};
 use crate::formats::rest::{ContainerLogs, LogFile};
 use crate::model::{AppId, Container};
-use crate::report::units::{count, counted};
+use crate::report::causes::noun;
+use crate::report::units::{count, counted, duration};
+use crate::report::waits::{Group, MOST_NAMED, by_cause};
 use crate::scheduler::FairScheduler;
-use crate::sim::Wait;
+use crate::sim::{ContainerRecord, Phase, Wait};
 
 const MOST_CONTAINERS: usize = 1_000;
-const COLUMNS: [Column; 5] =
-    [("Application", "text"), ("Queue", "choice"), ("User", "text"), ("State", "choice"), ("Waits for", "choice")];
-const CONTAINER_COLUMNS: [Column; 4] =
-    [("Container", "text"), ("Node", "text"), ("Size", "text"), ("Log files", "prose")];
+const MOST_CARDS: usize = 50;
+/// A narrow screen shows the first three. A real cluster's replies do not tell the second.
+const COLUMNS: [Column; 6] = [
+    ("Application", "text"),
+    ("Waited", "time"),
+    ("Waits for", "choice"),
+    ("Queue", "choice"),
+    ("User", "text"),
+    ("State", "choice"),
+];
+const CONTAINER_COLUMNS: [Column; 5] =
+    [("Container", "text"), ("Node", "text"), ("Size", "text"), ("State", "text"), ("Log files", "text")];
 
 /// What is known of an application beside the scheduler's state.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Known {
     pub(crate) name: String,
+    /// What its user called it, where the name is an id.
+    pub(crate) label: String,
     pub(crate) queue: String,
     pub(crate) user: String,
     pub(crate) state: String,
@@ -31,8 +43,11 @@ pub(crate) struct Known {
     pub(crate) app: Option<AppId>,
     pub(crate) remarks: Vec<String>,
     pub(crate) waits: Vec<Wait>,
-    /// What a real ResourceManager tells of its containers: how many run, and the host of the master's.
-    pub(crate) running: u64,
+    /// How many containers it has had in a simulation, or has running on a real cluster.
+    pub(crate) container_count: u64,
+    /// Its first containers in a simulation.
+    pub(crate) history: Vec<ContainerRecord>,
+    /// All that a real ResourceManager tells of where they run.
     pub(crate) master_host: Option<String>,
     pub(crate) logs: Vec<ContainerLogs>,
 }
@@ -42,9 +57,22 @@ pub(crate) struct Known {
 struct Report {
     description: String,
     headline: String,
-    causes: Vec<(&'static str, String)>,
+    cards: Vec<Card>,
     notes: Vec<String>,
     attempts: String,
+}
+
+/// The applications that one limit holds, as the terminal gives them.
+struct Card {
+    heading: String,
+    colour: usize,
+    code: &'static str,
+    count: String,
+    reason: String,
+    remedy: Option<String>,
+    /// The first few, each with its number if it is in the page.
+    named: Vec<(Option<usize>, String)>,
+    more: String,
 }
 
 /// With one application, the page opens at its attempt view.
@@ -58,20 +86,31 @@ pub(crate) fn write(
     let mut explainer = scheduler.explainer();
     let explanations = apps.iter().map(|known| explainer.explain(known.app?).ok());
     let mut explained: Vec<(&Known, Option<Explanation>)> = apps.iter().zip(explanations).collect();
-    explained.sort_by_key(|(known, explanation)| (known.logs.is_empty(), main_reason(explanation).is_none()));
+    let age =
+        |known: &Known| known.app.and_then(|app| scheduler.app(app).ok()).map(|app| (app.start_time(), app.number()));
+    explained.sort_by_key(|(known, found)| (known.logs.is_empty(), main_reason(found).is_none(), age(known)));
 
     let has_logs = apps.iter().any(|known| !known.logs.is_empty());
     let columns = &CONTAINER_COLUMNS[..CONTAINER_COLUMNS.len() - usize::from(!has_logs)];
+    let has_waits = apps.iter().any(|known| !known.waits.is_empty());
     let mut attempts = Attempts::default();
     for (number, (known, explanation)) in (1..).zip(&explained) {
         if attempts.is_full() {
             break;
         }
         let (containers, container_count) = containers(scheduler, known);
-        let cause = main_reason(explanation).map_or("nothing", Reason::code);
+        let reason = main_reason(explanation);
+        let cause = reason.map_or("nothing", |reason| noun(Some(reason.cause())));
+        let waited = Phase::Waiting.total(&known.waits).saturating_add(Phase::Pending.total(&known.waits));
+        let mut cells = vec![Cell::Text(&known.name)];
+        cells.extend(has_waits.then_some(Cell::Number(Some(waited))));
+        cells.extend([cause, &known.queue, &known.user, &known.state].map(Cell::Text));
         attempts.push(&Attempt {
             number,
-            cells: [&known.name, &known.queue, &known.user, &known.state, cause].map(Cell::Text).into(),
+            cells,
+            label: &known.label,
+            keywords: reason.map(Reason::code).into_iter().collect(),
+            is_stuck: false,
             remarks: known.remarks.iter().map(String::as_str).collect(),
             waits: &known.waits,
             explanations: explanation.iter().map(|explanation| (description, None, explanation)).collect(),
@@ -84,28 +123,43 @@ pub(crate) fn write(
         });
     }
 
-    let mut by_cause = BTreeMap::<_, usize>::new();
-    for reason in explained.iter().filter_map(|(_, explanation)| main_reason(explanation)) {
-        *by_cause.entry(reason.cause()).or_default() += 1;
-    }
-    let left_out = apps.len() - attempts.len();
-    let left_out =
-        (left_out > 0).then(|| format!("{} more did not fit in this page; --app shows any", count(left_out)));
+    let numbered = (1..).zip(&explained).filter_map(|(number, (_, found))| Some((number, found.as_ref()?)));
+    let (numbers, explanations): (Vec<usize>, Vec<&Explanation>) = numbered.unzip();
+    let groups = by_cause(explanations);
+    let number_at = |place: usize| Some(numbers[place]).filter(|&number| number <= attempts.len());
+    let left_out = [
+        (apps.len() - attempts.len(), "application", "--app shows any"),
+        (groups.len().saturating_sub(MOST_CARDS), "cause", "the terminal lists all"),
+    ];
+    let left_out = left_out
+        .into_iter()
+        .filter(|(more, ..)| *more > 0)
+        .map(|(more, what, remedy)| format!("{} did not fit in this page; {remedy}", counted(more, what)));
+    let waiting: usize = groups.iter().map(|group| group.apps.len()).sum();
+    let titles: Vec<Column> = COLUMNS.into_iter().filter(|&(_, kind)| has_waits || kind != "time").collect();
     let report = Report {
         description: shown(description),
-        headline: format!(
-            "Waiting: {} of {}",
-            count(by_cause.values().sum::<usize>()),
-            counted(apps.len(), "application")
-        ),
-        causes: by_cause
-            .into_iter()
-            .map(|(cause, apps)| (cause.code(), format!("{}, as {}", count(apps), cause.label())))
-            .collect(),
-        notes: notes.iter().chain(&left_out).map(|note| shown(note)).collect(),
-        attempts: attempts.render(&COLUMNS, columns, (apps.len() == 1).then_some(1))?,
+        headline: format!("Waiting: {} of {}", count(waiting), counted(apps.len(), "application")),
+        cards: groups.iter().take(MOST_CARDS).map(|group| card(group, number_at)).collect(),
+        notes: notes.iter().cloned().chain(left_out).map(|note| shown(&note)).collect(),
+        attempts: attempts.render(&titles, columns, (apps.len() == 1).then_some(1))?,
     };
-    page::write(out, "Why applications wait", &report, SCRIPT)
+    page::write(out, &format!("{}. {}", report.headline, report.description), &report, SCRIPT)
+}
+
+fn card(Group { reason, apps, places }: &Group, number_at: impl Fn(usize) -> Option<usize>) -> Card {
+    let (cause, more) = (noun(Some(reason.cause())), apps.len().saturating_sub(MOST_NAMED));
+    let setter = reason.queue().or(reason.user());
+    Card {
+        heading: shown(&setter.map_or(format!("Waiting for {cause}"), |setter| format!("{setter}: {cause}"))),
+        colour: colour(Some(reason.cause())),
+        code: reason.code(),
+        count: counted(apps.len(), "application"),
+        reason: shown(&format!("For {}, {reason}", apps[0])),
+        remedy: reason.remedy().map(|remedy| shown(&remedy)),
+        named: places.iter().zip(apps).take(MOST_NAMED).map(|(&place, name)| (number_at(place), shown(name))).collect(),
+        more: if more > 0 { format!(" and {} more", count(more)) } else { String::new() },
+    }
 }
 
 fn main_reason(explanation: &Option<Explanation>) -> Option<&Reason> {
@@ -113,22 +167,28 @@ fn main_reason(explanation: &Option<Explanation>) -> Option<&Reason> {
 }
 
 /// The first rows under [`CONTAINER_COLUMNS`], and how many containers there are.
-fn containers(scheduler: &FairScheduler, known: &Known) -> (Vec<[String; 4]>, u64) {
-    let untold = || "-".to_owned();
+fn containers(scheduler: &FairScheduler, known: &Known) -> (Vec<[String; 5]>, u64) {
+    let (untold, running) = (|| "-".to_owned(), || "running".to_owned());
+    let title = |number: u32, is_master| format!("{number} ({})", if is_master { "master" } else { "task" });
     let mut live: Vec<Container> =
         known.app.iter().flat_map(|&app| scheduler.app(app)).flat_map(|app| app.containers()).collect();
     live.reverse();
     let of_live = live.iter().map(|held| {
-        let role = if held.is_master { "master" } else { "task" };
         let node = scheduler.node(held.node).map_or(untold(), |node| node.name().to_owned());
-        [format!("{} ({role})", held.number), node, held.size.to_string(), untold()]
+        [title(held.number, held.is_master), node, held.size.to_string(), running(), untold()]
     });
-    let of_logs =
-        known.logs.iter().map(|logs| [logs.container_id.clone(), logs.node_id.clone(), untold(), files(logs)]);
-    let master = known.master_host.iter().filter(|_| known.logs.is_empty() && known.running > 0);
-    let of_reply = master.map(|host| ["master".to_owned(), host.clone(), untold(), untold()]);
-    let all = known.running.max((live.len() + known.logs.len()) as u64);
-    (of_logs.chain(of_live).chain(of_reply).take(MOST_CONTAINERS).collect(), all)
+    let of_history = known.history.iter().filter_map(|held| {
+        let state = held.ended.map(|(time, fate)| format!("{} at {}", jobs::outcome(fate), duration(time)))?;
+        Some([title(held.number, held.is_master), held.node.to_string(), held.size.to_string(), state, untold()])
+    });
+    let of_logs = known
+        .logs
+        .iter()
+        .map(|logs| [logs.container_id.clone(), logs.node_id.clone(), untold(), untold(), files(logs)]);
+    let master = known.master_host.iter().filter(|_| known.logs.is_empty() && known.container_count > 0);
+    let of_reply = master.map(|host| ["master".to_owned(), host.clone(), untold(), running(), untold()]);
+    let all = known.container_count.max((live.len() + known.logs.len()) as u64);
+    (of_logs.chain(of_live).chain(of_history).chain(of_reply).take(MOST_CONTAINERS).collect(), all)
 }
 
 fn files(logs: &ContainerLogs) -> String {

@@ -12,12 +12,13 @@ struct Page<'a> {
     title: &'a str,
     style: &'static str,
     body: String,
-    script: &'static str,
+    script: String,
     script_hash: String,
 }
 
-/// Writes a whole page around `body`. `script` may be empty, and no other script can run.
-pub(crate) fn write(out: &mut dyn Write, title: &str, body: &impl Template, script: &'static str) -> io::Result<()> {
+/// Writes a whole page around `body`. `script` follows that of every page, and no other can run.
+pub(crate) fn write(out: &mut dyn Write, title: &str, body: &impl Template, script: &str) -> io::Result<()> {
+    let script = [include_str!("templates/page.js"), script].concat();
     // A browser hashes the script after it has made the line ends alike.
     let script_hash = BASE64_STANDARD.encode(Sha256::digest(script.replace("\r\n", "\n")));
     let (style, body) = (include_str!("templates/page.css"), body.render().map_err(io::Error::other)?);

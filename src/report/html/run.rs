@@ -8,10 +8,9 @@ use askama::Template;
 use super::answer::Answer;
 use super::attempts::{SCRIPT, shown};
 use super::{figures, jobs, page};
-use crate::config::Settings;
 use crate::report::units::{count, counted, duration, percent};
 use crate::report::{causes, run_table};
-use crate::sim::{Details, Phase, QueueResult, Results, Spread};
+use crate::sim::{Details, Phase, QueueResult, Results, Simulation, Spread};
 
 /// Of the queues that waited longest, so many are drawn and so many are in the table.
 const MOST_CHARTED: usize = 24;
@@ -24,30 +23,38 @@ struct Report {
     overview: Vec<String>,
     answer: Answer,
     causes: Vec<String>,
-    cluster: Vec<String>,
+    cluster: Vec<(String, String)>,
     queues: Vec<String>,
     rows: Vec<Row>,
     kills: Vec<String>,
     killed: Vec<(String, [String; 4])>,
+    has_stuck: bool,
     notes: Vec<String>,
     attempts: String,
 }
 
 struct Row {
     queue: String,
-    figures: Vec<String>,
+    mean: String,
     cause: String,
+    figures: Vec<String>,
 }
 
-/// The results must be of a run with details.
-pub(crate) fn write(out: &mut dyn Write, results: &Results, settings: &Settings, notes: &[String]) -> io::Result<()> {
+/// The results must be of this simulation, and have details.
+pub(crate) fn write(
+    out: &mut dyn Write,
+    simulation: &Simulation,
+    results: &Results,
+    notes: &[String],
+) -> io::Result<()> {
+    let settings = simulation.scheduler().config().settings();
     let details = results.details.as_ref().ok_or(io::ErrorKind::InvalidInput)?;
     let (answer, leaves) = (Answer::new(results, settings), causes::leaves_by_wait(results));
     let charted = &leaves[..leaves.len().min(MOST_CHARTED)];
     let points = answer.findings.iter().flat_map(|finding| &finding.points);
     let examples: Vec<usize> =
         points.flat_map(|point| &point.example).chain(&answer.rejection).map(|example| example.job).collect();
-    let attempts = jobs::attempts(results, details, &examples);
+    let attempts = jobs::attempts(results, details, &simulation.workload().jobs, &examples);
 
     let mut kills = run_table::kills(results);
     if results.total.preempted.containers == 0 {
@@ -68,20 +75,23 @@ pub(crate) fn write(out: &mut dyn Write, results: &Results, settings: &Settings,
         rows: leaves.iter().copied().take(MOST_LISTED).chain([&results.total]).map(row).collect(),
         kills,
         killed: killed(&leaves),
+        has_stuck: results.total.stuck > 0,
         notes: notes.chain(summarised(results, details, leaves.len(), attempts.len())).collect(),
         attempts: attempts.render(&jobs::COLUMNS, &jobs::CONTAINER_COLUMNS, None)?,
     };
-    page::write(out, "Simulation report", &report, SCRIPT)
+    page::write(out, &format!("Simulation: {}", report.answer.headline), &report, SCRIPT)
 }
 
 fn row(queue: &QueueResult) -> Row {
     let times = queue.waiting_time.map(|Spread { mean, p50, p95, p99, max }| [mean, p50, p95, p99, max].map(duration));
-    let cause = Phase::Waiting
-        .main(&queue.waits)
-        .map(|main| format!("{} ({})", causes::name(main), percent(causes::part(main, &queue.waits, Phase::Waiting))));
+    let [mean, percentiles @ ..] = times.unwrap_or(["-"; 5].map(String::from));
+    let cause = Phase::Waiting.main(&queue.waits).map(|main| {
+        format!("{} ({})", causes::name_within(main, queue), percent(causes::part(main, &queue.waits, Phase::Waiting)))
+    });
     Row {
         queue: shown(&queue.name),
-        figures: [count(queue.submitted)].into_iter().chain(times.unwrap_or(["-"; 5].map(String::from))).collect(),
+        mean,
+        figures: [count(queue.submitted)].into_iter().chain(percentiles).collect(),
         cause: shown(cause.as_deref().unwrap_or("-")),
     }
 }
@@ -111,10 +121,6 @@ fn summarised(results: &Results, details: &Details, leaves: usize, listed: usize
                 duration(figures::window(results)),
                 duration(results.timeline.step)
             ),
-        ),
-        (
-            true,
-            "Waiting times are exact. Their causes are sampled, at intervals of an eighth of the wait so far.".into(),
         ),
         (leaves > MOST_CHARTED, queues("Charts show", MOST_CHARTED)),
         (leaves > MOST_LISTED, queues("The table of waits shows", MOST_LISTED) + " queues.csv has all."),

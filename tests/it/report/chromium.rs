@@ -1,4 +1,6 @@
 //! Drives a headless Chromium over the pipe of its DevTools protocol.
+//!
+//! `headless_chrome` 1.0 would add 63 crates to every `cargo test`, and one, `aws-lc-sys`, needs a C compiler.
 
 use std::io::{BufRead, BufReader, Write};
 use std::os::unix::fs::MetadataExt;
@@ -59,9 +61,50 @@ impl Chromium {
 
     pub(super) fn open(&mut self, file: &Path) {
         self.pages.push(format!("file://{}", file.display()));
-        self.evaluate("window.isOld = true");
-        self.call("Page.navigate", json!({"url": self.pages.last()}));
-        self.wait_for("!window.isOld && document.readyState === 'complete'");
+        self.load("Page.navigate", json!({"url": self.pages.last()}));
+    }
+
+    pub(super) fn reload(&mut self) {
+        self.load("Page.reload", json!({}));
+    }
+
+    /// Goes back to another document.
+    pub(super) fn return_to_last_page(&mut self) {
+        self.load("Runtime.evaluate", json!({"expression": "history.back()"}));
+    }
+
+    fn load(&mut self, method: &str, params: Value) {
+        let before = self.evaluate("performance.timeOrigin");
+        self.call(method, params);
+        self.wait_for(&format!("performance.timeOrigin !== {before} && document.readyState === 'complete'"));
+    }
+
+    pub(super) fn resize(&mut self, width: u32, height: u32) {
+        let metrics = json!({"width": width, "height": height, "deviceScaleFactor": 1, "mobile": false});
+        self.call("Emulation.setDeviceMetricsOverride", metrics);
+    }
+
+    pub(super) fn press(&mut self, key: &str, code: u32) {
+        let text = if key == "Enter" { "\r" } else { "" };
+        for kind in ["keyDown", "keyUp"] {
+            self.call(
+                "Input.dispatchKeyEvent",
+                json!({"type": kind, "key": key, "windowsVirtualKeyCode": code, "text": text}),
+            );
+        }
+    }
+
+    /// Clicks with the mouse, at the middle of an element that must be on the screen.
+    pub(super) fn click(&mut self, selector: &str) {
+        let place = self.evaluate(&format!("document.querySelector({selector:?}).getClientRects()[0].toJSON()"));
+        let middle = |from: &str, size: &str| place[from].as_f64().unwrap() + place[size].as_f64().unwrap() / 2.0;
+        let (x, y) = (middle("x", "width"), middle("y", "height"));
+        for kind in ["mousePressed", "mouseReleased"] {
+            self.call(
+                "Input.dispatchMouseEvent",
+                json!({"type": kind, "x": x, "y": y, "button": "left", "clickCount": 1}),
+            );
+        }
     }
 
     pub(super) fn evaluate(&mut self, expression: &str) -> Value {
@@ -94,7 +137,8 @@ impl Chromium {
             }
             let is_complaint = match message["method"].as_str().unwrap_or_default() {
                 "Network.requestWillBeSent" => {
-                    !self.pages.iter().any(|page| message["params"]["request"]["url"] == **page)
+                    let address = message["params"]["request"]["url"].as_str().and_then(|url| url.split('?').next());
+                    !self.pages.iter().any(|page| address == Some(page))
                 }
                 event => ["Runtime.exceptionThrown", "Runtime.consoleAPICalled", "Log.entryAdded"].contains(&event),
             };

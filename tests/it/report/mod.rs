@@ -55,9 +55,28 @@ impl Folder {
         self.write("trace.json", jobs.iter().enumerate().map(job).collect::<String>());
     }
 
+    /// Twelve queues under `old.xml`, with one job running at a time. `new.xml` frees all but the last two,
+    /// which it also narrows: `q11` most.
+    fn write_comparison(&self) {
+        let rows = (0..24).map(|job| format!("j{job},0,q{:02},4,60\n", job % 12));
+        self.write("twelve.csv", format!("job,submit_s,queue,count,duration_s\n{}", String::from_iter(rows)));
+        let narrow = |queue, tasks: u32| {
+            let most = format!(
+                "<maxResources>{} mb, 99 vcores</maxResources><maxAMShare>-1</maxAMShare>",
+                1_024 * (1 + tasks)
+            );
+            format!("<queue name='{queue}'><maxRunningApps>1</maxRunningApps>{most}</queue>")
+        };
+        let single =
+            (0..12).map(|queue| format!("<queue name='q{queue:02}'><maxRunningApps>1</maxRunningApps></queue>"));
+        self.write("old.xml", format!("<allocations>{}</allocations>", String::from_iter(single)));
+        self.write("new.xml", format!("<allocations>{}{}</allocations>", narrow("q10", 2), narrow("q11", 1)));
+    }
+
     /// Application 7 with so many containers. Hadoop writes a list of one as a bare object.
     fn write_cluster_and_logs(&self, containers: u32) {
         let app = json!({"id": "application_17_0007", "user": "ann", "queue": "q", "state": "RUNNING", "startedTime": 1_000,
+            "name": "Nightly revenue", "elapsedTime": 5_000,
             "allocatedMB": 1_024 * containers, "allocatedVCores": containers, "runningContainers": containers,
             "amHostHttpAddress": "node0:8042"});
         self.write("apps.json", json!({"apps": {"app": [app]}}));
@@ -122,6 +141,24 @@ fn the_demo_opens_with_each_queue_s_limit_and_its_remedy() {
 }
 
 #[test]
+fn a_comparison_opens_with_its_verdict_and_then_the_losers() {
+    let folder = Folder::new();
+    folder.write_comparison();
+    folder.run("compare old.xml old.xml new.xml --trace twelve.csv --nodes 30 --out out");
+    let page = folder.page("out");
+    let headings =
+        Vec::from_iter(page.split("<h").filter_map(|rest| rest.strip_prefix(['1', '2', '3'])?[1..].split('<').next()));
+    let opening = [
+        "Some queue loses under 1 of the 2 files.",
+        "Under new.xml, 2 queues lose and 10 gain.",
+        "root.q11: loses",
+        "root.q10: loses",
+    ];
+    assert_eq!(headings[..4], opening);
+    assert_eq!(headings[14], "Under old.xml, no queue loses and none gains.");
+}
+
+#[test]
 fn names_stay_text() {
     let folder = Folder::new();
     folder.write_trace(&[(EVIL, 1_024)]);
@@ -153,6 +190,40 @@ fn an_attempt_with_only_its_master_shows_that_container() {
 }
 
 #[test]
+fn explain_lists_the_containers_that_have_ended() {
+    let folder = Folder::new();
+    folder.run("explain --demo --app adhoc-1 --at 1h50m --out out");
+    let data = Data::of(&folder.page("out"));
+    assert_eq!(data.containers(0, 0), ["1 (master)", "2 (task)", "3 (task)", "4 (task)", "5 (task)"]);
+    assert_eq!(data.containers(0, 3)[0], "finished at 11m 33s");
+}
+
+#[test]
+fn the_page_of_a_moment_says_what_the_terminal_says() {
+    let folder = Folder::new();
+    let (terminal, page) = (folder.run("explain --demo --out out"), folder.page("out"));
+    let overview = &page[page.find("<h1>").unwrap()..page.find("<h2").unwrap()];
+    let said: Vec<&str> = terminal.lines().filter_map(|line| line.strip_prefix("  ")).collect();
+    assert!(said.len() >= 4 && said.iter().all(|line| overview.contains(line)), "{terminal}{overview}");
+    assert!(overview.contains("root.adhoc: maxAMShare") && overview.contains("root.reports: maxRunningApps"));
+}
+
+#[test]
+fn charts_mark_when_the_cluster_was_full_and_a_queue_starved() {
+    let folder = Folder::new();
+    let rows = "job,submit_s,queue,count,duration_s\nidle,0,a,1,1\nhog,3600,a,9,7200\nlate,7200,b,1,3600\n";
+    folder.write("day.csv", rows);
+    folder.run("simulate --trace day.csv --nodes 1 --node-size 10240mb,100vcores --out out");
+    let page = folder.page("out");
+    assert!(page.contains("Full for 2h 0") && page.contains(" in all: 1h 00m to 3h 0"), "{page}");
+    let chart = |title: &str| page.split("<figure>").find(|chart| chart.contains(&format!("<b>{title}</b>"))).unwrap();
+    let spells =
+        ["Memory", "Vcores", "root.a, memory", "root.b, memory"].map(|title| chart(title).matches("\"spell\"").count());
+    assert_eq!(spells, [1, 0, 0, 1]);
+    assert!(chart("Memory").contains("bottom:100.00%\"><span>10 GB<"), "the axis ends at the cluster's size");
+}
+
+#[test]
 fn one_entry_of_logs_or_many_show_their_containers() {
     let folder = Folder::new();
     for (containers, app) in [(1, ""), (1, "--app 7"), (3, ""), (3, "--app 7")] {
@@ -161,7 +232,7 @@ fn one_entry_of_logs_or_many_show_their_containers() {
         let data = Data::of(&folder.page("out"));
         let ids: Vec<String> = (1..=containers).map(|number| format!("container_e02_17_0007_01_{number:06}")).collect();
         assert_eq!((data.attempts().len(), data.containers(0, 0)), (1, ids.iter().map(String::as_str).collect()));
-        assert_eq!(data.containers(0, 3)[0], "local: stderr (1,200 bytes)");
+        assert_eq!(data.containers(0, 4)[0], "local: stderr (1,200 bytes)");
     }
     let earlier = folder.page("out");
     for flags in ["--logs apps.json --out out", "--logs absent.json --out out", "--logs logs.json"] {
