@@ -9,7 +9,7 @@ const SITUATIONS: &str = "ties zero_weights negative_weights stale_demand needy_
     grants drf_grants fifo_grants master_grants local_grants extra_resource_grants reservations ended_reservations \
     fair_share_starvation min_share_starvation marks earmarks preemptions lost_containers admissions \
     denials rejections refused_moves bad_calls moves attempts resizes reloads custom_policies forks \
-    skipped_heartbeats early_advances";
+    attributes served_reservations skipped_heartbeats early_advances";
 
 #[test]
 fn the_engines_agree_after_every_step() {

@@ -54,7 +54,7 @@ pub mod cli;
 pub use config::Config;
 pub use explain::Explanation;
 pub use model::{
-    AppId, AppSpec, Ask, Container, ContainerId, Error, Event, Millis, NodeId, NodeSpec, QueueId, Resources,
+    AppId, AppSpec, Ask, Attributes, Container, ContainerId, Error, Event, Millis, NodeId, NodeSpec, QueueId, Resources,
 };
 pub use scheduler::FairScheduler;
 

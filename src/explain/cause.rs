@@ -1,16 +1,16 @@
 //! The kinds of reason for waiting.
 
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 
 use crate::model::QueueId;
 
 macro_rules! causes {
     ($($name:ident, $code:literal, $label:literal;)*) => {
         /// A kind of reason for waiting. Its serialised form is its [code](Self::code).
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
         #[non_exhaustive]
         pub enum Cause {
-            $(#[doc = concat!("`", $code, "`: ", $label, ".")] $name,)*
+            $(#[doc = concat!("`", $code, "`: ", $label, ".")] #[serde(rename = $code)] $name,)*
         }
 
         impl Cause {
@@ -57,12 +57,6 @@ causes! {
     PreemptionUtilization, "preemption_utilization", "the cluster is not full enough for preemption";
     PreemptionTarget, "preemption_target", "it has all that preemption would get it";
     PreemptionPending, "preemption_pending", "preemption has yet to free room";
-}
-
-impl Serialize for Cause {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(self.code())
-    }
 }
 
 /// The main cause of an application's wait. See [`FairScheduler::wait_cause`](crate::FairScheduler::wait_cause).

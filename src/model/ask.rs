@@ -1,9 +1,11 @@
 //! What an application asks for.
 
+use serde::{Deserialize, Serialize};
+
 use super::Resources;
 
 /// Names one request of an application. Requests are served in ascending order of key.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct RequestKey {
     /// Smaller numbers are served first.
@@ -24,7 +26,7 @@ impl RequestKey {
 ///
 /// let maps = Ask::new(Resources::new(2_048, 1)).count(100).priority(20).node("n1").rack("/r1");
 /// ```
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Ask {
     pub(crate) size: Resources,
     pub(crate) count: u32,

@@ -27,6 +27,12 @@ pub enum Error {
     /// A live application has this number.
     #[error("application number {0} is in use: choose another")]
     DuplicateApp(u32),
+    /// An application's weight, given here as text, is not a positive number.
+    #[error("{0} cannot be the weight of an application: give a finite number above 0")]
+    InvalidWeight(String),
+    /// A lone leaf under drf does not know what dominant shares are parts of.
+    #[error("drf cannot order a leaf without the size of the cluster: call set_cluster first")]
+    NoClusterSize,
     /// A node or rack name is empty or `*`.
     #[error("{0:?} cannot name a node or rack: use a name that is neither empty nor \"*\"")]
     InvalidPlace(String),

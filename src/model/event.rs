@@ -1,9 +1,12 @@
 //! What the scheduler tells its caller.
 
+use serde::{Deserialize, Serialize};
+
 use super::{AppId, ContainerId, NodeId, RequestKey, Resources};
 
 /// How near a container is to the place that was asked for, nearest first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Locality {
     /// On a named node.
     Node,
@@ -14,7 +17,7 @@ pub enum Locality {
 }
 
 /// A granted container.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Container {
     /// The handle by which to release it.
@@ -44,7 +47,8 @@ impl Container {
 }
 
 /// Something that the scheduler decided. What the caller itself did is not reported back.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Event {
     /// A container was granted.
@@ -97,4 +101,19 @@ impl Event {
     pub fn marked(container: Container, for_app: AppId) -> Self {
         Self::Marked { container, for_app }
     }
+}
+
+/// What [`serve_reservation`](crate::FairScheduler::serve_reservation) did.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum ReservationOutcome {
+    /// The node was not reserved.
+    NotReserved,
+    /// The node stays reserved for this application, whose container does not fit yet.
+    Waits(AppId),
+    /// This application got its container, and the node is open again.
+    Granted(AppId),
+    /// This application no longer wants the node or may not have it, and the node is open again.
+    Dropped(AppId),
 }

@@ -1,6 +1,7 @@
 //! The vocabulary shared by every layer: resources, time, handles, requests, events and errors.
 
 mod ask;
+mod attributes;
 mod error;
 mod event;
 mod ids;
@@ -9,8 +10,9 @@ mod resources;
 mod spec;
 
 pub use ask::{Ask, RequestKey};
+pub use attributes::Attributes;
 pub use error::{Error, MoveRefusal, Rejection};
-pub use event::{Container, Event, Locality};
+pub use event::{Container, Event, Locality, ReservationOutcome};
 pub use ids::{AppId, ContainerId, NodeId, QueueId};
 pub(crate) use packed::PackedResources;
 pub use resources::Resources;

@@ -1,9 +1,11 @@
 //! Descriptions of a node that joins and an application that is submitted.
 
-use super::Resources;
+use serde::{Deserialize, Serialize};
+
+use super::{Attributes, Resources};
 
 /// A node that is to join the cluster.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct NodeSpec {
     /// The host name, by which asks and blacklists know the node.
@@ -29,7 +31,7 @@ impl NodeSpec {
 }
 
 /// An application that is to be submitted.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct AppSpec {
     /// Any name. It decides nothing.
@@ -44,13 +46,24 @@ pub struct AppSpec {
     pub master: Option<Resources>,
     /// The sequence number in Hadoop's application id. `None` takes one above the highest so far.
     pub number: Option<u32>,
+    /// What a policy of your own may read.
+    #[serde(default)]
+    pub attributes: Attributes,
 }
 
 impl AppSpec {
     /// An application of the user `default` that names no queue and has an unmanaged master.
     pub fn new(name: impl Into<String>) -> Self {
         let default = || "default".to_owned();
-        Self { name: name.into(), queue: default(), user: default(), groups: None, master: None, number: None }
+        Self {
+            name: name.into(),
+            queue: default(),
+            user: default(),
+            groups: None,
+            master: None,
+            number: None,
+            attributes: Attributes::new(),
+        }
     }
 
     /// Asks for this queue, with or without `root.` in front. The placement rules decide.
@@ -78,6 +91,13 @@ impl AppSpec {
     #[must_use]
     pub fn master(mut self, size: Resources) -> Self {
         self.master = Some(size);
+        self
+    }
+
+    /// Sets a value that a policy of your own may read.
+    #[must_use]
+    pub fn attribute(mut self, name: &str, value: i64) -> Self {
+        self.attributes.set(name, value);
         self
     }
 

@@ -68,12 +68,7 @@ impl SortKey for Narrow {
     #[inline]
     fn of_app(order: &Order, app: &Contender<'_>, tie: TieBreak, item: u32) -> Self {
         let rank = match order.policy {
-            // An application has no minimum. Its weight is zero when its demand is zero or has overflowed.
-            PolicyName::Fair => {
-                let usage = app.usage.memory() as f64;
-                let load = if app.weight == 1.0 || app.weight == 0.0 { usage } else { usage / f64::from(app.weight) };
-                [u64::from(app.demand.memory() == 0) + u64::from(app.weight == 0.0), load.to_bits()]
-            }
+            PolicyName::Fair => fair_app_rank(app),
             PolicyName::Drf => ratios::of_two(app).ratios.map(ordered_bits),
             PolicyName::Fifo => [0, 0],
         };
@@ -101,6 +96,15 @@ impl SortKey for Narrow {
     fn with_item(&self, item: u32) -> Self {
         Self([self.0[0], self.0[1], self.0[2], self.0[3] >> 32 << 32 | u64::from(item)])
     }
+}
+
+/// `FairShareComparator` for an application, which has no minimum. Its weight is zero when its demand is
+/// zero or has overflowed.
+#[inline]
+pub(super) fn fair_app_rank(app: &Contender<'_>) -> [u64; 2] {
+    let usage = app.usage.memory() as f64;
+    let load = if app.weight == 1.0 || app.weight == 0.0 { usage } else { usage / f64::from(app.weight) };
+    [u64::from(app.demand.memory() == 0) + u64::from(app.weight == 0.0), load.to_bits()]
 }
 
 /// `FairShareComparator`. Queues with demand go first; of those, the needy by how much of their minimum they have; then

@@ -2,26 +2,29 @@
 //!
 //! Hadoop's `fair`, `drf` and `fifo` are chosen by [name](crate::config::PolicyName). For an order
 //! of your own, implement [`Policy`] and pass it to
-//! [`FairScheduler::set_policy`](crate::FairScheduler::set_policy).
+//! [`FairScheduler::set_policy`](crate::FairScheduler::set_policy). [`AppPolicy`] has some that are ready.
 
 pub(crate) mod calculator;
 pub(crate) mod key;
 pub(crate) mod order;
 mod ratios;
 pub(crate) mod shares;
+mod shipped;
 
 use std::fmt::Debug;
 use std::sync::Arc;
 
+pub use shipped::AppPolicy;
 use smallvec::SmallVec;
 
-use crate::model::{Millis, Resources};
+use crate::model::{AppId, Attributes, Millis, Resources};
 
 /// An order of your own for a queue's applications or children.
 ///
 /// The least [`Rank`] is served first, and ties go by start time, then name. The rank must depend
-/// on the [`Contender`] alone: it is worked out again only when that changes. Fair shares are still
-/// divided by the queue's configured policy.
+/// on the [`Contender`] alone: it is worked out again only when that changes. So keep what you know of
+/// an application in its [attributes](Contender::attribute), never in a table of your own. Fair shares
+/// are still divided by the queue's configured policy.
 ///
 /// ```
 /// use yarn_fair::policy::{Contender, Policy, Rank};
@@ -39,11 +42,20 @@ use crate::model::{Millis, Resources};
 pub trait Policy: Debug + Send + Sync {
     /// The sort key of one application or queue.
     fn rank(&self, contender: &Contender<'_>) -> Rank;
+
+    /// Whether it orders a parent's children too. If not, it ranks applications alone.
+    fn orders_queues(&self) -> bool {
+        true
+    }
 }
 
 impl<P: Policy + ?Sized> Policy for Arc<P> {
     fn rank(&self, contender: &Contender<'_>) -> Rank {
         P::rank(self, contender)
+    }
+
+    fn orders_queues(&self) -> bool {
+        P::orders_queues(self)
     }
 }
 
@@ -56,7 +68,13 @@ pub struct Contender<'a> {
     pub(crate) cluster: &'a Resources,
     pub(crate) weight: f32,
     pub(crate) start_time: Millis,
-    pub(crate) is_queue: bool,
+    pub(crate) identity: Identity<'a>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Identity<'a> {
+    Queue { name: &'a str },
+    App { id: AppId, number: u32, attributes: &'a Attributes },
 }
 
 impl<'a> Contender<'a> {
@@ -92,7 +110,27 @@ impl<'a> Contender<'a> {
 
     /// Whether it is a queue among its siblings, rather than an application in a leaf.
     pub fn is_queue(&self) -> bool {
-        self.is_queue
+        matches!(self.identity, Identity::Queue { .. })
+    }
+
+    /// A queue's full name.
+    pub fn queue_name(&self) -> Option<&'a str> {
+        if let Identity::Queue { name } = self.identity { Some(name) } else { None }
+    }
+
+    /// An application's handle. In a leaf that has no scheduler it names nothing.
+    pub fn app(&self) -> Option<AppId> {
+        if let Identity::App { id, .. } = self.identity { Some(id) } else { None }
+    }
+
+    /// The sequence number of an application's id.
+    pub fn number(&self) -> Option<u32> {
+        if let Identity::App { number, .. } = self.identity { Some(number) } else { None }
+    }
+
+    /// One of an application's [`Attributes`], if it has been set.
+    pub fn attribute(&self, name: &str) -> Option<i64> {
+        if let Identity::App { attributes, .. } = self.identity { attributes.get(name) } else { None }
     }
 }
 
@@ -114,15 +152,18 @@ impl Rank {
 
     /// Adds a whole number.
     #[must_use]
-    pub fn then_amount(mut self, amount: i64) -> Self {
-        self.0.push(amount.cast_unsigned() ^ (1 << 63));
-        self
+    pub fn then_amount(self, amount: i64) -> Self {
+        self.then_bits(amount.cast_unsigned() ^ (1 << 63))
     }
 
     /// Adds a real number. NaN goes after everything.
     #[must_use]
-    pub fn then_ratio(mut self, ratio: f64) -> Self {
-        self.0.push(if ratio.is_nan() { u64::MAX } else { ordered_bits(ratio) });
+    pub fn then_ratio(self, ratio: f64) -> Self {
+        self.then_bits(if ratio.is_nan() { u64::MAX } else { ordered_bits(ratio) })
+    }
+
+    fn then_bits(mut self, bits: u64) -> Self {
+        self.0.push(bits);
         self
     }
 }

@@ -15,7 +15,15 @@ fn order(policy: PolicyName, resource_count: usize) -> Order {
 }
 
 fn member(usage: &Resources, weight: f32) -> Contender<'_> {
-    Contender { usage, demand: &CLUSTER, min_share: &NOTHING, cluster: &CLUSTER, weight, start_time: 0, is_queue: true }
+    Contender {
+        usage,
+        demand: &CLUSTER,
+        min_share: &NOTHING,
+        cluster: &CLUSTER,
+        weight,
+        start_time: 0,
+        identity: super::Identity::Queue { name: "q" },
+    }
 }
 
 /// Each key precedes the later ones and an empty slot, but neither itself nor an earlier one.

@@ -5,9 +5,9 @@ use std::num::NonZeroU32;
 use super::blacklists::Blacklists;
 use super::delay::DelayState;
 use super::requests::Requests;
-use crate::model::{AppId, Locality, Millis, RequestKey, Resources};
-use crate::policy::Contender;
+use crate::model::{AppId, Attributes, Locality, Millis, RequestKey, Resources};
 use crate::policy::key::TieBreak;
+use crate::policy::{Contender, Identity};
 
 /// An index into a leaf's array of applications.
 pub(crate) type AppSlot = u32;
@@ -47,9 +47,13 @@ struct Cold {
     /// Sorted by key. An entry outlives its request, as in Hadoop.
     delay_states: Vec<(RequestKey, DelayState)>,
     blacklists: Option<Box<Blacklists>>,
+    attributes: Attributes,
+    /// Only a leaf without a scheduler gives one.
+    own_weight: Option<f32>,
 }
 
 static NOTHING: Resources = Resources::ZERO;
+static NO_ATTRIBUTES: Attributes = Attributes::new();
 
 /// One attempt of an application: what it holds and what it asks for.
 ///
@@ -111,6 +115,23 @@ impl FSAppAttempt {
         &self.demand
     }
 
+    /// What it still asks for, in the order in which that is tried: the key, size and count of each request.
+    #[inline]
+    pub fn requests(&self) -> impl Iterator<Item = (RequestKey, &Resources, u32)> {
+        self.requests.live().map(|request| (request.key, &request.anywhere.size, request.anywhere.count))
+    }
+
+    /// What its usage is divided by when it is ranked.
+    pub fn weight(&self) -> f32 {
+        self.weight
+    }
+
+    /// What a policy of your own may read.
+    #[inline]
+    pub fn attributes(&self) -> &Attributes {
+        self.cold.as_ref().map_or(&NO_ATTRIBUTES, |cold| &cold.attributes)
+    }
+
     #[inline]
     pub(crate) fn runnability(&self) -> Runnability {
         self.runnability
@@ -143,8 +164,25 @@ impl FSAppAttempt {
             cluster,
             weight: self.weight,
             start_time: self.start_time(),
-            is_queue: false,
+            identity: self.identity(),
         }
+    }
+
+    #[inline]
+    pub(crate) fn identity(&self) -> Identity<'_> {
+        Identity::App { id: self.id, number: self.number, attributes: self.attributes() }
+    }
+
+    pub(crate) fn attributes_mut(&mut self) -> &mut Attributes {
+        &mut self.cold.get_or_insert_default().attributes
+    }
+
+    pub(super) fn own_weight(&self) -> Option<f32> {
+        self.cold.as_ref()?.own_weight
+    }
+
+    pub(super) fn set_own_weight(&mut self, weight: f32) {
+        self.cold.get_or_insert_default().own_weight = Some(weight);
     }
 
     /// The share that fifo gave it, or that it had before a move or a change of policy. A tick

@@ -6,9 +6,9 @@ use super::parent::{ChildPosition, FSParentQueue};
 use super::summary::{MemoryVcores, RequestSummary, SubtreeSummary};
 use crate::demand::Summary;
 use crate::model::{Millis, QueueId, Resources};
-use crate::policy::Contender;
 use crate::policy::order::Order;
 use crate::policy::shares::ShareSpec;
+use crate::policy::{Contender, Identity};
 
 #[derive(Clone, Debug)]
 #[expect(clippy::large_enum_variant, reason = "most queues are leaves, and a box would cost each grant a cache miss")]
@@ -126,7 +126,7 @@ impl FSQueue {
             cluster,
             weight: self.limits.weight,
             start_time: 0,
-            is_queue: true,
+            identity: Identity::Queue { name: &self.name },
         }
     }
 

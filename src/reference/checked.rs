@@ -81,6 +81,13 @@ impl CheckedScheduler {
         }
     }
 
+    pub(crate) fn set_attribute(&mut self, now: Millis, app: AppId, name: &str, value: i64) -> Result<(), Error> {
+        match self.is_watched() {
+            false => self.yarn.set_attribute(now, app, name, value),
+            true => self.watch(now, Call::SetAttribute { app, name: name.to_owned(), value }).map(drop),
+        }
+    }
+
     pub(crate) fn new_attempt(&mut self, now: Millis, app: AppId) -> Result<(), Error> {
         match self.is_watched() {
             false => self.yarn.new_attempt(now, app),

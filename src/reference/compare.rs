@@ -17,8 +17,9 @@ pub(super) fn sort<T, N: AsRef<str>>(members: &mut Vec<(Contender<'_>, T)>, orde
     }
     // Every ratio of an idle queue of weight zero is 0/0, so only its name can place it.
     let is_needy = |member: &Contender<'_>| drf_ratios(member, order).0;
-    let is_adrift =
-        |member: &Contender<'_>| member.is_queue && member.weight == 0.0 && member.usage.is_zero() && !is_needy(member);
+    let is_adrift = |member: &Contender<'_>| {
+        member.is_queue() && member.weight == 0.0 && member.usage.is_zero() && !is_needy(member)
+    };
     let adrift: Vec<_> = members.extract_if(.., |(member, ..)| is_adrift(member)).collect();
     for queue in adrift {
         let follows = |(member, id): &(Contender<'_>, T)| !is_needy(member) && by_name(id, &queue.1).is_gt();

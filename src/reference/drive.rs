@@ -32,6 +32,8 @@ impl Call {
             Self::NewAttempt(app) => yarn.new_attempt(now, *app)?,
             Self::Finish(app) => yarn.finish(now, *app)?,
             Self::Reload(allocations) => yarn.reload(now, (**allocations).clone())?,
+            Self::ServeReservation(node) => yarn.serve_reservation(now, *node).map(drop)?,
+            Self::SetAttribute { app, name, value } => yarn.set_attribute(now, *app, name, *value)?,
             Self::AdvanceTo => yarn.advance_to(now)?,
             Self::Update => yarn.update(now)?,
             Self::Preempt => yarn.preempt(now)?,

@@ -61,7 +61,11 @@ pub enum Engine {
 impl Engine {
     /// A new scheduler that runs on this engine.
     pub fn scheduler(self, config: Config) -> FairScheduler {
-        let yarn = FairScheduler::new(config);
+        self.take_over(FairScheduler::new(config))
+    }
+
+    /// A scheduler that is on the naive engine already stays there.
+    pub(crate) fn take_over(self, yarn: FairScheduler) -> FairScheduler {
         if self == Self::Naive { into_naive(yarn) } else { yarn }
     }
 }

@@ -49,7 +49,7 @@ pub(super) fn sorted_apps(state: &State, leaf: QueueId) -> Vec<AppSlot> {
         .filter(|(_, app)| app.demand() != app.usage())
         .map(|(slot, app)| {
             let (usage, demand, weight, start_time) = (app.usage(), app.demand(), weight(state, app), app.start_time());
-            (Contender { usage, demand, min_share, cluster, weight, start_time, is_queue: false }, slot)
+            (Contender { usage, demand, min_share, cluster, weight, start_time, identity: app.identity() }, slot)
         })
         .collect();
     let name = |&slot: &AppSlot| format!("{:04}", state.tree().leaf(leaf).app(slot).number());

@@ -9,8 +9,12 @@ use crate::model::{AppId, Millis};
 pub(super) enum Happening {
     /// The job at this index in the workload is submitted.
     Submission(usize),
-    /// The master of this attempt asks for what is due, or ends its job.
-    MasterTurn { app: AppId, attempt: u32 },
+    /// The master of this attempt runs.
+    MasterStart { app: AppId, attempt: u32 },
+    /// A time that it asked for has come.
+    MasterTimer { app: AppId, attempt: u32 },
+    /// It has lingered, and its job ends.
+    MasterExit { app: AppId, attempt: u32 },
     /// A node reports a finished task, unless the container of this number was killed meanwhile.
     TaskEnd { app: AppId, container: u32 },
     /// The change at this index in the options is made.
@@ -21,28 +25,31 @@ pub(super) enum Happening {
     Review,
     /// This application may be explained, in a run with details.
     Look(AppId),
+    /// This application's attained service is brought up to date, for a policy.
+    Measure(AppId),
 }
 
 impl Happening {
-    /// Whether it only watches the run, and can change nothing in it.
+    /// Whether it cannot make a run that is stuck go on.
     fn is_observation(self) -> bool {
-        matches!(self, Self::Sample | Self::Review | Self::Look(_))
+        matches!(self, Self::Sample | Self::Review | Self::Look(_) | Self::Measure(_))
     }
 }
 
 impl EventKind for Happening {
-    const KINDS: &[&str] = &["submission", "master_turn", "task_end", "change", "sample", "review", "look"];
+    const KINDS: &[&str] = &["submission", "master_turn", "task_end", "change", "sample", "review", "look", "measure"];
 
     #[inline]
     fn kind(&self) -> usize {
         match self {
             Self::Submission(_) => 0,
-            Self::MasterTurn { .. } => 1,
+            Self::MasterStart { .. } | Self::MasterTimer { .. } | Self::MasterExit { .. } => 1,
             Self::TaskEnd { .. } => 2,
             Self::Change(_) => 3,
             Self::Sample => 4,
             Self::Review => 5,
             Self::Look(_) => 6,
+            Self::Measure(_) => 7,
         }
     }
 }

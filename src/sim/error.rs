@@ -28,6 +28,34 @@ pub enum SimError {
     /// This job cannot end before the clock does.
     #[error("job {0:?} would end after {MAX_TIME} ms, the latest time: check the units of its times")]
     JobTooLate(String),
+    /// A job's master does not suit its stages, or has a setting out of range.
+    #[error("job {job:?} cannot run: {cause}; {remedy}")]
+    #[non_exhaustive]
+    InvalidMaster {
+        /// Its name.
+        job: String,
+        /// What is wrong.
+        cause: &'static str,
+        /// What to do about it.
+        remedy: &'static str,
+    },
+    /// A job depends on a name that no job has.
+    #[error("job {job:?} depends on {missing:?}, and there is no such job: add it, or mend the name")]
+    #[non_exhaustive]
+    UnknownDependency {
+        /// The job that depends.
+        job: String,
+        /// The name that it gives.
+        missing: String,
+    },
+    /// Each of these jobs depends on the next, and the last is the first again.
+    #[error("the jobs {0:?} each depend on the next, so none can start: remove one dependency")]
+    DependencyCycle(Vec<String>),
+    /// The scheduler given to [`Simulation::with_scheduler`](super::Simulation::with_scheduler) has been used.
+    #[error(
+        "the scheduler has nodes or applications, or its time is not 0: give a new one, and put the nodes in the workload"
+    )]
+    SchedulerInUse,
     /// The run would pass [`MAX_TIME`].
     #[error("the run would pass {MAX_TIME} ms, the latest time: check the units of the times given")]
     OutOfTime,

@@ -1,12 +1,15 @@
 //! How a simulation is run, and what is done to the cluster on the way.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
+use super::master::MasterFactory;
 use super::{BacklogLog, SimError};
 use crate::config::{Allocations, Config};
 use crate::model::{MAX_TIME, Millis};
+use crate::policy::Policy;
 use crate::reference::{CallLog, Engine};
-use crate::workload::Workload;
+use crate::workload::{Dependencies, DependencyFault, Job, Overheads, Workload};
 
 /// Something done to the cluster from outside.
 #[derive(Clone, Debug, PartialEq)]
@@ -40,6 +43,10 @@ pub struct Options {
     pub details: bool,
     /// Who is told of each call on the scheduler.
     pub call_log: Option<CallLog>,
+    /// A policy that is [set](crate::FairScheduler::set_policy) on the root.
+    pub policy: Option<Arc<dyn Policy>>,
+    /// Masters of your own.
+    pub masters: Option<MasterFactory>,
 }
 
 impl Default for Options {
@@ -54,6 +61,8 @@ impl Default for Options {
             backlog_log: None,
             details: false,
             call_log: None,
+            policy: None,
+            masters: None,
         }
     }
 }
@@ -81,20 +90,40 @@ impl Options {
                 }
             }
         }
-        for job in &workload.jobs {
-            let mut earliest_end = job.submit;
-            for stage in &job.stages {
-                let tasks = || stage.tasks.iter().filter(|tasks| tasks.count > 0);
-                if tasks().try_fold(0_u32, |sum, tasks| sum.checked_add(tasks.count)).is_none() {
-                    return Err(SimError::TooManyTasks(job.name.clone()));
-                }
-                let longest = tasks().map(|tasks| tasks.delay.saturating_add(tasks.duration)).max();
-                earliest_end = earliest_end.saturating_add(longest.unwrap_or(0));
-            }
-            if earliest_end > MAX_TIME {
-                return Err(SimError::JobTooLate(job.name.clone()));
-            }
-        }
-        Ok(())
+        workload.jobs.iter().try_for_each(check_job)
     }
+}
+
+fn check_job(job: &Job) -> Result<(), SimError> {
+    let name = || job.name.clone();
+    job.master_model().check(&job.stages).map_err(|(cause, remedy)| SimError::InvalidMaster {
+        job: name(),
+        cause,
+        remedy,
+    })?;
+    if job
+        .stages
+        .iter()
+        .any(|stage| stage.tasks.iter().try_fold(0_u32, |sum, tasks| sum.checked_add(tasks.count)).is_none())
+    {
+        return Err(SimError::TooManyTasks(name()));
+    }
+    let Overheads { startup, linger, launch } = job.overheads();
+    let earliest_end =
+        [startup, linger, launch, job.shortest_run()].into_iter().fold(job.submit, Millis::saturating_add);
+    // A service's end does not hang on its tasks' delays, so those are tested by themselves.
+    let mut tasks = job.stages.iter().flat_map(|stage| &stage.tasks).filter(|tasks| tasks.count > 0);
+    if earliest_end > MAX_TIME || tasks.any(|tasks| tasks.delay > MAX_TIME) {
+        return Err(SimError::JobTooLate(name()));
+    }
+    Ok(())
+}
+
+pub(super) fn dependencies(workload: &Workload) -> Result<Dependencies, SimError> {
+    Dependencies::of(&workload.jobs).map_err(|fault| match fault {
+        DependencyFault::Unknown { job, name } => {
+            SimError::UnknownDependency { job: workload.jobs[job].name.clone(), missing: name }
+        }
+        DependencyFault::Cycle { names, .. } => SimError::DependencyCycle(names),
+    })
 }

@@ -4,12 +4,14 @@ use std::collections::BTreeMap;
 
 use hdrhistogram::Histogram;
 
+use serde::{Deserialize, Serialize};
+
 use super::{JobResult, JobState, Tally, Wait};
 use crate::config::names;
 use crate::model::Millis;
 
 /// The figures of the jobs in one queue and beneath it.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct QueueResult {
     /// The full name.
@@ -38,10 +40,18 @@ pub struct QueueResult {
     pub lost: Tally,
     /// Where the jobs' waiting time went, summed by cause.
     pub waits: Vec<Wait>,
+    /// How many of the jobs have a deadline.
+    pub with_deadline: usize,
+    /// How many [are late](JobResult::is_late).
+    pub late: usize,
+    /// The greatest [`JobResult::lateness`], if any job has one.
+    pub max_lateness: Option<i64>,
+    /// The sums of [`JobResult::custom_used`].
+    pub custom_used: BTreeMap<String, u128>,
 }
 
 /// How some times are distributed. A percentile is by nearest rank, and at most 0.1% too high.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Spread {
     /// The mean, rounded down.
@@ -89,7 +99,8 @@ impl QueueResult {
 
     fn of(name: &str, jobs: impl ExactSizeIterator<Item = JobResult>) -> Self {
         let (submitted, mut waits) = (jobs.len(), Vec::new());
-        let [mut accepted, mut finished, mut rejected, mut stuck] = [0; 4];
+        let [mut accepted, mut finished, mut rejected, mut stuck, mut with_deadline, mut late] = [0; 6];
+        let (mut max_lateness, mut custom_used) = (None, BTreeMap::<String, u128>::new());
         let [mut used, mut preempted, mut lost] = [Tally::default(); 3];
         let [mut waiting, mut execution, mut turnaround] = [const { Vec::new() }; 3];
         for job in jobs {
@@ -104,6 +115,13 @@ impl QueueResult {
             preempted += job.preempted;
             lost += job.lost;
             job.waits.iter().for_each(|wait| wait.add_to(&mut waits));
+            with_deadline += usize::from(job.deadline.is_some());
+            late += usize::from(job.is_late());
+            max_lateness = max_lateness.max(job.lateness());
+            for (name, used) in job.custom_used {
+                let sum = custom_used.entry(name).or_default();
+                *sum = sum.wrapping_add(used);
+            }
         }
         Self {
             name: name.to_owned(),
@@ -119,6 +137,10 @@ impl QueueResult {
             preempted,
             lost,
             waits,
+            with_deadline,
+            late,
+            max_lateness,
+            custom_used,
         }
     }
 }

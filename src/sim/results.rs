@@ -1,12 +1,16 @@
 //! What a simulation found, as plain data.
 
+use std::collections::BTreeMap;
 use std::ops::AddAssign;
 
+use serde::{Deserialize, Serialize};
+
 use super::{Details, QueueResult, Timeline, Wait};
-use crate::model::Millis;
+use crate::config::Settings;
+use crate::model::{Millis, Resources};
 
 /// The results of a run, or of the part made so far. They depend on neither engine nor sleeping.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Results {
     /// How the run ended, or `None` if it has not.
@@ -25,12 +29,16 @@ pub struct Results {
     pub queues: Vec<QueueResult>,
     /// The cluster and its queues over time.
     pub timeline: Timeline,
-    /// Containers and explanations, if the options ask for them.
+    /// Containers and explanations, if the options ask for them. They are not serialised.
+    #[serde(skip)]
     pub details: Option<Details>,
+    /// As `offered`, for each custom resource that is declared: its amount times the time in ms.
+    pub custom_offered: BTreeMap<String, u128>,
 }
 
 /// How a run ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Ending {
     /// Every job finished or was rejected.
@@ -42,7 +50,7 @@ pub enum Ending {
 }
 
 /// A number of containers, and what they held for how long.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Tally {
     /// How many.
@@ -80,8 +88,21 @@ impl AddAssign for Tally {
     }
 }
 
+/// Adds each custom resource of this size, times the time, to its sum.
+pub(super) fn add_custom(sums: &mut Vec<u128>, size: &Resources, time: Millis) {
+    sums.resize(sums.len().max(size.width() - 2), 0);
+    for (sum, amount) in sums.iter_mut().zip(size.iter().skip(2)) {
+        *sum = sum.wrapping_add(u128::from(amount.unsigned_abs()) * u128::from(time));
+    }
+}
+
+pub(super) fn named_custom(sums: &[u128], settings: &Settings) -> BTreeMap<String, u128> {
+    settings.resource_names().skip(2).zip(sums).map(|(name, &sum)| (name.to_owned(), sum)).collect()
+}
+
 /// How far a job has come.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum JobState {
     /// Its submission is still to come.
@@ -90,7 +111,7 @@ pub enum JobState {
     Live,
     /// Its last stage has finished.
     Finished,
-    /// The scheduler refused its submission or one of its asks.
+    /// The scheduler refused its submission or one of its asks, or rejected a job that it depends on.
     Rejected,
     /// It will never finish.
     Stuck,
@@ -109,7 +130,7 @@ impl std::fmt::Display for JobState {
 }
 
 /// What became of one job.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct JobResult {
     /// Its name in the workload.
@@ -122,11 +143,11 @@ pub struct JobResult {
     pub state: JobState,
     /// Why it was rejected, or what it is stuck at.
     pub reason: Option<String>,
-    /// The time of its submission.
+    /// The time of its submission, which the jobs that it depends on may have put off.
     pub submitted: Millis,
     /// When its first master was granted a container. An unmanaged master never is.
     pub master_started: Option<Millis>,
-    /// When its first task was granted a container.
+    /// When its first task was granted a container or, for a rigid job, when all were.
     pub first_task_started: Option<Millis>,
     /// When it finished.
     pub finished: Option<Millis>,
@@ -146,6 +167,10 @@ pub struct JobResult {
     pub was_cut_down: bool,
     /// Where its waiting time went, with the causes of its earlier waits first.
     pub waits: Vec<Wait>,
+    /// When it should have finished.
+    pub deadline: Option<Millis>,
+    /// As `used`, for the custom resources that it held: the amount of each times the time in ms.
+    pub custom_used: BTreeMap<String, u128>,
 }
 
 impl JobResult {
@@ -157,6 +182,17 @@ impl JobResult {
     /// From the end of its wait to its finish.
     pub fn execution_time(&self) -> Option<Millis> {
         self.turnaround_time()?.checked_sub(self.waiting_time()?)
+    }
+
+    /// From its deadline to its finish. It is negative if the job was early.
+    pub fn lateness(&self) -> Option<i64> {
+        self.finished?.checked_signed_diff(self.deadline?)
+    }
+
+    /// Whether it finished after its deadline, or has one and will never finish.
+    pub fn is_late(&self) -> bool {
+        let has_failed = matches!(self.state, JobState::Rejected | JobState::Stuck);
+        self.deadline.is_some_and(|deadline| has_failed || self.finished.is_some_and(|finished| finished > deadline))
     }
 
     /// From its submission to its finish.

@@ -4,7 +4,10 @@
 
 use indexmap::IndexSet;
 
-use super::{JobResult, JobState, Tally, Wait};
+use super::results::{add_custom, named_custom};
+use super::running::Held;
+use super::{Fate, JobResult, JobState, Tally, Wait};
+use crate::config::Settings;
 use crate::explain::Cause;
 use crate::model::{Error, Millis};
 use crate::workload::Job;
@@ -35,7 +38,7 @@ pub(super) struct Row {
     pub(super) first_task_started: Option<Millis>,
     pub(super) finished: Option<Millis>,
     pub(super) attempts: u32,
-    pub(super) used: Tally,
+    used: Tally,
     pub(super) was_cut_down: bool,
     /// Empty until it has ended or is stuck.
     waits: Box<[RowWait]>,
@@ -46,8 +49,12 @@ pub(super) struct Row {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Rare {
     reason: Option<String>,
-    pub(super) preempted: Tally,
-    pub(super) lost: Tally,
+    /// If it was held back by a job that it depends on.
+    pub(super) submitted: Option<Millis>,
+    preempted: Tally,
+    lost: Tally,
+    /// The amount times the time of each resource after memory and vcores.
+    custom: Vec<u128>,
     pub(super) node_local: u64,
     pub(super) rack_local: u64,
 }
@@ -81,11 +88,34 @@ impl Row {
     }
 
     pub(super) fn reject(&mut self, refusal: &Error) {
-        self.state = JobState::Rejected;
-        self.rare().reason = Some(match refusal {
-            Error::Rejected(rejection) => rejection.to_string(),
-            other => other.to_string(),
-        });
+        match refusal {
+            Error::Rejected(rejection) => self.give_up(JobState::Rejected, rejection.to_string()),
+            other => self.give_up(JobState::Rejected, other.to_string()),
+        }
+    }
+
+    pub(super) fn give_up(&mut self, state: JobState, reason: String) {
+        (self.state, self.rare().reason) = (state, Some(reason));
+    }
+
+    /// Counts a container that was held until `end`.
+    #[inline]
+    pub(super) fn count(&mut self, held: &Held, end: Millis, fate: Fate) {
+        let (size, time) = (held.size.unpack(), end.saturating_sub(held.since));
+        let tally = Tally::of_container(size.memory(), size.vcores(), time);
+        self.used += tally;
+        match fate {
+            Fate::Finished => {}
+            Fate::Preempted => self.rare().preempted += tally,
+            Fate::Lost => self.rare().lost += tally,
+        }
+        if size.width() > 2 {
+            add_custom(&mut self.rare().custom, &size, time);
+        }
+    }
+
+    pub(super) fn submitted(&self, job: &Job) -> Millis {
+        self.rare.as_ref().and_then(|rare| rare.submitted).unwrap_or(job.submit)
     }
 
     pub(super) fn rare(&mut self) -> &mut Rare {
@@ -107,9 +137,9 @@ impl Row {
         self.queue.map(|queue| names.get(queue))
     }
 
-    pub(super) fn to_result(&self, job: &Job, names: &QueueNames) -> JobResult {
+    pub(super) fn to_result(&self, job: &Job, names: &QueueNames, settings: &Settings) -> JobResult {
         let Self { state, master_started, first_task_started, finished, attempts, used, was_cut_down, .. } = *self;
-        let Rare { reason, preempted, lost, node_local, rack_local } =
+        let Rare { reason, preempted, lost, node_local, rack_local, custom, .. } =
             self.rare.as_deref().cloned().unwrap_or_default();
         let wait = |&RowWait { cause, queue, waiting, pending }: &RowWait| Wait {
             cause,
@@ -123,7 +153,7 @@ impl Row {
             user: job.user.clone(),
             state,
             reason,
-            submitted: job.submit,
+            submitted: self.submitted(job),
             master_started,
             first_task_started,
             finished,
@@ -135,6 +165,8 @@ impl Row {
             rack_local,
             was_cut_down,
             waits: self.waits.iter().map(wait).collect(),
+            deadline: job.deadline(),
+            custom_used: named_custom(&custom, settings),
         }
     }
 }

@@ -2,26 +2,16 @@
 
 use std::collections::VecDeque;
 
-use super::Tally;
-use crate::model::{Container, ContainerId, Millis};
+use crate::model::{Container, ContainerId, Millis, PackedResources};
 
 /// What the simulator must remember of a container until it ends.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Held {
     pub(super) id: ContainerId,
-    /// The index of its task's group in the stage. Of no meaning for a master.
-    pub(super) group: u32,
+    /// What its master calls the task that it runs.
+    pub(super) task: Option<u64>,
     pub(super) since: Millis,
-    memory: i64,
-    vcores: i64,
-}
-
-impl Held {
-    /// This one container, held until `end`.
-    #[inline]
-    pub(super) fn tally(&self, end: Millis) -> Tally {
-        Tally::of_container(self.memory, self.vcores, end.saturating_sub(self.since))
-    }
+    pub(super) size: PackedResources,
 }
 
 /// Tasks mostly end in the order of their grants, so they are kept in that order and memory is read
@@ -36,9 +26,8 @@ pub(super) struct Running {
 
 impl Running {
     #[inline]
-    pub(super) fn insert(&mut self, container: &Container, group: u32, since: Millis) {
-        let &Container { id, ref size, .. } = container;
-        let held = Some(Held { id, group, since, memory: size.memory(), vcores: size.vcores() });
+    pub(super) fn insert(&mut self, container: &Container, since: Millis) {
+        let held = Some(Held { id: container.id, task: None, since, size: PackedResources::new(&container.size) });
         if container.is_master {
             self.master = held;
         } else {
@@ -55,15 +44,32 @@ impl Running {
         self.master.take()
     }
 
+    #[inline]
+    fn position(&self, number: u32) -> Option<usize> {
+        let first = self.tasks.front()?.0;
+        let offset = |number: u32| number.wrapping_sub(first) as usize;
+        match self.tasks.get(offset(number)) {
+            Some(&(found, _)) if found == number => Some(offset(number)),
+            _ if self.tasks.back()?.0 == number => Some(self.tasks.len() - 1),
+            _ => self.tasks.binary_search_by_key(&offset(number), |&(other, _)| offset(other)).ok(),
+        }
+    }
+
+    /// `None` if the container has ended already.
+    #[inline]
+    pub(super) fn task_mut(&mut self, number: u32) -> Option<&mut Held> {
+        let at = self.position(number)?;
+        self.tasks[at].1.as_mut()
+    }
+
+    pub(super) fn task_numbers(&self) -> impl Iterator<Item = u32> {
+        self.tasks.iter().filter(|(_, held)| held.is_some()).map(|&(number, _)| number)
+    }
+
     /// `None` if the container has ended already.
     #[inline]
     pub(super) fn remove_task(&mut self, number: u32) -> Option<Held> {
-        let first = self.tasks.front()?.0;
-        let offset = |number: u32| number.wrapping_sub(first) as usize;
-        let at = match self.tasks.get(offset(number)) {
-            Some(&(found, _)) if found == number => offset(number),
-            _ => self.tasks.binary_search_by_key(&offset(number), |&(other, _)| offset(other)).ok()?,
-        };
+        let at = self.position(number)?;
         let held = self.tasks[at].1.take()?;
         self.live_tasks -= 1;
         while self.tasks.pop_front_if(|(_, held)| held.is_none()).is_some() {}
@@ -97,12 +103,12 @@ mod tests {
         };
         let (mut running, number) = (Running::default(), |group: u32| group.wrapping_sub(500));
         for group in 0..1_000 {
-            running.insert(&task(number(group)), group, 0);
+            running.insert(&task(number(group)), group.into());
             if group > 3 {
-                assert_eq!(running.remove_task(number(group - 3)).map(|held| held.group), Some(group - 3));
+                assert_eq!(running.remove_task(number(group - 3)).map(|held| held.since as u32), Some(group - 3));
                 assert!(running.remove_task(number(group - 3)).is_none() && running.tasks.len() < 30);
             }
         }
-        assert!(running.iter().map(|held| held.group).eq([0, 997, 998, 999]));
+        assert!(running.iter().map(|held| held.since).eq([0, 997, 998, 999]));
     }
 }

@@ -1,15 +1,18 @@
 //! The simulator's public face: starting, running and reading a simulation.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::agenda::{Agenda, Happening};
 use super::cluster::Cluster;
 use super::jobs::Jobs;
+use super::options;
+use super::results::{add_custom, named_custom};
 use super::timeline::Sampler;
 use super::watchdog::Watchdog;
 use super::{Backlog, Ending, Intervention, JobResult, Options, QueueResult, Results, SimError, Tally};
-use crate::config::Config;
-use crate::model::{AppId, MAX_TIME, Millis};
+use crate::config::{Config, names};
+use crate::model::{AppId, Event, MAX_TIME, Millis};
 use crate::reference::{CheckedScheduler, Checker};
 use crate::scheduler::FairScheduler;
 use crate::workload::Workload;
@@ -43,7 +46,8 @@ mod step;
 #[derive(Clone)]
 pub struct Simulation {
     scheduler: CheckedScheduler,
-    options: Options,
+    /// Reusable space for the scheduler's events.
+    events: Vec<Event>,
     agenda: Agenda,
     cluster: Cluster,
     jobs: Jobs,
@@ -64,7 +68,23 @@ impl Simulation {
     /// # Errors
     /// An option, node or job that cannot be simulated.
     pub fn new(config: Config, workload: impl Into<Arc<Workload>>, options: Options) -> Result<Self, SimError> {
-        Self::start(config, workload.into(), options, None)
+        Self::with_scheduler(FairScheduler::new(config), workload, options)
+    }
+
+    /// As [`new`](Self::new), on a scheduler that you have prepared, such as with policies of your own
+    /// for some queues. It must have no node and no application, and be at time 0.
+    ///
+    /// # Errors
+    /// Those of `new`; [`SimError::SchedulerInUse`].
+    pub fn with_scheduler(
+        scheduler: FairScheduler,
+        workload: impl Into<Arc<Workload>>,
+        options: Options,
+    ) -> Result<Self, SimError> {
+        if scheduler.now() > 0 || scheduler.nodes().next().is_some() || scheduler.apps().next().is_some() {
+            return Err(SimError::SchedulerInUse);
+        }
+        Self::start(scheduler, workload.into(), options, None)
     }
 
     /// As [`new`](Self::new), with a [`Checker`] on every call. The results are the same, but a run in
@@ -74,17 +94,21 @@ impl Simulation {
     /// Those of `new`.
     pub fn checked(config: Config, workload: impl Into<Arc<Workload>>, options: Options) -> Result<Self, SimError> {
         let checker = Checker::new(config.clone());
-        Self::start(config, workload.into(), options, Some(checker))
+        Self::start(FairScheduler::new(config), workload.into(), options, Some(checker))
     }
 
     fn start(
-        config: Config,
+        mut yarn: FairScheduler,
         workload: Arc<Workload>,
         options: Options,
         checker: Option<Checker>,
     ) -> Result<Self, SimError> {
-        options.check(&config, &workload)?;
-        let mut scheduler = CheckedScheduler::new(options.engine.scheduler(config), checker, options.call_log.clone());
+        options.check(yarn.config(), &workload)?;
+        let dependencies = options::dependencies(&workload)?;
+        if let Some(policy) = &options.policy {
+            yarn.set_policy(names::ROOT, Arc::clone(policy))?;
+        }
+        let mut scheduler = CheckedScheduler::new(options.engine.take_over(yarn), checker, options.call_log.clone());
         let cluster = Cluster::join(&workload.nodes, &options, &mut scheduler)?;
         let mut agenda = Agenda::new(options.backlog_log.clone());
         for (index, (time, _)) in options.changes.iter().enumerate().filter(|(_, (time, _))| *time <= MAX_TIME) {
@@ -99,9 +123,9 @@ impl Simulation {
             agenda,
             cluster,
             ending: workload.jobs.is_empty().then_some(Ending::Complete),
-            jobs: Jobs::new(workload, &options, &scheduler),
+            jobs: Jobs::new(workload, dependencies, options, &scheduler),
             scheduler,
-            options,
+            events: Vec::new(),
             sampler: Sampler::new(),
             watchdog: Watchdog::default(),
             last_activity: 0,
@@ -228,10 +252,12 @@ impl Simulation {
         let result = self.jobs.results_at(simulated, &self.scheduler);
         let (total, queues) = QueueResult::of_tree(self.jobs.submitted(), &result);
         let jobs = (0..self.jobs.len()).map(result).filter(is_kept).collect();
+        let (offered, custom_offered) = self.offered_until(simulated);
         Results {
             ending: self.ending,
             simulated,
-            offered: self.offered_until(simulated),
+            offered,
+            custom_offered,
             reservations: self.reservations,
             jobs,
             total,
@@ -241,18 +267,20 @@ impl Simulation {
         }
     }
 
-    fn offered_until(&self, end: Millis) -> Tally {
-        let failures = self.options.changes.iter().filter_map(|(time, change)| match change {
+    fn offered_until(&self, end: Millis) -> (Tally, BTreeMap<String, u128>) {
+        let failures = self.jobs.options().changes.iter().filter_map(|(time, change)| match change {
             Intervention::FailNode(name) => Some((name, *time)),
             Intervention::Reload(_) => None,
         });
-        let failures: std::collections::BTreeMap<&String, Millis> = failures.collect();
-        let mut offered = Tally::default();
+        let failures: BTreeMap<&String, Millis> = failures.collect();
+        let settings = self.scheduler.config().settings();
+        let (mut offered, mut custom) = (Tally::default(), vec![0; settings.resource_count() - 2]);
         for node in &self.workload().nodes {
             let life = failures.get(&node.name).map_or(end, |&failure| failure.min(end));
             offered += Tally::of_container(node.capacity.memory(), node.capacity.vcores(), life);
+            add_custom(&mut custom, &node.capacity, life);
         }
-        offered
+        (offered, named_custom(&custom, settings))
     }
 }
 
@@ -277,7 +305,13 @@ mod tests {
         let checker = Checker::new(Config::new(Settings::default(), closed).unwrap());
         let mut workload = Workload::new(vec![Job::new("j", 5_000).queue("q")]);
         workload.nodes.push(NodeSpec::new("n1", Resources::new(8_192, 8)));
-        let start = Simulation::start(Config::default(), workload.into(), Options::default(), Some(checker)).unwrap();
+        let start = Simulation::start(
+            FairScheduler::new(Config::default()),
+            workload.into(),
+            Options::default(),
+            Some(checker),
+        )
+        .unwrap();
         let mut ended = start.clone();
         for outcome in [start.clone().run_until(7_000), ended.run_steps(1_000), ended.run().map(drop)] {
             let Err(SimError::Breach { time: 5_000..=7_000, breach }) = outcome else { panic!("{outcome:?}") };

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use serde::{Deserialize, Serialize};
+
 use slotmap::SecondaryMap;
 
 use crate::model::{Millis, QueueId, Resources};
@@ -12,7 +14,7 @@ const MOST_SAMPLES: u64 = 1_000;
 const FIRST_STEP: Millis = 125;
 
 /// A value that was read at every multiple of [`Timeline::step`]. Only its changes are stored.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Series<T> {
     changes: Vec<(Millis, T)>,
 }
@@ -49,7 +51,7 @@ impl<T: PartialEq> Series<T> {
 }
 
 /// The whole cluster at one moment.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct ClusterSample {
     /// What the live nodes offer.
@@ -59,7 +61,7 @@ pub struct ClusterSample {
 }
 
 /// One queue at one moment. All is zero while the queue does not exist.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct QueueSample {
     /// What its containers hold.
@@ -71,7 +73,7 @@ pub struct QueueSample {
 }
 
 /// The run over time: 500 to 1,000 samples, or fewer if it lasted under a minute.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Timeline {
     /// The time between samples. The first is at 0.

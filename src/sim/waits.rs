@@ -2,13 +2,15 @@
 
 use std::cmp::Reverse;
 
+use serde::{Deserialize, Serialize};
+
 use super::row::Row;
 use crate::explain::{Cause, Times, WaitCause};
 use crate::model::Millis;
 use crate::scheduler::FairScheduler;
 
 /// The time that one cause cost a job, or the jobs of a queue together.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Wait {
     /// `None` for time in which it asked for nothing, as while its master starts.

@@ -11,6 +11,8 @@ use crate::scheduler::FairScheduler;
 
 /// How many reviews may find kills and no milestone before the run counts as going in circles.
 const FRUITLESS_REVIEWS: u32 = 50;
+/// How many may find no milestone, while only the timers of masters of your own keep the run going.
+const IDLE_REVIEWS: u32 = 100_000;
 /// A preemption timeout of a thousand years is a way to write "never".
 const NEVER: Millis = MAX_TIME / 8;
 
@@ -19,6 +21,7 @@ pub(super) struct Watchdog {
     milestones: u64,
     kills: u64,
     fruitless_reviews: u32,
+    idle_reviews: u32,
 }
 
 pub(super) enum Verdict {
@@ -29,34 +32,30 @@ pub(super) enum Verdict {
 impl Watchdog {
     /// `settled` is the later of the last activity and the last thing planned. The next review comes
     /// after it, so every task that runs now will by then have finished or been killed.
-    pub(super) fn review(
-        &mut self,
-        settled: Millis,
-        jobs: &Jobs,
-        scheduler: &FairScheduler,
-        options: &Options,
-    ) -> Verdict {
+    pub(super) fn review(&mut self, settled: Millis, jobs: &Jobs, scheduler: &FairScheduler) -> Verdict {
         let has_killed = std::mem::replace(&mut self.kills, jobs.kills) != jobs.kills;
         if std::mem::replace(&mut self.milestones, jobs.milestones) != jobs.milestones {
-            self.fruitless_reviews = 0;
-        } else if has_killed {
-            self.fruitless_reviews += 1;
+            (self.fruitless_reviews, self.idle_reviews) = (0, 0);
+        } else {
+            self.fruitless_reviews += u32::from(has_killed);
+            self.idle_reviews += 1;
         }
-        let patience = longest_silence(self.fruitless_reviews > 0, jobs, scheduler, options);
+        let patience = longest_silence(self.fruitless_reviews > 0, scheduler, jobs.options());
         match settled.saturating_add(patience) {
             time if time <= scheduler.now() => Verdict::Over(Ending::Deadlock),
             _ if self.fruitless_reviews >= FRUITLESS_REVIEWS => Verdict::Over(Ending::Livelock),
+            _ if self.idle_reviews >= IDLE_REVIEWS => Verdict::Over(Ending::Deadlock),
             time => Verdict::ReviewAt(time),
         }
     }
 }
 
 /// Twice the longest that a scheduler, left alone, can grant and kill nothing and then do so again.
-fn longest_silence(is_preempting: bool, jobs: &Jobs, scheduler: &FairScheduler, options: &Options) -> Millis {
+fn longest_silence(is_preempting: bool, scheduler: &FairScheduler, options: &Options) -> Millis {
     let settings = scheduler.config().settings();
     // One round of heartbeats drops stale claims, and the next grants.
     let mut rounds = 2;
-    if let Some(delay) = settings.locality_delay.filter(|_| jobs.any_waits_for_hosts()) {
+    if let Some(delay) = settings.locality_delay.filter(|_| scheduler.apps().any(|app| app.names_places())) {
         // At worst one node in a round counts as an offer, and each level is left one offer late.
         let offers = f64::from(delay.node.min(1.0) + delay.rack.min(1.0)) * scheduler.nodes().count() as f64;
         rounds += offers.ceil() as u64 + 4;

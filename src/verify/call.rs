@@ -18,7 +18,9 @@ pub(super) enum Call {
     RemoveNode(String),
     Heartbeat(String),
     Offer(String, u32),
+    ServeReservation(String),
     Submit(AppSpec),
+    SetAttribute(u32, &'static str, i64),
     Ask(u32, Ask),
     Blacklist {
         app: u32,
@@ -110,6 +112,8 @@ impl Caller {
             Call::RemoveNode(node) => Made::RemoveNode(self.node(&node)),
             Call::Heartbeat(node) | Call::OptionalHeartbeat(node) => Made::Heartbeat(self.node(&node)),
             Call::Offer(node, app) => Made::Offer { node: self.node(&node), app: self.app(app) },
+            Call::ServeReservation(node) => Made::ServeReservation(self.node(&node)),
+            Call::SetAttribute(app, name, value) => Made::SetAttribute { app: self.app(app), name: name.into(), value },
             Call::Submit(spec) => Made::Submit(spec),
             Call::Ask(app, ask) => Made::Ask { app: self.app(app), ask },
             Call::Blacklist { app, add, remove } => Made::Blacklist { app: self.app(app), add, remove },

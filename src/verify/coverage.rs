@@ -87,6 +87,8 @@ fn name_of(call: &Call, outcome: &Outcome) -> &'static str {
         (_, Call::ResizeNode(..)) => "resizes",
         (_, Call::Reload(_)) => "reloads",
         (_, Call::SetPolicy(..)) => "custom_policies",
+        (_, Call::SetAttribute(..)) => "attributes",
+        (_, Call::ServeReservation(_)) => "served_reservations",
         (_, Call::Fork) => "forks",
         _ => "other_calls",
     }

@@ -45,10 +45,12 @@ pub(super) enum Feature {
     Clock,
     /// Stale handles, bad amounts and times that go back.
     BadCalls,
+    Attributes,
+    ServedReservations,
 }
 
 /// In how many of a hundred cases each feature is on.
-const FREQUENCIES: [(Feature, u32); 27] = [
+const FREQUENCIES: [(Feature, u32); 29] = [
     (Feature::Drf, 50),
     (Feature::Fifo, 35),
     (Feature::ExtraResources, 25),
@@ -76,6 +78,8 @@ const FREQUENCIES: [(Feature, u32); 27] = [
     (Feature::PlaceCounts, 40),
     (Feature::Clock, 40),
     (Feature::BadCalls, 25),
+    (Feature::Attributes, 75),
+    (Feature::ServedReservations, 30),
 ];
 
 pub(super) struct Generator {

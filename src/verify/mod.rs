@@ -46,11 +46,16 @@ pub use recording::scenario;
 
 use crate::policy::Policy;
 
-/// Checks so many seeded [`cases`] with this policy ordering every queue.
+/// Checks so many seeded [`cases`] with this policy set on the root. The cases vary the three
+/// attributes that [`Attributes`](crate::model::Attributes) names, and set no other.
+///
+/// It finds a rank that panics, or that changes during the check with no change to its
+/// [`Contender`](crate::policy::Contender): one that reads a clock, a counter or a random number. It
+/// cannot find a rank that reads a table which only your program changes, since that does not run
+/// here. Such a policy passes, and is then served in a stale order. Use attributes in its place.
 ///
 /// # Errors
-/// The first case that fails, shrunk. A rank that reads anything but its
-/// [`Contender`](crate::policy::Contender) fails, and so does one that panics.
+/// The first case that fails, shrunk.
 pub fn check_policy(policy: impl Policy + 'static, count: u32) -> Result<Coverage, Failure> {
     let (policy, coverage): (Arc<dyn Policy>, RefCell<Coverage>) = (Arc::new(policy), RefCell::default());
     let config = Config {

@@ -1,12 +1,13 @@
-//! Custom policies for the cases. Together they read every field of a `Contender`.
+//! Custom policies for the cases. Together they read all of a `Contender` that can change.
 
-use crate::policy::{Contender, Policy, Rank};
+use crate::policy::{AppPolicy, Contender, Policy, Rank};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum SamplePolicy {
     Shortest,
     Newest,
     LargestShare,
+    Shipped(AppPolicy),
 }
 
 impl Policy for SamplePolicy {
@@ -15,8 +16,15 @@ impl Policy for SamplePolicy {
         match self {
             Self::Shortest => Rank::new().then_amount((member.demand() - member.usage()).memory()),
             Self::Newest if member.is_queue() => Rank::new().then_amount(member.min_share().memory()),
-            Self::Newest => Rank::new().then_ratio(-(member.start_time() as f64)),
+            Self::Newest => Rank::new()
+                .then_ratio(-(member.start_time() as f64))
+                .then_amount(-i64::from(member.number().unwrap_or(0))),
             Self::LargestShare => Rank::new().then_ratio(-(share(0) + share(1)) * f64::from(member.weight())),
+            Self::Shipped(policy) => policy.rank(member),
         }
+    }
+
+    fn orders_queues(&self) -> bool {
+        !matches!(self, Self::Shipped(_))
     }
 }

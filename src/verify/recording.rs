@@ -14,11 +14,18 @@ use crate::model::Resources;
 /// hundreds of operations, without answers. It needs the feature `formats` as well.
 ///
 /// It is drawn as a [`Case`](super::Case) is, without what the protocol or Hadoop does not support:
-/// custom policies, forks, counts for single places, bad calls and `advance_to`.
+/// custom policies, forks, attributes, counts for single places, bad calls, `serve_reservation` and `advance_to`.
 #[doc(hidden)]
 pub fn scenario(seed: u64) -> Vec<String> {
     let mut random = Generator::new(seed);
-    let unsupported = [Feature::CustomPolicies, Feature::PlaceCounts, Feature::Clock, Feature::BadCalls];
+    let unsupported = [
+        Feature::CustomPolicies,
+        Feature::PlaceCounts,
+        Feature::Clock,
+        Feature::BadCalls,
+        Feature::Attributes,
+        Feature::ServedReservations,
+    ];
     random.features.retain(|feature| !unsupported.contains(feature));
     let length = random.within(150..=600);
     let (config, steps) = script::draw(random, length);
@@ -70,6 +77,7 @@ impl Encoder<'_> {
             Call::RemoveEmptyQueues => ("remove_empty_queues", json!({})),
             Call::Reload(allocations) => ("reload", json!({ "allocations": self.allocations(allocations) })),
             Call::Advance | Call::SetPolicy(..) | Call::Read | Call::Fork => return None,
+            Call::ServeReservation(_) | Call::SetAttribute(..) => return None,
         };
         let mut line = json!({ "op": name, "t": time });
         line.as_object_mut()?.extend(fields.as_object()?.clone());

@@ -7,7 +7,8 @@ use super::configs::{self, AllocationsGenerator, USERS};
 use super::generator::{Feature, Generator};
 use super::policies::SamplePolicy;
 use crate::config::{Allocations, Config, QueueConfig};
-use crate::model::{AppSpec, Ask, Millis, NodeSpec, Resources};
+use crate::model::{AppSpec, Ask, Attributes, Millis, NodeSpec, Resources};
+use crate::policy::AppPolicy;
 use crate::scheduler::FairScheduler;
 
 const RACKS: [&str; 3] = ["/r1", "/r2", "/r3"];
@@ -16,7 +17,7 @@ const RACKS: [&str; 3] = ["/r1", "/r2", "/r3"];
 type Action = fn(&mut Writer) -> Option<()>;
 
 /// Each action with its usual weight, and the percentage of cases that use it.
-const ACTIONS: [(Action, u32, u32); 20] = [
+const ACTIONS: [(Action, u32, u32); 22] = [
     (Writer::submit, 12, 100),
     (Writer::ask, 14, 100),
     (Writer::heartbeat, 24, 100),
@@ -34,6 +35,8 @@ const ACTIONS: [(Action, u32, u32); 20] = [
     (Writer::reload, 2, 40),
     (Writer::remove_empty_queues, 2, 40),
     (Writer::set_policy, 1, 100),
+    (Writer::set_attribute, 5, 100),
+    (Writer::serve_reservation, 6, 100),
     (Writer::read, 3, 30),
     (Writer::fork, 2, 25),
     (Writer::bad_call, 4, 100),
@@ -176,6 +179,10 @@ impl Writer {
         self.last_app += 1;
         let mut spec = AppSpec::new("").number(self.last_app).queue(self.queue()).user(self.random.pick(USERS));
         spec.master = self.random.uses(Feature::Masters, 75).then(|| self.size());
+        while self.random.uses(Feature::Attributes, 50) {
+            let (name, value) = self.attribute();
+            spec.attributes.set(name, value);
+        }
         self.call(Call::Submit(spec))?;
         self.random.chance(80).then(|| self.ask_for(self.last_app))?
     }
@@ -286,7 +293,29 @@ impl Writer {
             .name()
             .to_owned();
         let sample = self.random.pick([SamplePolicy::Shortest, SamplePolicy::Newest, SamplePolicy::LargestShare]);
+        let sample = self
+            .random
+            .any_of(AppPolicy::ALL)
+            .filter(|_| self.random.chance(50))
+            .map_or(sample, |&shipped| SamplePolicy::Shipped(shipped));
         self.call(Call::SetPolicy(queue, sample))
+    }
+
+    fn attribute(&mut self) -> (&'static str, i64) {
+        let name = self.random.pick([Attributes::DEADLINE, Attributes::REMAINING_WORK, Attributes::ATTAINED_SERVICE]);
+        (name, self.random.pick([i64::MIN, -1, 0, 0, 1, 2, 3, 60_000, i64::MAX]))
+    }
+
+    fn set_attribute(&mut self) -> Option<()> {
+        let app = self.app().filter(|_| self.random.has(Feature::Attributes))?;
+        let (name, value) = self.attribute();
+        self.call(Call::SetAttribute(app, name, value))
+    }
+
+    fn serve_reservation(&mut self) -> Option<()> {
+        let reserved = self.random.any_of(self.yarn.nodes().filter(|node| node.reserved_for().is_some()));
+        let node = reserved.filter(|_| self.random.has(Feature::ServedReservations))?.name().to_owned();
+        self.call(Call::ServeReservation(node))
     }
 
     fn read(&mut self) -> Option<()> {

@@ -1,9 +1,12 @@
 //! The description of a workload.
 
-use crate::model::{Millis, NodeSpec, Resources};
+use serde::{Deserialize, Serialize};
+
+use super::{MasterModel, Overheads};
+use crate::model::{Attributes, Millis, NodeSpec, Resources};
 
 /// Jobs to run, with what their source says about the cluster and about itself.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Workload {
     /// The jobs, in any order. Those with equal submission times are submitted in this order.
@@ -21,8 +24,8 @@ impl Workload {
     }
 }
 
-/// One application: a master, then stages that run one after another.
-#[derive(Clone, Debug, PartialEq)]
+/// One application: a master and stages of tasks. By default the stages run one after another.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Job {
     /// Its name in the results.
@@ -35,11 +38,33 @@ pub struct Job {
     pub user: String,
     /// The size of the master's container, or `None` for an unmanaged master.
     pub master: Option<Resources>,
-    /// A stage is asked for when every task of the one before has finished.
+    /// Its [master](Self::master_model) decides when each is asked for.
     pub stages: Vec<Stage>,
     /// What its user called it, where `name` is an application's id.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) label: Option<Box<str>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) extras: Option<Box<Extras>>,
 }
+
+/// What most jobs leave out. It is kept out of line, since a workload may have a million of them.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Extras {
+    pub(crate) master_model: MasterModel,
+    pub(crate) overheads: Overheads,
+    pub(crate) dependencies: Vec<String>,
+    pub(crate) deadline: Option<Millis>,
+    pub(crate) attributes: Attributes,
+}
+
+static NO_EXTRAS: Extras = Extras {
+    master_model: MasterModel::Stages,
+    overheads: Overheads { startup: 0, linger: 0, launch: 0 },
+    dependencies: Vec::new(),
+    deadline: None,
+    attributes: Attributes::new(),
+};
 
 impl Job {
     /// A job of the user `default` that names no queue, with a master of 1024 MB and no stage.
@@ -52,6 +77,7 @@ impl Job {
             master: Some(Resources::new(1_024, 1)),
             stages: Vec::new(),
             label: None,
+            extras: None,
         }
     }
 
@@ -75,10 +101,106 @@ impl Job {
         self.stages.push(Stage { tasks: tasks.into_iter().collect() });
         self
     }
+
+    /// Has this master run it.
+    #[must_use]
+    pub fn run_by(mut self, model: MasterModel) -> Self {
+        self.extras_mut().master_model = model;
+        self
+    }
+
+    /// Gives it these overheads.
+    #[must_use]
+    pub fn with_overheads(mut self, overheads: Overheads) -> Self {
+        self.extras_mut().overheads = overheads;
+        self
+    }
+
+    /// Holds its submission back until every job of this name has finished.
+    #[must_use]
+    pub fn after(mut self, job: impl Into<String>) -> Self {
+        self.extras_mut().dependencies.push(job.into());
+        self
+    }
+
+    /// Gives it a deadline, as a time of the run.
+    #[must_use]
+    pub fn due(mut self, deadline: Millis) -> Self {
+        self.extras_mut().deadline = Some(deadline);
+        self
+    }
+
+    /// Sets a value that a policy of your own may read.
+    #[must_use]
+    pub fn attribute(mut self, name: &str, value: i64) -> Self {
+        self.extras_mut().attributes.set(name, value);
+        self
+    }
+
+    /// Which master runs it.
+    pub fn master_model(&self) -> &MasterModel {
+        &self.extras().master_model
+    }
+
+    /// The time that it spends on other things than its tasks.
+    #[inline]
+    pub fn overheads(&self) -> Overheads {
+        self.extras().overheads
+    }
+
+    /// The names of the jobs that must finish before it is submitted.
+    pub fn dependencies(&self) -> &[String] {
+        &self.extras().dependencies
+    }
+
+    /// When it should have finished.
+    pub fn deadline(&self) -> Option<Millis> {
+        self.extras().deadline
+    }
+
+    /// What it was given for a policy to read.
+    pub fn attributes(&self) -> &Attributes {
+        &self.extras().attributes
+    }
+
+    /// The memory times the duration of all its tasks, in MB·ms.
+    pub fn work(&self) -> u128 {
+        let all = self.stages.iter().flat_map(|stage| &stage.tasks);
+        all.map(|tasks| tasks.work_of_one().saturating_mul(tasks.count.into())).fold(0, u128::saturating_add)
+    }
+
+    /// How long its tasks would take if none waited and there were no overheads.
+    pub fn shortest_run(&self) -> Millis {
+        let longest = |stage: &Stage| {
+            let tasks = stage.tasks.iter().filter(|tasks| tasks.count > 0);
+            tasks.map(|tasks| tasks.delay.saturating_add(tasks.duration)).max().unwrap_or(0)
+        };
+        match self.master_model() {
+            MasterModel::Service { until } => until.saturating_sub(self.submit),
+            MasterModel::Dag { parents } => {
+                let mut ends: Vec<Millis> = Vec::new();
+                for (stage, parents) in self.stages.iter().zip(parents) {
+                    let start = parents.iter().filter_map(|&parent| ends.get(parent).copied()).max().unwrap_or(0);
+                    ends.push(start.saturating_add(longest(stage)));
+                }
+                ends.into_iter().max().unwrap_or(0)
+            }
+            _ => self.stages.iter().map(longest).fold(0, Millis::saturating_add),
+        }
+    }
+
+    #[inline]
+    fn extras(&self) -> &Extras {
+        self.extras.as_deref().unwrap_or(&NO_EXTRAS)
+    }
+
+    pub(crate) fn extras_mut(&mut self) -> &mut Extras {
+        self.extras.get_or_insert_default()
+    }
 }
 
 /// Tasks that may all run at once.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Stage {
     /// Containers of one size and priority go to these in order.
@@ -86,7 +208,7 @@ pub struct Stage {
 }
 
 /// A number of equal tasks, each of which needs one container.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Tasks {
     /// How many.
@@ -108,10 +230,15 @@ impl Tasks {
     pub fn new(count: u32, size: Resources, duration: Millis) -> Self {
         Self { count, size, duration, priority: 20, host: None, delay: 0 }
     }
+
+    /// The memory times the duration of one of them, in MB·ms.
+    pub fn work_of_one(&self) -> u128 {
+        u128::from(self.size.memory().unsigned_abs()) * u128::from(self.duration)
+    }
 }
 
 /// The node that a task prefers.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Host {
     /// The node's rack, such as `/r1`.

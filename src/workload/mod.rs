@@ -5,8 +5,11 @@
 
 mod cluster;
 mod demo;
+mod dependencies;
 mod job;
 pub(crate) mod limits;
+mod master;
+mod scale;
 pub(crate) mod shape;
 pub(crate) mod swim;
 pub(crate) mod synth;
@@ -14,5 +17,7 @@ pub(crate) mod totals;
 
 pub(crate) use cluster::uniform_cluster;
 pub use demo::demo;
+pub(crate) use dependencies::{Dependencies, DependencyFault};
 pub use job::{Host, Job, Stage, Tasks, Workload};
+pub use master::{MasterModel, Overheads, Spark};
 pub use swim::SwimModel;

@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use super::signature::{Selection, Signature};
 use crate::model::Resources;
 use crate::queue::offer::Offer;
-use crate::queue::summary::LeafSummary;
+use crate::queue::summary::{LeafSummary, MemoryVcores};
 
 /// A class as a [`ClassFilter`] sees it.
 pub(crate) struct ClassView<'a> {
@@ -31,6 +31,21 @@ pub(crate) struct AllApps;
 impl ClassFilter for AllApps {
     fn select(&self, _: &ClassView<'_>) -> Selection {
         Selection::All
+    }
+}
+
+/// Selects the applications that may have a request which fits in this much.
+pub(super) struct FitsIn<'a>(pub(super) &'a Resources);
+
+impl ClassFilter for FitsIn<'_> {
+    #[inline]
+    fn may_select(&self, summary: LeafSummary) -> bool {
+        summary.tasks.smallest.fits_in(MemoryVcores::of(self.0))
+    }
+
+    #[inline]
+    fn select(&self, class: &ClassView<'_>) -> Selection {
+        if class.signature.sizes.iter().any(|size| size.fits_in(self.0)) { Selection::All } else { Selection::None }
     }
 }
 

@@ -65,6 +65,8 @@ struct Standalone {
     cursor: Cursor,
     /// The keys follow it at the next fetch.
     cluster: Resources,
+    /// Whether an order was given out under drf with no cluster to take the shares of.
+    has_guessed_cluster: bool,
 }
 
 impl FSLeafQueue {
@@ -163,7 +165,7 @@ impl FSLeafQueue {
     /// Stores an application's demand, and counts it into the next division if it is runnable.
     pub(super) fn set_demand(&mut self, slot: AppSlot, demand: Resources) {
         self.apps.change(slot, |app, rules| {
-            let weight = rules.weight_for(&demand);
+            let weight = app.own_weight().unwrap_or_else(|| rules.weight_for(&demand));
             if weight != app.weight {
                 self.shares.remove(app, slot, rules);
             }
@@ -272,9 +274,5 @@ impl FSLeafQueue {
     /// The share of each application that has its share by weight, unless weights can differ.
     pub(crate) fn common_share(&self) -> Option<&Resources> {
         (!self.rules().size_based_weight).then(|| self.shares.unit_share())
-    }
-
-    pub(super) fn total_demand(&self) -> &Resources {
-        &self.demand
     }
 }

@@ -92,7 +92,7 @@ impl QueueTree {
         let limits = Limits::new(name, Some(&self[above].limits), config.allocations(), self.resource_count);
         let is_relative = matches!(limits.maximum, Limit::Fractions(_));
         let maximum = limits.maximum_in(self.cluster(), self.resource_count);
-        let order = self.order_for(name, config.allocations().policy_of(name));
+        let order = self.order_for(name, config.allocations().policy_of(name), is_parent);
         let kind = if is_parent {
             Kind::Parent(FSParentQueue::new(order))
         } else {
@@ -113,17 +113,22 @@ impl QueueTree {
         id
     }
 
-    fn order_for(&self, name: &str, policy: PolicyName) -> Order {
-        let custom = names::ancestors(name).find_map(|name| self.custom_policies.get(name)).cloned();
+    fn order_for(&self, name: &str, policy: PolicyName, is_parent: bool) -> Order {
+        let mut above = names::ancestors(name).filter_map(|name| self.custom_policies.get(name));
+        let custom = above.find(|policy| !is_parent || policy.orders_queues()).cloned();
         Order { policy, custom, resource_count: self.resource_count }
     }
 
     fn set_order(&mut self, id: QueueId, policy: PolicyName) {
-        let order = self.order_for(&self[id].name, policy);
+        let order = self.order_for(&self[id].name, policy, self[id].leaf().is_none());
         match &mut self.queues.restructure()[id].kind {
             Kind::Leaf(leaf) => leaf.set_order(order),
             Kind::Parent(parent) => parent.set_order(order),
         }
+    }
+
+    pub(crate) fn has_custom_policy(&self) -> bool {
+        !self.custom_policies.is_empty()
     }
 
     pub(crate) fn set_custom_policy(&mut self, id: QueueId, policy: Arc<dyn Policy>) {

@@ -29,7 +29,7 @@ impl QueueTree {
         }
         self.queues.store_update(id, |queue| {
             queue.leaf_mut().update(&share);
-            let demand = queue.leaf_mut().total_demand().clone();
+            let demand = queue.leaf_mut().demand().clone();
             (queue.demand, queue.fair_share, queue.is_changed) = (demand.min(&queue.maximum), share, false);
         });
         visited(id);

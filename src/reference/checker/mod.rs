@@ -118,6 +118,13 @@ impl Checker {
         match *call {
             Call::Heartbeat(node) => heartbeat::check(&mut self.books, node, None, events),
             Call::Offer { node, app } => heartbeat::check(&mut self.books, node, Some(app), events),
+            Call::ServeReservation(node) => match events {
+                [] | [Event::Unreserved { .. }] => heartbeat::check(&mut self.books, node, None, events),
+                [Event::Unreserved { app, .. }, Event::Allocated(granted)] if granted.app == *app => {
+                    heartbeat::check(&mut self.books, node, None, events)
+                }
+                [.., last] => Err(Breach::unexpected(last)),
+            },
             Call::RemoveNode(node) => self.node_leaves(node, events),
             Call::NewAttempt(app) => {
                 self.attempt_ends(app, events)?;

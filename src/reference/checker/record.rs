@@ -72,6 +72,17 @@ pub enum Call {
     KillDue,
     /// Empty queues that are not declared are removed.
     RemoveEmptyQueues,
+    /// A node's reservation is met or dropped, if it can be.
+    ServeReservation(NodeId),
+    /// An application gets a value for a policy to read.
+    SetAttribute {
+        /// Which application.
+        app: AppId,
+        /// The attribute's name.
+        name: String,
+        /// Its value.
+        value: i64,
+    },
 }
 
 /// What the caller learns from an accepted [`Call`], beside its events.

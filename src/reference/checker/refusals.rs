@@ -16,7 +16,7 @@ pub(super) fn check_call(books: &mut Books, call: &Call) -> Result<(), Breach> {
             books.nodes.get(*node)?;
             check_size(books, capacity)?;
         }
-        Call::RemoveNode(node) | Call::Heartbeat(node) => {
+        Call::RemoveNode(node) | Call::Heartbeat(node) | Call::ServeReservation(node) => {
             books.nodes.get(*node)?;
         }
         Call::Offer { node, app } => {
@@ -31,7 +31,7 @@ pub(super) fn check_call(books: &mut Books, call: &Call) -> Result<(), Breach> {
                 return Err(Breach::NotRefused(Rejection::EmptyContainer.into()));
             }
         }
-        Call::Blacklist { app, .. } | Call::NewAttempt(app) | Call::Finish(app) => {
+        Call::Blacklist { app, .. } | Call::SetAttribute { app, .. } | Call::NewAttempt(app) | Call::Finish(app) => {
             books.app(*app)?;
         }
         Call::Release(container) => {

@@ -3,7 +3,7 @@
 use super::FairScheduler;
 use crate::config::{PlacementRule, names};
 use crate::model::{
-    AppId, AppSpec, Error, Millis, MoveRefusal, PackedResources, QueueId, Rejection, RequestKey, Resources,
+    AppId, AppSpec, Attributes, Error, Millis, MoveRefusal, PackedResources, QueueId, Rejection, RequestKey, Resources,
 };
 use crate::queue::{AppLocation, Entry, FSAppAttempt, Master, Runnability};
 use crate::scheduler::placement::Placement;
@@ -25,6 +25,7 @@ impl FairScheduler {
         let user = self.state.admission.find_or_add_user(&spec.user);
         let app = self.state.ledger.apps.insert(spec.name.into(), number, user);
         self.begin_attempt(app, queue, now, master, 0);
+        self.give_attributes(app, &spec.attributes);
         Ok(app)
     }
 
@@ -68,7 +69,27 @@ impl FairScheduler {
         self.state.clock.set(now)?;
         let ended = self.end_attempt(app);
         self.begin_attempt(app, queue, now, master, ended.containers_granted);
+        self.give_attributes(app, ended.attributes());
         Ok(())
+    }
+
+    /// Sets a value that a [policy of your own](Self::set_policy) can read, and ranks this application
+    /// again, in O(log n). The value holds across moves and attempts.
+    ///
+    /// # Errors
+    /// [`Error::UnknownApp`], [`Error::InvalidTime`].
+    pub fn set_attribute(&mut self, now: Millis, app: AppId, name: &str, value: i64) -> Result<(), Error> {
+        let location = self.state.ledger.apps.location(app)?;
+        self.state.clock.set(now)?;
+        self.state.ledger.tree.change_app(location, |app| app.attributes_mut().set(name, value));
+        Ok(())
+    }
+
+    fn give_attributes(&mut self, app: AppId, attributes: &Attributes) {
+        if !attributes.is_empty() {
+            let ledger = &mut self.state.ledger;
+            ledger.tree.change_app(ledger.apps[app].location, |app| app.attributes_mut().clone_from(attributes));
+        }
     }
 
     /// Moves an application to an existing leaf. Placement rules and ACLs play no part.

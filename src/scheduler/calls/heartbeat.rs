@@ -2,7 +2,7 @@
 
 use super::FairScheduler;
 use crate::config::Assignment;
-use crate::model::{AppId, Error, Millis, NodeId, Resources};
+use crate::model::{AppId, Error, Millis, NodeId, ReservationOutcome, Resources};
 use crate::queue::{AppLocation, Orders};
 use crate::scheduler::decision::{Action, Decision, Opportunity};
 use crate::scheduler::preemption::Listed;
@@ -20,11 +20,10 @@ impl FairScheduler {
         if self.state.preemption.preempted_for.has_any(node) {
             self.assign_preempted(node, &available);
         }
-        let mut is_reserved = self.state.reservations.on(node).is_some();
-        if is_reserved {
-            is_reserved = self.assign_reserved(node, &available);
-        }
-        if !is_reserved {
+        // A reservation that is still valid ends the heartbeat, even if it is met.
+        let is_open = self.state.reservations.on(node).is_none()
+            || matches!(self.assign_reserved(node, &available), ReservationOutcome::Dropped(_));
+        if is_open {
             self.assign_from_root(node, &available);
         }
         self.end_heartbeat(node);
@@ -32,7 +31,8 @@ impl FairScheduler {
     }
 
     /// Offers a node straight to one application, ahead of its turn. Every limit still holds.
-    /// Nothing happens if the node is reserved or the application is not runnable.
+    /// Nothing happens if the node is reserved or the application is not runnable. An offer can itself
+    /// reserve the node, so if you send no heartbeats, call [`serve_reservation`](Self::serve_reservation) first.
     ///
     /// # Errors
     /// [`Error::UnknownNode`], [`Error::UnknownApp`], [`Error::InvalidTime`].
@@ -48,6 +48,22 @@ impl FairScheduler {
         }
         self.end_heartbeat(node);
         Ok(())
+    }
+
+    /// Does for a node's reservation what a heartbeat would, and nothing else: grants the container if it
+    /// now fits, or drops a reservation that is no longer valid. Unless it still waits, the node can be offered.
+    ///
+    /// # Errors
+    /// [`Error::UnknownNode`], [`Error::InvalidTime`].
+    pub fn serve_reservation(&mut self, now: Millis, node: NodeId) -> Result<ReservationOutcome, Error> {
+        self.state.ledger.nodes.get(node)?;
+        let Some(holder) = self.state.reservations.on(node).map(|reservation| reservation.app) else {
+            return self.state.clock.set(now).map(|()| ReservationOutcome::NotReserved);
+        };
+        self.begin_heartbeat(now, node, Some(holder))?;
+        let outcome = self.assign_reserved(node, &self.state.ledger.available());
+        self.end_heartbeat(node);
+        Ok(outcome)
     }
 
     #[inline]
@@ -125,11 +141,12 @@ impl FairScheduler {
         visit.decide_despite_blacklist(&mut opportunities).is_none() && opportunities.is_empty()
     }
 
-    /// Offers a reserved node to the application that reserved it. Returns whether the reservation was
-    /// still valid, in which case the heartbeat ends.
+    /// Offers a reserved node to the application that reserved it.
     #[cold]
-    fn assign_reserved(&mut self, node: NodeId, available: &Resources) -> bool {
-        let Some(reservation) = self.state.reservations.on(node).cloned() else { return false };
+    fn assign_reserved(&mut self, node: NodeId, available: &Resources) -> ReservationOutcome {
+        let Some(reservation) = self.state.reservations.on(node).cloned() else {
+            return ReservationOutcome::NotReserved;
+        };
         let location = self.state.ledger.apps[reservation.app].location;
         let outcome =
             self.visit(node, location, available, |visit, listed| visit.decide_reserved(&reservation, listed));
@@ -138,16 +155,16 @@ impl FairScheduler {
             Reserved::Waits => {
                 // It may have been woken for a limit that no longer binds.
                 state.ledger.nodes.note_change(node);
-                true
+                ReservationOutcome::Waits(reservation.app)
             }
             Reserved::Invalid => {
                 state.reservations.unreserve(node, &mut state.ledger);
-                false
+                ReservationOutcome::Dropped(reservation.app)
             }
             Reserved::Met(decision) => {
                 state.reservations.unreserve(node, &mut state.ledger);
                 state.grant(node, &decision, &reservation.size);
-                true
+                ReservationOutcome::Granted(reservation.app)
             }
         }
     }

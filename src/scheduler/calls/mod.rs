@@ -29,8 +29,8 @@ use crate::model::{Event, Millis};
 ///
 /// | | Methods |
 /// |---|---|
-/// | Nodes | [`add_node`](Self::add_node), [`resize_node`](Self::resize_node), [`remove_node`](Self::remove_node), [`heartbeat`](Self::heartbeat), [`offer`](Self::offer) |
-/// | Applications | [`submit`](Self::submit), [`ask`](Self::ask), [`blacklist`](Self::blacklist), [`release`](Self::release), [`move_app`](Self::move_app), [`new_attempt`](Self::new_attempt), [`finish`](Self::finish) |
+/// | Nodes | [`add_node`](Self::add_node), [`resize_node`](Self::resize_node), [`remove_node`](Self::remove_node), [`heartbeat`](Self::heartbeat), [`offer`](Self::offer), [`serve_reservation`](Self::serve_reservation) |
+/// | Applications | [`submit`](Self::submit), [`ask`](Self::ask), [`blacklist`](Self::blacklist), [`release`](Self::release), [`set_attribute`](Self::set_attribute), [`move_app`](Self::move_app), [`new_attempt`](Self::new_attempt), [`finish`](Self::finish) |
 /// | Queues | [`reload`](Self::reload), [`set_policy`](Self::set_policy) |
 /// | Time | [`advance_to`](Self::advance_to), or each of [`update`](Self::update), [`preempt`](Self::preempt), [`kill_due`](Self::kill_due) and [`remove_empty_queues`](Self::remove_empty_queues) by hand |
 /// | Output | [`drain_events`](Self::drain_events), [`next_deadline`](Self::next_deadline), [`wants_heartbeat`](Self::wants_heartbeat), [`nodes_wanting_heartbeat`](Self::nodes_wanting_heartbeat), [`appetite`](Self::appetite) |

@@ -40,4 +40,9 @@ impl FairScheduler {
         self.state.note_change_of_limits();
         Ok(())
     }
+
+    /// Whether [`set_policy`](Self::set_policy) has been called, and so whether attributes can matter.
+    pub fn has_custom_policy(&self) -> bool {
+        self.state.tree().has_custom_policy()
+    }
 }

@@ -2,7 +2,7 @@
 
 use super::FairScheduler;
 use crate::config::PolicyName;
-use crate::model::{AppId, Container, Millis, NodeId, QueueId, RequestKey, Resources};
+use crate::model::{AppId, Attributes, Container, Millis, NodeId, QueueId, RequestKey, Resources};
 use crate::queue::{FSAppAttempt, FSQueue};
 use crate::scheduler::ledger::{Application, LiveContainer, Node};
 use crate::scheduler::state::State;
@@ -120,7 +120,30 @@ impl<'a> AppView<'a> {
 
     /// What it still asks for, in the order in which that is tried: each key with a size and a count.
     pub fn requests(&self) -> impl Iterator<Item = (RequestKey, &'a Resources, u32)> + use<'a> {
-        self.attempt().requests.live().map(|request| (request.key, &request.anywhere.size, request.anywhere.count))
+        self.attempt().requests()
+    }
+
+    /// Whether a request that is still wanted names a node or a rack.
+    pub fn names_places(&self) -> bool {
+        self.attempt().requests.live().any(|request| request.has_places())
+    }
+
+    /// What a policy of your own may read.
+    pub fn attributes(&self) -> &'a Attributes {
+        self.attempt().attributes()
+    }
+
+    /// What YARN tells its master that it can still get, as in `FSAppAttempt.getHeadroom`: what its queue
+    /// lacks of its fair share and of its maximum, and the cluster has free. Only drf limits vcores by the
+    /// share. Blacklisted nodes are not taken off.
+    pub fn headroom(&self) -> Resources {
+        let queue = self.queue();
+        let mut headroom = self.yarn.state.ledger.available().min(&(queue.max_resources() - queue.usage()));
+        let limited = if queue.policy() == PolicyName::Drf { 0..2 } else { 0..1 };
+        for index in limited {
+            headroom.set(index, headroom.get(index).min(queue.fair_share().get(index) - queue.usage().get(index)));
+        }
+        headroom.max(&Resources::ZERO)
     }
 
     /// Its part of its leaf's share at the last tick.

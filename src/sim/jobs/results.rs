@@ -2,24 +2,30 @@
 
 use ahash::AHashMap;
 
-use super::{Jobs, Master};
+use super::{Jobs, LiveJob};
+use crate::explain::words::counted;
 use crate::model::Millis;
 use crate::scheduler::FairScheduler;
-use crate::sim::{JobResult, JobState, Wait};
+use crate::sim::{Fate, JobResult, JobState, Wait};
 
 impl Jobs {
     /// Gives the result of the job at an index, with the containers that still run counted up to `time`.
     pub(in crate::sim) fn results_at(&self, time: Millis, scheduler: &FairScheduler) -> impl Fn(usize) -> JobResult {
-        let live: AHashMap<usize, &Master> = self.masters.values().map(|master| (master.job, master)).collect();
+        let live: AHashMap<usize, &LiveJob> = self.live.values().map(|live| (live.job, live)).collect();
+        let settings = scheduler.config().settings();
         move |job| {
-            let mut result = self.rows[job].to_result(&self.workload.jobs[job], &self.queue_names);
-            if let Some(master) = live.get(&job) {
-                master.running.iter().for_each(|held| result.used += held.tally(time));
-                if self.is_concluded {
-                    (result.state, result.reason) = (JobState::Stuck, Some(self.stuck_at(master)));
-                } else {
-                    result.waits = self.waits_of(master, scheduler);
-                }
+            let wanted = &self.workload.jobs[job];
+            let Some(live) = live.get(&job) else {
+                return self.rows[job].to_result(wanted, &self.queue_names, settings);
+            };
+            let mut row = self.rows[job].clone();
+            live.running.iter().for_each(|held| row.count(held, time, Fate::Finished));
+            let mut result = row.to_result(wanted, &self.queue_names, settings);
+            if self.is_concluded {
+                let has_lost_any = result.preempted.containers + result.lost.containers > 0;
+                (result.state, result.reason) = (JobState::Stuck, Some(self.stuck_at(live, has_lost_any, scheduler)));
+            } else {
+                result.waits = self.waits_of(live, scheduler);
             }
             result
         }
@@ -32,22 +38,27 @@ impl Jobs {
     }
 
     /// Up to the scheduler's time.
-    pub(super) fn waits_of(&self, master: &Master, scheduler: &FairScheduler) -> Vec<Wait> {
-        let (times, submitted) = (self.wait_times.times(master.app), self.workload.jobs[master.job].submit);
-        match self.rows[master.job].first_task_started {
+    pub(super) fn waits_of(&self, live: &LiveJob, scheduler: &FairScheduler) -> Vec<Wait> {
+        let row = &self.rows[live.job];
+        let (times, submitted) = (self.wait_times.times(live.app), row.submitted(&self.workload.jobs[live.job]));
+        match row.first_task_started {
             None => Wait::list(scheduler.now() - submitted, &times, None, scheduler),
-            Some(started) => Wait::list(started - submitted, &master.before_first_task, Some(&times), scheduler),
+            Some(started) => Wait::list(started - submitted, &live.before_first_task, Some(&times), scheduler),
         }
     }
 
-    fn stuck_at(&self, master: &Master) -> String {
-        match master.books.outstanding() {
-            _ if self.workload.jobs[master.job].master.is_some() && !master.running.has_master() => {
+    fn stuck_at(&self, live: &LiveJob, has_lost_any: bool, scheduler: &FairScheduler) -> String {
+        let requests = scheduler.app(live.app).into_iter().flat_map(|app| app.requests());
+        match requests.map(|(.., count)| u64::from(count)).sum() {
+            _ if self.workload.jobs[live.job].master.is_some() && !live.running.has_master() => {
                 "waits for its master's container".to_owned()
             }
-            0 => "its containers are killed before they finish".to_owned(),
-            1 => format!("waits for 1 container in stage {}", master.stages_begun),
-            count => format!("waits for {count} containers in stage {}", master.stages_begun),
+            0_u64 if has_lost_any => "its containers are killed before they finish".to_owned(),
+            0 => "its master asks for nothing, and does not finish".to_owned(),
+            count => {
+                let progress = live.master.progress().map(|words| format!(" {words}")).unwrap_or_default();
+                format!("waits for {}{progress}", counted(count, "container"))
+            }
         }
     }
 }

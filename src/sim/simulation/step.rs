@@ -5,6 +5,7 @@ use super::Simulation;
 use crate::model::{Error, Event, Millis};
 use crate::sim::agenda::Happening;
 use crate::sim::cluster::Beat;
+use crate::sim::master::MasterEvent;
 use crate::sim::watchdog::Verdict;
 use crate::sim::{Ending, Fate, Intervention};
 
@@ -44,13 +45,13 @@ impl Simulation {
 
     #[inline]
     fn next_beat(&mut self) -> Option<Beat> {
-        if !self.options.sleep {
+        if !self.jobs.options().sleep {
             return self.cluster.next_live_beat(&self.scheduler);
         }
         let beat = self.cluster.next_wanted_beat(&mut self.scheduler)?;
         // The scheduler may err towards yes. But after two rounds in vain, a third would meet the same
         // state, unless delay scheduling is counting the offers.
-        let is_in_vain = beat.time > self.last_stir + 2 * self.options.node_heartbeat
+        let is_in_vain = beat.time > self.last_stir + 2 * self.jobs.options().node_heartbeat
             && (self.scheduler.config().settings().locality_delay.is_none() || self.ending == Some(Ending::Deadlock));
         (!is_in_vain).then_some(beat)
     }
@@ -71,18 +72,28 @@ impl Simulation {
         let now = self.now();
         match happening {
             Happening::TaskEnd { app, container } => {
-                if let Some(held) = self.jobs.finish_task(app, container, &mut self.agenda) {
-                    self.jobs.wait_times.note_release(&self.scheduler, held.id);
-                    self.scheduler.release(now, held.id)?;
+                if self.jobs.finish_task(app, container, &mut self.scheduler, &mut self.agenda)? {
                     (self.last_activity, self.last_stir) = (now, now);
                 }
+                return if self.jobs.is_unsettled() { self.settle() } else { Ok(()) };
+            }
+            Happening::Submission(job) if !self.jobs.is_ready(job) => return Ok(()),
+            Happening::Submission(job) => self.jobs.submit(job, &mut self.scheduler, &mut self.agenda)?,
+            Happening::MasterStart { app, attempt }
+            | Happening::MasterTimer { app, attempt }
+            | Happening::MasterExit { app, attempt }
+                if !self.jobs.is_current(app, attempt) =>
+            {
                 return Ok(());
             }
-            Happening::Submission(job) => self.jobs.submit(job, &mut self.scheduler, &mut self.agenda)?,
-            Happening::MasterTurn { app, attempt } if self.jobs.is_current(app, attempt) => {
-                self.jobs.take_turn(app, &mut self.scheduler, &mut self.agenda)?;
+            Happening::MasterStart { app, .. } => {
+                self.jobs.tell(app, MasterEvent::Started, &self.scheduler, &mut self.agenda)
             }
-            Happening::MasterTurn { .. } => return Ok(()),
+            Happening::MasterTimer { app, .. } => {
+                self.jobs.tell(app, MasterEvent::Timer, &self.scheduler, &mut self.agenda)
+            }
+            Happening::MasterExit { app, .. } => self.jobs.end(app, Ok(()), &mut self.scheduler, &mut self.agenda)?,
+            Happening::Measure(app) => return self.jobs.measure(app, &mut self.scheduler, &mut self.agenda),
             Happening::Change(index) => self.change(index)?,
             Happening::Sample | Happening::Review | Happening::Look(_) => {
                 self.observe(happening);
@@ -94,13 +105,13 @@ impl Simulation {
             self.last_activity = now;
         }
         self.absorb_events()?;
-        self.settle_attempts()
+        self.settle()
     }
 
     fn change(&mut self, index: usize) -> Result<(), Error> {
         let now = self.now();
         self.jobs.milestones += 1;
-        match &self.options.changes[index].1 {
+        match &self.jobs.options().changes[index].1 {
             Intervention::FailNode(name) => {
                 let node = self.scheduler.nodes().find(|node| node.name() == name).ok_or(Error::UnknownNode)?.id();
                 self.scheduler.remove_node(now, node)?;
@@ -124,7 +135,7 @@ impl Simulation {
             Happening::Sample => self.sampler.sample(&self.scheduler, self.agenda.now),
             _ => {
                 let settled = self.last_activity.max(self.agenda.horizon());
-                match self.watchdog.review(settled, &self.jobs, &self.scheduler, &self.options) {
+                match self.watchdog.review(settled, &self.jobs, &self.scheduler) {
                     Verdict::ReviewAt(time) => time,
                     Verdict::Over(ending) => {
                         self.jobs.conclude(&self.scheduler);
@@ -140,41 +151,34 @@ impl Simulation {
     /// Acts on what the scheduler has decided.
     #[inline]
     fn absorb_events(&mut self) -> Result<(), Error> {
-        let now = self.now();
-        let mut is_routine = true;
-        for event in self.scheduler.drain_events() {
+        self.events.extend(self.scheduler.drain_events());
+        let (now, scheduler, agenda) = (self.agenda.now, &*self.scheduler, &mut self.agenda);
+        for event in self.events.drain(..) {
             self.last_stir = now;
             self.jobs.wait_times.note_event(&event);
-            let (container, kill) = match event {
-                Event::Allocated(container) => {
-                    self.jobs.start(&container, &mut self.agenda)?;
-                    self.last_activity = now;
-                    continue;
-                }
+            match &event {
+                Event::Allocated(container) => self.jobs.start(container, scheduler, agenda)?,
                 Event::Reserved { .. } => {
                     self.reservations += 1;
                     continue;
                 }
                 Event::Admitted(_) | Event::Unreserved { .. } => continue,
-                Event::Marked { container, .. } => (container, None),
-                Event::Preempted(container) => (container, Some(Fate::Preempted)),
-                Event::Lost(container) => (container, Some(Fate::Lost)),
-            };
-            if let Some(kill) = kill {
-                self.jobs.kill(&container, kill, &mut self.agenda)?;
+                Event::Marked { container, .. } => {
+                    self.jobs.tell(container.app, MasterEvent::Marked(container), scheduler, agenda);
+                }
+                Event::Preempted(container) => self.jobs.kill(container, Fate::Preempted, scheduler, agenda)?,
+                Event::Lost(container) => self.jobs.kill(container, Fate::Lost, scheduler, agenda)?,
             }
             self.last_activity = now;
-            is_routine = false;
         }
-        if is_routine { Ok(()) } else { self.settle_attempts() }
+        if self.jobs.is_unsettled() { self.settle() } else { Ok(()) }
     }
 
-    /// Restarts the jobs whose masters were killed, and ends the run if all jobs have ended.
-    #[cold]
-    fn settle_attempts(&mut self) -> Result<(), Error> {
-        if self.jobs.restart_orphans(&mut self.scheduler, &mut self.agenda)? {
-            self.absorb_events()?;
-        }
+    /// Makes the calls that the events have led to, and ends the run if all jobs have ended.
+    #[inline(never)]
+    fn settle(&mut self) -> Result<(), Error> {
+        self.jobs.settle(&mut self.scheduler, &mut self.agenda)?;
+        self.absorb_events()?;
         if self.jobs.ended == self.jobs.len() {
             self.ending = Some(Ending::Complete);
         }

@@ -1,9 +1,10 @@
-//! A master's books on the stage that it is running: which tasks wait, and under which request.
+//! A master's books on a stage whose tasks each need a container: which wait, and under which request.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap, HashMap, VecDeque};
 
-use crate::model::{Ask, Millis};
+use super::Turn;
+use crate::model::{Ask, Container, Millis};
 use crate::workload::Tasks;
 
 /// Some tasks of one group. A group is one [`Tasks`] of the stage, known by its index.
@@ -17,8 +18,8 @@ struct Batch {
 struct Group {
     request: usize,
     unfinished: u32,
-    /// From the grant of a container to the heartbeat that reports its end.
-    hold: Millis,
+    duration: Millis,
+    work: u128,
 }
 
 /// The tasks of one size and priority that were asked for and have no container yet.
@@ -37,111 +38,135 @@ pub(super) struct StageBooks {
     /// Tasks that are to be asked for, and when.
     postponed: BinaryHeap<Reverse<(Millis, Batch)>>,
     unfinished: u32,
-    outstanding: u32,
+    /// What the numbers of its tasks and requests count from.
+    base: u64,
+    /// Whether this attempt has taken up the stage.
+    is_open: bool,
+    /// The latest turn planned for killed tasks, so that many kills at one time share it.
+    retry_turn: Millis,
+}
+
+/// The number that [`StageBooks::new`] was given, from that of a task or an allocation id.
+pub(super) fn stage_of(number: u64) -> usize {
+    (number >> 32) as usize
 }
 
 impl StageBooks {
-    pub(super) fn new(stage: &[Tasks], node_heartbeat: Millis) -> Self {
-        let mut books = Self::default();
+    /// Stages that run at the same time need different numbers.
+    pub(super) fn new(stage: &[Tasks], number: usize) -> Self {
+        let mut books = Self { base: (number as u64) << 32, ..Self::default() };
         let mut request_of = HashMap::new();
         for tasks in stage {
             let request = *request_of.entry((tasks.priority, &tasks.size)).or_insert(books.requests.len());
             books.requests.resize_with(request_of.len(), Request::default);
             books.requests[request].names_hosts |= tasks.host.is_some();
-            let hold = tasks.duration.div_ceil(node_heartbeat).max(1).saturating_mul(node_heartbeat);
-            books.groups.push(Group { request, unfinished: tasks.count, hold });
+            books.groups.push(Group {
+                request,
+                unfinished: tasks.count,
+                duration: tasks.duration,
+                work: tasks.work_of_one(),
+            });
             books.unfinished += tasks.count;
         }
         books
+    }
+
+    pub(super) fn unfinished(&self) -> u32 {
+        self.unfinished
     }
 
     pub(super) fn is_finished(&self) -> bool {
         self.unfinished == 0
     }
 
-    /// How many containers the scheduler has yet to grant.
-    pub(super) fn outstanding(&self) -> u32 {
-        self.outstanding
-    }
-
-    pub(super) fn waits_for_hosts(&self) -> bool {
-        self.requests.iter().any(|request| request.names_hosts && request.count > 0)
-    }
-
-    /// Has every unfinished task asked for after its delay. Returns those times, each once.
-    pub(super) fn open(&mut self, stage: &[Tasks], now: Millis) -> Vec<Millis> {
-        let mut times = Vec::new();
+    /// Has every unfinished task asked for after its delay.
+    fn open(&mut self, stage: &[Tasks], turn: &mut Turn<'_>) {
+        let (now, mut times) = (turn.now(), Vec::new());
         for (number, (group, tasks)) in (0..).zip(self.groups.iter().zip(stage)) {
             if group.unfinished > 0 {
                 self.postponed.push(Reverse((now + tasks.delay, Batch { group: number, count: group.unfinished })));
-                times.push(now + tasks.delay);
+                times.extend((tasks.delay > 0).then_some(now + tasks.delay));
             }
         }
         times.sort_unstable();
         times.dedup();
-        times
+        times.into_iter().for_each(|time| turn.wake_at(time));
     }
 
     /// Forgets all but which tasks have finished, as a new attempt does.
     pub(super) fn close(&mut self) {
         self.postponed.clear();
-        self.outstanding = 0;
+        (self.is_open, self.retry_turn) = (false, 0);
         for request in &mut self.requests {
             request.batches.clear();
             request.count = 0;
         }
     }
 
-    /// Has one killed task asked for again.
-    pub(super) fn retry(&mut self, group: u32, time: Millis) {
-        self.postponed.push(Reverse((time, Batch { group, count: 1 })));
+    /// Has a killed task asked for again, at the master's next heartbeat.
+    pub(super) fn retry(&mut self, task: u64, turn: &mut Turn<'_>) {
+        let time = turn.next_heartbeat();
+        self.postponed.push(Reverse((time, Batch { group: task as u32, count: 1 })));
+        if std::mem::replace(&mut self.retry_turn, time) != time {
+            turn.wake_at(time);
+        }
     }
 
-    /// The asks that bring the scheduler up to date with the tasks whose time has come.
-    pub(super) fn due_asks(&mut self, stage: &[Tasks], now: Millis) -> Vec<Ask> {
-        let mut changed = BTreeMap::new();
+    /// Brings the scheduler up to date with the tasks whose time has come.
+    pub(super) fn ask_for_due(&mut self, stage: &[Tasks], turn: &mut Turn<'_>) {
+        if !std::mem::replace(&mut self.is_open, true) {
+            self.open(stage, turn);
+        }
+        let (now, mut changed) = (turn.now(), BTreeMap::new());
         while let Some(&Reverse((_, batch))) = self.postponed.peek().filter(|Reverse((time, _))| *time <= now) {
             self.postponed.pop();
             let number = self.groups[batch.group as usize].request;
             self.requests[number].batches.push_back(batch);
             self.requests[number].count += batch.count;
-            self.outstanding += batch.count;
             changed.insert(number, &stage[batch.group as usize]);
         }
-        let mut asks = Vec::new();
         for (number, tasks) in changed {
             let request = &self.requests[number];
-            let ask = Ask::new(tasks.size.clone()).priority(tasks.priority).allocation_id(number as i64);
+            let ask =
+                Ask::new(tasks.size.clone()).priority(tasks.priority).allocation_id(self.base as i64 + number as i64);
             if request.names_hosts {
                 // An ask replaces only the places that it names, so those of started tasks are cancelled first.
-                asks.push(ask.clone().count(0));
-                asks.push(with_hosts(ask.count(request.count), &request.batches, stage));
+                turn.ask(ask.clone().count(0));
+                turn.ask(with_hosts(ask.count(request.count), &request.batches, stage));
             } else {
-                asks.push(ask.count(request.count));
+                turn.ask(ask.count(request.count));
             }
         }
-        asks
     }
 
-    /// Gives a container to the first task of its request. Returns the task's group and hold.
+    /// Gives a container to the first task of its request, and returns the task. Equal tasks have one number.
     #[inline]
-    pub(super) fn start_task(&mut self, allocation_id: i64) -> Option<(u32, Millis)> {
-        let request = self.requests.get_mut(usize::try_from(allocation_id).ok()?)?;
+    pub(super) fn assign(&mut self, container: &Container) -> Option<u64> {
+        let request = self.requests.get_mut(container.request.allocation_id as u32 as usize)?;
         let batch = request.batches.front_mut()?;
         let group = batch.group;
         request.count -= 1;
-        self.outstanding -= 1;
         batch.count -= 1;
         if batch.count == 0 {
             request.batches.pop_front();
         }
-        Some((group, self.groups[group as usize].hold))
+        Some(self.base + u64::from(group))
+    }
+
+    /// [Assigns](Self::assign) a container, and runs the task in it.
+    #[inline]
+    pub(super) fn run_task(&mut self, container: &Container, turn: &mut Turn<'_>) {
+        if let Some(task) = self.assign(container) {
+            turn.run(container.number, self.groups[task as u32 as usize].duration, task);
+        }
     }
 
     #[inline]
-    pub(super) fn finish_task(&mut self, group: u32) {
-        self.groups[group as usize].unfinished -= 1;
+    pub(super) fn finish_task(&mut self, task: u64, turn: &mut Turn<'_>) {
+        let group = &mut self.groups[task as u32 as usize];
+        group.unfinished -= 1;
         self.unfinished -= 1;
+        turn.complete(group.work);
     }
 }
 

@@ -1,0 +1,187 @@
+//! MapReduce's master. When it asks for reduces and gives them up follows Hadoop's `RMContainerAllocator`.
+
+use std::collections::BTreeMap;
+
+use super::books::StageBooks;
+use super::pool::Pool;
+use super::{ApplicationMaster, MasterEvent, Turn};
+use crate::model::{Ask, Millis, Resources};
+use crate::workload::shape::Phase;
+use crate::workload::{Job, Tasks};
+
+/// `yarn.app.mapreduce.am.job.reduce.rampup.limit`, and `.preemption.limit` too.
+const MOST_FOR_REDUCES: f64 = 0.5;
+/// `mapreduce.job.reducer.unconditional-preempt.delay.sec`.
+const LONGEST_HANG: Millis = 300_000;
+
+#[derive(Clone, Debug)]
+pub(super) struct MapReduce {
+    slow_start: f64,
+    /// At MapReduce's own priority.
+    maps: Vec<Tasks>,
+    map_size: Resources,
+    map_count: u32,
+    books: StageBooks,
+    running_maps: u32,
+    /// Since when maps have waited with none running.
+    hanging_since: Option<Millis>,
+    reduce_size: Resources,
+    /// The reduces that have no container, of which `asked` are asked for.
+    pending: Pool,
+    asked: u32,
+    /// The group of the reduce in each container. They run once the maps have finished.
+    reduces: BTreeMap<u32, usize>,
+    next_turn: Millis,
+}
+
+impl MapReduce {
+    pub(super) fn new(job: &Job, slow_start: f64) -> Self {
+        let [maps, reduces] = [0, 1].map(|stage| job.stages.get(stage).map_or(&[][..], |stage| &stage.tasks));
+        let largest = |stage: &[Tasks]| stage.iter().fold(Resources::ZERO, |largest, tasks| largest.max(&tasks.size));
+        let maps: Vec<Tasks> =
+            maps.iter().map(|tasks| Tasks { priority: Phase::Map.priority(), ..tasks.clone() }).collect();
+        let mut pending = Pool::default();
+        reduces.iter().enumerate().for_each(|(group, tasks)| pending.push(group, tasks.count));
+        let books = StageBooks::new(&maps, 0);
+        Self {
+            slow_start,
+            map_size: largest(&maps),
+            map_count: books.unfinished(),
+            books,
+            maps,
+            running_maps: 0,
+            hanging_since: None,
+            reduce_size: largest(reduces),
+            pending,
+            asked: 0,
+            reduces: BTreeMap::new(),
+            next_turn: 0,
+        }
+    }
+
+    fn take_turn(&mut self, turn: &mut Turn<'_>) {
+        if self.books.is_finished() && self.pending.len() == 0 && self.reduces.is_empty() {
+            return turn.finish();
+        }
+        self.books.ask_for_due(&self.maps, turn);
+        let is_hanging = self.running_maps == 0 && !self.books.is_finished();
+        let wanted = if is_hanging { self.make_room_for_maps(turn) } else { self.reduces_to_ask_for(turn) };
+        if std::mem::replace(&mut self.asked, wanted) != wanted {
+            turn.ask(Ask::new(self.reduce_size.clone()).priority(Phase::Reduce.priority()).count(wanted));
+        }
+    }
+
+    /// `scheduleReduces`, by memory.
+    fn reduces_to_ask_for(&self, turn: &Turn<'_>) -> u32 {
+        let (total, unfinished) = (f64::from(self.map_count), f64::from(self.books.unfinished()));
+        if total - unfinished < (self.slow_start * total).ceil() {
+            return 0;
+        }
+        if self.books.unfinished() == self.running_maps {
+            return self.pending.len();
+        }
+        let limit = self.memory_limit(turn);
+        let ideal = limit * (1.0 - unfinished / total).min(MOST_FOR_REDUCES);
+        let for_reduces = ideal.max(limit - unfinished * memory(&self.map_size));
+        let count = (for_reduces / memory(&self.reduce_size)) as u32;
+        count.saturating_sub(self.reduces.len() as u32).min(self.pending.len())
+    }
+
+    /// `preemptReducesIfNeeded`, while maps wait and none runs. Returns how many reduces to ask for.
+    fn make_room_for_maps(&mut self, turn: &mut Turn<'_>) -> u32 {
+        if self.asked == 0 && self.reduces.is_empty() {
+            return 0;
+        }
+        let give_up_at = *self.hanging_since.get_or_insert(turn.now()) + LONGEST_HANG;
+        let room = turn.headroom().memory() as f64 - f64::from(self.asked) * memory(&self.reduce_size);
+        if room >= memory(&self.map_size) && turn.now() < give_up_at {
+            turn.wake_at(give_up_at);
+            return self.asked;
+        }
+        let for_all_maps = f64::from(self.books.unfinished()) * memory(&self.map_size);
+        let to_free = (self.memory_limit(turn) * MOST_FOR_REDUCES).max(memory(&self.map_size)).min(for_all_maps);
+        for _ in 0..(to_free / memory(&self.reduce_size)).ceil() as u32 {
+            let Some((newest, group)) = self.reduces.pop_last() else { break };
+            turn.release(newest);
+            self.pending.push(group, 1);
+        }
+        self.plan_turn(turn);
+        0
+    }
+
+    /// `getResourceLimit`: what its tasks hold, and could still get.
+    fn memory_limit(&self, turn: &Turn<'_>) -> f64 {
+        let held = f64::from(self.running_maps) * memory(&self.map_size)
+            + self.reduces.len() as f64 * memory(&self.reduce_size);
+        held + turn.headroom().memory() as f64
+    }
+
+    fn run_reduce(container: u32, group: usize, turn: &mut Turn<'_>) {
+        turn.run(container, turn.job().stages[1].tasks[group].duration, group as u64);
+    }
+
+    /// One turn serves all that happens until then.
+    fn plan_turn(&mut self, turn: &mut Turn<'_>) {
+        if self.next_turn <= turn.now() {
+            self.next_turn = turn.next_heartbeat();
+            turn.wake_at(self.next_turn);
+        }
+    }
+}
+
+/// The scheduler would raise a size of zero to its minimum.
+fn memory(size: &Resources) -> f64 {
+    size.memory().max(1) as f64
+}
+
+impl ApplicationMaster for MapReduce {
+    fn handle(&mut self, event: MasterEvent<'_>, turn: &mut Turn<'_>) {
+        match event {
+            MasterEvent::Started | MasterEvent::Timer => return self.take_turn(turn),
+            MasterEvent::Granted(container) if container.request.priority == Phase::Map.priority() => {
+                self.books.run_task(container, turn);
+                (self.running_maps, self.hanging_since) = (self.running_maps + 1, None);
+            }
+            MasterEvent::Granted(container) if let Some((group, _)) = self.pending.take(1) => {
+                self.asked -= 1;
+                self.reduces.insert(container.number, group);
+                if self.books.is_finished() {
+                    Self::run_reduce(container.number, group, turn);
+                }
+            }
+            MasterEvent::Finished { container, .. } if let Some(group) = self.reduces.remove(&container) => {
+                turn.complete(turn.job().stages[1].tasks[group].work_of_one());
+            }
+            MasterEvent::Finished { task, .. } => {
+                self.books.finish_task(task, turn);
+                self.running_maps -= 1;
+                if self.books.is_finished() {
+                    self.reduces.iter().for_each(|(&container, &group)| Self::run_reduce(container, group, turn));
+                }
+            }
+            MasterEvent::Killed { container, .. } if let Some(group) = self.reduces.remove(&container.number) => {
+                self.pending.push(group, 1);
+            }
+            MasterEvent::Killed { task: Some(task), .. } => {
+                self.books.retry(task, turn);
+                self.running_maps -= 1;
+            }
+            MasterEvent::AttemptFailed => {
+                self.books.close();
+                std::mem::take(&mut self.reduces).into_values().for_each(|group| self.pending.push(group, 1));
+                (self.running_maps, self.asked, self.hanging_since, self.next_turn) = (0, 0, None, 0);
+                return;
+            }
+            _ => return,
+        }
+        self.plan_turn(turn);
+    }
+
+    fn fork(&self) -> Box<dyn ApplicationMaster> {
+        Box::new(self.clone())
+    }
+
+    fn progress(&self) -> Option<String> {
+        Some(if self.books.is_finished() { "for its reduces" } else { "before its maps can finish" }.to_owned())
+    }
+}

@@ -1,0 +1,120 @@
+//! How a job's application master behaves, as data.
+
+use serde::{Deserialize, Serialize};
+
+use super::Stage;
+use crate::model::{Millis, Resources};
+
+/// Which of the built-in masters runs a job. `docs/masters.md` gives the rules of each.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum MasterModel {
+    /// One container for each task, and one stage after another.
+    #[default]
+    Stages,
+    /// One container for each task. A stage begins when its parents have finished.
+    Dag {
+        /// For each stage, the indexes of its parents, which come before it in the job.
+        parents: Vec<Vec<usize>>,
+    },
+    /// A stage of maps and one of reduces, which take their containers before the maps have ended.
+    MapReduce {
+        /// `mapreduce.job.reduce.slowstart.completedmaps`: the part of the maps that must finish first.
+        slow_start: f64,
+    },
+    /// Executors run the tasks of one stage after another, under dynamic allocation.
+    Spark(Spark),
+    /// Holds one container for each task of its one stage, and replaces those that it loses.
+    Service {
+        /// When it ends. The tasks' durations are not read.
+        until: Millis,
+    },
+    /// A stage starts when it holds a container for every task, and starts again if it loses one.
+    Rigid,
+}
+
+impl MasterModel {
+    /// MapReduce with Hadoop's default slow-start.
+    pub const MAP_REDUCE: Self = Self::MapReduce { slow_start: 0.05 };
+
+    /// What is wrong with this master for these stages, and the remedy.
+    pub(crate) fn check(&self, stages: &[Stage]) -> Result<(), (&'static str, &'static str)> {
+        let has_only_earlier = |(stage, parents): (usize, &Vec<usize>)| parents.iter().all(|&parent| parent < stage);
+        let mut tasks = stages.iter().flat_map(|stage| &stage.tasks);
+        Err(match self {
+            Self::Dag { parents }
+                if parents.len() != stages.len() || !parents.iter().enumerate().all(has_only_earlier) =>
+            {
+                ("its parents do not match its stages", "give each stage a list of earlier stages")
+            }
+            Self::MapReduce { .. } if stages.len() > 2 => {
+                ("a MapReduce job has more than two stages", "give it maps and reduces, or another master")
+            }
+            Self::MapReduce { slow_start } if !(0.0..=1.0).contains(slow_start) => {
+                ("its slow-start is not a part of its maps", "give 0 to 1")
+            }
+            Self::Spark(spark) if spark.max_executors < spark.min_executors.max(1) => {
+                ("its maximum of executors is 0, or below its minimum", "raise the maximum")
+            }
+            Self::Spark(spark) if spark.backlog_timeout == 0 => ("its backlog timeout is 0", "give 1 ms or more"),
+            Self::Spark(spark) if tasks.any(|tasks| tasks.size.vcores().max(1) > spark.executor.vcores()) => {
+                ("a task needs more vcores than an executor has", "give the executors more")
+            }
+            Self::Service { .. } if stages.len() > 1 => ("a service has several stages", "put its containers in one"),
+            _ => return Ok(()),
+        })
+    }
+}
+
+/// A Spark application's `spark.dynamicAllocation` settings.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Spark {
+    /// The container of an executor. Its vcores limit the tasks that it runs at once.
+    pub executor: Resources,
+    /// `minExecutors`.
+    pub min_executors: u32,
+    /// `initialExecutors`.
+    pub initial_executors: u32,
+    /// `maxExecutors`.
+    pub max_executors: u32,
+    /// `schedulerBacklogTimeout`, and the sustained one too.
+    pub backlog_timeout: Millis,
+    /// `executorIdleTimeout`.
+    pub idle_timeout: Millis,
+}
+
+impl Spark {
+    /// Executors of this size, with Spark's defaults: no minimum or maximum, 1 s and 60 s.
+    pub fn new(executor: Resources) -> Self {
+        Self {
+            executor,
+            min_executors: 0,
+            initial_executors: 0,
+            max_executors: u32::MAX,
+            backlog_timeout: 1_000,
+            idle_timeout: 60_000,
+        }
+    }
+}
+
+/// The time that a job spends on other things than its tasks, under any master.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Overheads {
+    /// From the grant of the master's container, or the submission if it has none, until the master runs.
+    pub startup: Millis,
+    /// How long the master keeps its container after its work is done.
+    pub linger: Millis,
+    /// From the grant of any other container until a task can run in it.
+    pub launch: Millis,
+}
+
+impl Overheads {
+    /// The three, in the order of the fields.
+    pub fn new(startup: Millis, linger: Millis, launch: Millis) -> Self {
+        Self { startup, linger, launch }
+    }
+}
