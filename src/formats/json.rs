@@ -39,6 +39,9 @@ impl<'a> Document<'a> {
     }
 
     pub(super) fn parse(source: &'a Source) -> Result<Self, InputError> {
+        if source.text().trim().is_empty() {
+            return Err(InputError::new(source.name(), "it is empty", "save it again"));
+        }
         let text = without_extensions(source)?;
         let values = serde_json::Deserializer::from_str(&text).into_iter::<IgnoredAny>();
         if let Some(fault) = values.filter_map(Result::err).next() {

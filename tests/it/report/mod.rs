@@ -235,6 +235,11 @@ fn one_entry_of_logs_or_many_show_their_containers() {
         assert_eq!(data.containers(0, 4)[0], "local: stderr (1,200 bytes)");
     }
     let earlier = folder.page("out");
+    folder.write("empty.json", "\n");
+    for flags in ["--apps empty.json", "--apps apps.json --logs empty.json --out out"] {
+        let (code, output) = folder.try_run(&format!("explain --nodes 2 {flags}"));
+        assert!(code == 2 && output.contains("empty.json: it is empty"), "{output}");
+    }
     for flags in ["--logs apps.json --out out", "--logs absent.json --out out", "--logs logs.json"] {
         assert_eq!(folder.try_run(&format!("explain --apps apps.json --nodes 2 {flags}")).0, 2, "{flags}");
         assert_eq!(folder.page("out"), earlier);
