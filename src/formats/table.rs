@@ -220,6 +220,13 @@ impl Row<'_> {
         number::seconds(&value, range).map_err(|remedy| self.invalid(column, name, remedy))
     }
 
+    /// Any finite number, or a percentage as a part of 1.
+    pub(super) fn real(&self, column: usize, name: &str) -> Result<f64, InputError> {
+        let value = self.number(column, false).ok_or_else(|| self.invalid(column, name, AMBIGUOUS))?;
+        let (digits, whole) = value.strip_suffix('%').map_or((&*value, 1.0), |digits| (digits.trim_end(), 100.0));
+        number::real(digits).map(|value| value / whole).ok_or_else(|| self.invalid(column, name, "give a number"))
+    }
+
     pub(super) fn invalid(&self, column: usize, name: &str, remedy: impl Into<String>) -> InputError {
         match self.cell(column) {
             "" => self.error(format_args!("{name} is empty"), remedy),

@@ -26,7 +26,7 @@ const MEMORY_UNITS: [&str; 11] = ["", "b", "bytes", "kb", "kib", "m", "mb", "mib
 const LABELS: [&str; 3] = ["", "name", "id"];
 
 /// What other tools call our columns.
-const SYNONYMS: [(&str, &[&str]); 10] = [
+const SYNONYMS: [(&str, &[&str]); 12] = [
     ("job", &["jobs", "name", "app", "application"]),
     ("submit_s", &["start", "started", "arrival", "submitted", "submittedat", "submission", "timestamp"]),
     ("queue", &["queues", "pool"]),
@@ -37,6 +37,8 @@ const SYNONYMS: [(&str, &[&str]); 10] = [
     ("vcores", &["cpu", "cpus", "core", "cores", "vcpu", "vcpus"]),
     ("duration_s", &["dur", "runtime", "elapsed", "walltime"]),
     ("priority", &["prio"]),
+    ("depends_on", &["depends", "dependency", "dependencies", "deps", "after"]),
+    ("deadline_s", &["due"]),
 ];
 
 /// How surely a heading stands for a column, surest first.

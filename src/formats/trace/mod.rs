@@ -2,30 +2,27 @@
 
 mod apps;
 mod budget;
-mod columns;
 mod csv;
 mod headings;
 mod hosts;
 mod lookalikes;
 mod options;
 mod rumen;
-mod short_rows;
 mod sizes;
 mod sls;
 mod swim;
 mod synth;
+mod times;
 mod totals;
 
 pub use options::TraceOptions;
 
+use self::times::EARLIEST_DATE;
 use super::json::Document;
 use super::kind::Kind;
 use super::{InputError, Source, foreign};
 use crate::model::Millis;
 use crate::workload::{Job, Workload};
-
-/// A first submission after this many milliseconds, in 2001, is a date rather than an offset.
-const EARLIEST_DATE: Millis = 1_000_000_000_000;
 
 /// A way to write a workload down. `docs/workloads.md` describes each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -83,7 +80,7 @@ impl TraceFormat {
         }
         // Some of these have columns such as User and Queue.
         foreign::refuse(source)?;
-        if columns::find_header(source).is_some() {
+        if csv::find_header(source).is_some() {
             return Ok(Self::Csv);
         }
         swim::find_start(source).map(|_| Self::Swim).ok_or_else(|| foreign::unrecognised(source, "a trace", FORMATS))
@@ -127,7 +124,7 @@ pub fn read_trace(source: &Source, options: &TraceOptions) -> Result<Workload, I
             ));
         }
         Some(first) if first >= EARLIEST_DATE || matches!(format, TraceFormat::Rumen | TraceFormat::Apps) => {
-            workload.jobs.iter_mut().for_each(|job| job.submit -= first);
+            workload.jobs.iter_mut().for_each(|job| times::count_from(first, job));
             workload.notes.push(format!("time 0 is the first submission, {first} ms after the start of 1970"));
             if (EARLIEST_DATE / 1_000..EARLIEST_DATE / 100).contains(&first) {
                 workload.notes.push("the times look like seconds, but this format's are read as milliseconds".into());
@@ -135,6 +132,7 @@ pub fn read_trace(source: &Source, options: &TraceOptions) -> Result<Workload, I
         }
         Some(_) => {}
     }
+    workload.notes.extend(times::before_submission(&workload.jobs));
     workload.notes.extend(lookalikes::queues(&workload.jobs, options.config));
     // The sizes of a real cluster's applications were not typed.
     if format != TraceFormat::Apps {
@@ -148,6 +146,7 @@ fn row_order(submit: Millis, name: &str) -> (Millis, usize, &str) {
     (submit, name.len(), name)
 }
 
+/// No two of the jobs have one name, so the sort needs no second buffer to be stable.
 fn sort_by_row_order(jobs: &mut [Job]) {
-    jobs.sort_by(|left, right| row_order(left.submit, &left.name).cmp(&row_order(right.submit, &right.name)));
+    jobs.sort_unstable_by(|left, right| row_order(left.submit, &left.name).cmp(&row_order(right.submit, &right.name)));
 }

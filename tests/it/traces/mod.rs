@@ -7,7 +7,9 @@ mod bad_input;
 mod command;
 mod csv;
 mod hadoop;
+mod masters;
 mod nodes;
+mod pipelines;
 mod swim;
 
 use yarn_fair::config::{Allocations, Profiles, ResourceType, Settings};
@@ -43,6 +45,11 @@ fn assert_refused(text: &str, start: &str) {
 fn outline(job: &Job) -> Vec<Vec<(u32, i64, i64, u64)>> {
     let stages = job.stages.iter().map(|stage| stage.tasks.iter());
     stages.map(|tasks| tasks.map(|it| (it.count, it.size.memory(), it.size.vcores(), it.duration)).collect()).collect()
+}
+
+#[track_caller]
+fn job<'a>(workload: &'a Workload, name: &str) -> &'a Job {
+    workload.jobs.iter().find(|job| job.name == name).unwrap()
 }
 
 fn has_note(notes: &[String], part: &str) -> bool {

@@ -25,7 +25,8 @@ struct ShortRow {
 impl ShortRows {
     pub(super) fn add(&mut self, row: &Row, columns: &Columns) {
         let cells = row.cells().len();
-        let is_short = columns.iter().any(|(_, index, _)| index >= cells);
+        // Most rows have nothing to say under the later columns.
+        let is_short = columns.iter().any(|(column, index, _)| index >= cells && !column.is_later());
         self.latest = (cells < columns.width).then(|| ShortRow {
             offset: row.offset(),
             cells,

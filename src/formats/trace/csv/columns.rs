@@ -2,12 +2,16 @@
 
 use std::cmp::Reverse;
 
-use super::headings::{Likeness, likeness, plain};
+use super::masters::Setting;
 use crate::config::Settings;
 use crate::formats::mentions::Mentions;
 use crate::formats::number::excerpt;
 use crate::formats::table::{Row, cells_of, opening_lines};
+use crate::formats::trace::headings::{Likeness, likeness, plain};
+use crate::formats::trace::swim;
 use crate::formats::{InputError, Source};
+
+const MAX_COLUMNS: usize = 10_000;
 
 /// What a column holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,6 +30,17 @@ pub(super) enum Column {
     /// A task's amount of the resource that has this number.
     Amount(usize),
     MasterAmount(usize),
+    DependsOn,
+    Deadline,
+    Master,
+    Setting(Setting),
+}
+
+impl Column {
+    /// Whether the first release ignored it. A stored file may use its name for something else.
+    pub(super) fn is_later(self) -> bool {
+        matches!(self, Self::DependsOn | Self::Deadline | Self::Master | Self::Setting(_))
+    }
 }
 
 const NAMES: [(&str, Column); 15] = [
@@ -46,8 +61,14 @@ const NAMES: [(&str, Column); 15] = [
     ("am_vcores", Column::MasterAmount(1)),
 ];
 
+/// The columns that are [later](Column::is_later) than those.
+fn later_names() -> impl Iterator<Item = (&'static str, Column)> {
+    let own = [("depends_on", Column::DependsOn), ("deadline_s", Column::Deadline), ("master", Column::Master)];
+    own.into_iter().chain(Setting::ALL.map(|setting| (setting.name(), Column::Setting(setting))))
+}
+
 /// The offset and delimiter of the header, even one whose headings all need other names.
-pub(super) fn find_header(source: &Source) -> Option<(usize, u8)> {
+pub(in crate::formats::trace) fn find_header(source: &Source) -> Option<(usize, u8)> {
     own_header(source).or_else(|| other_header(source))
 }
 
@@ -69,7 +90,7 @@ fn own_header(source: &Source) -> Option<(usize, u8)> {
     // Someone may have put headings above a SWIM trace.
     let could_be_swim = score == 1 || score < 4 && line.to_ascii_lowercase().contains("shuffle");
     let is_header = score > 1 || score == 1 && opening_lines(source).next().is_some_and(|(first, _)| first == offset);
-    (is_header && !(could_be_swim && super::swim::find_start(source).is_some())).then_some((offset, delimiter))
+    (is_header && !(could_be_swim && swim::find_start(source).is_some())).then_some((offset, delimiter))
 }
 
 /// The first line that has some of our columns under other names, beyond those that SWIM has too.
@@ -81,7 +102,7 @@ fn other_header(source: &Source) -> Option<(usize, u8)> {
         meant.len() >= 2 && meant != [Column::Job, Column::Submit] && !line.to_ascii_lowercase().contains("shuffle")
     };
     // Only the lines above a table can be its header.
-    let first_row = super::swim::find_start(source).map_or(usize::MAX, |(offset, _)| offset);
+    let first_row = swim::find_start(source).map_or(usize::MAX, |(offset, _)| offset);
     let above = candidates(source).take_while(|&(offset, ..)| offset < first_row);
     above
         .filter(|(_, line, _)| !line.starts_with('#'))
@@ -99,7 +120,16 @@ pub(super) struct Columns {
 }
 
 impl Columns {
-    pub(super) fn read(header: &Row, settings: &Settings) -> Result<Self, InputError> {
+    /// The index of each heading that has the name of a [later](Column::is_later) column.
+    pub(super) fn later_in(header: &Row) -> Vec<(Column, usize)> {
+        let names: Vec<(String, Column)> = later_names().map(|(name, column)| (plain(name), column)).collect();
+        let column_of = |heading: String| names.iter().find(|(name, _)| *name == heading).map(|&(_, column)| column);
+        let headings = header.cells().take(MAX_COLUMNS).enumerate();
+        headings.filter_map(|(index, heading)| Some((column_of(plain(heading))?, index))).collect()
+    }
+
+    /// The later columns at the indexes `namesakes` are ignored.
+    pub(super) fn read(header: &Row, settings: &Settings, namesakes: &[usize]) -> Result<Self, InputError> {
         let mut names: Vec<(String, Column)> = NAMES.iter().map(|&(name, column)| (name.to_owned(), column)).collect();
         for (index, name) in settings.resource_names().enumerate().skip(2) {
             names.extend([
@@ -107,15 +137,18 @@ impl Columns {
                 (format!("am_{name}"), Column::MasterAmount(index)),
             ]);
         }
+        names.extend(later_names().map(|(name, column)| (name.to_owned(), column)));
         let mut columns = Self { known: Vec::new(), width: header.width(), notes: Vec::new() };
-        if columns.width > 10_000 {
-            return Err(header.error("the header has more than 10000 columns", "remove those that are not needed"));
+        if columns.width > MAX_COLUMNS {
+            let cause = format_args!("the header has more than {MAX_COLUMNS} columns");
+            return Err(header.error(cause, "remove those that are not needed"));
         }
         let plain_names: Vec<String> = names.iter().map(|(name, _)| plain(name)).collect();
         let mut unknown = Vec::new();
         for (index, heading) in header.cells().enumerate().take(columns.width) {
             let wanted = plain(heading);
             match plain_names.iter().position(|name| *name == wanted).map(|index| &names[index]) {
+                Some((_, column)) if column.is_later() && namesakes.contains(&index) => unknown.push((index, wanted)),
                 Some((name, column)) if columns.find(*column).is_some() => {
                     return Err(header.error(format_args!("there are two columns {name}"), "remove one"));
                 }
@@ -128,7 +161,20 @@ impl Columns {
         unknown.iter().for_each(|&(index, _)| ignored.add(header.cell(index)));
         columns.notes.extend(ignored.note("columns ignored, as neither known nor declared resources"));
         columns.notes.extend(columns.hints(header, &unknown)?);
+        columns.notes.extend(columns.later_hints(header, &unknown));
         Ok(columns)
+    }
+
+    /// The note on unknown headings that are like those of missing later columns. It is never a refusal.
+    fn later_hints(&self, header: &Row, unknown: &[(usize, String)]) -> Option<String> {
+        let mut hints = Mentions::default();
+        for (name, _) in later_names().filter(|&(_, column)| self.find(column).is_none()) {
+            let is_like = |heading: &str| heading != plain(name) && likeness(heading, name).is_some();
+            if let Some((index, _)) = unknown.iter().find(|(_, heading)| is_like(heading)) {
+                hints.add(&format!("{:?} to {name}", header.cell(*index)));
+            }
+        }
+        hints.note("to have a column read, use our unit and rename")
     }
 
     /// The note on the unknown headings that may stand for missing columns, or the refusal if one surely does.
@@ -163,9 +209,10 @@ impl Columns {
 
     /// The indexes of those that hold numbers.
     pub(super) fn of_numbers(&self) -> impl Iterator<Item = usize> {
-        use Column::{Job, MasterProfile, Profile, Queue, User};
-        let numbers =
-            self.iter().filter(|(column, ..)| !matches!(column, Job | Queue | User | Profile | MasterProfile));
+        use Column::{DependsOn, Job, Master, MasterProfile, Profile, Queue, User};
+        let numbers = self.iter().filter(|(column, ..)| {
+            !matches!(column, Job | Queue | User | Profile | MasterProfile | DependsOn | Master)
+        });
         numbers.map(|(_, index, _)| index)
     }
 
