@@ -7,7 +7,6 @@ const FETCH_APPS: &str = "save the applications with \
     curl -L -H 'Accept: application/json' -o apps.json http://RESOURCEMANAGER:8088/ws/v1/cluster/apps";
 const FETCH_NODES: &str = "save the nodes with \
     curl -L -H 'Accept: application/json' -o nodes.json http://RESOURCEMANAGER:8088/ws/v1/cluster/nodes";
-const UNPACK: &str = "unpack it, and give the file inside as it is or gzipped";
 
 /// How a line near the top starts, what that shows the file to be, and the remedy.
 const OPENINGS: [(&str, &str, &str); 7] = [
@@ -26,17 +25,6 @@ const OPENINGS: [(&str, &str, &str); 7] = [
 /// The `yarn` command may log some lines before its output.
 const MAX_OPENING_LINES: usize = 10;
 
-/// The offset and bytes that mark a binary format, its name, and the remedy.
-const SIGNATURES: [(usize, &[u8], &str, &str); 7] = [
-    (0, b"PK\x03\x04", "a zip archive or a workbook", "unpack it, or save the sheet as CSV"),
-    (0, b"\xd0\xcf\x11\xe0", "an Excel workbook", "save the sheet as CSV"),
-    (0, b"PAR1", "a Parquet file", "export the table as CSV"),
-    (0, b"BZh", "packed with bzip2", UNPACK),
-    (0, b"\xfd7zXZ", "packed with xz", UNPACK),
-    (0, b"\x28\xb5\x2f\xfd", "packed with zstd", UNPACK),
-    (257, b"ustar", "a tar archive", UNPACK),
-];
-
 /// Refuses what the `yarn` command prints, and what a server says in place of a reply.
 pub(super) fn refuse(source: &Source) -> Result<(), InputError> {
     for (line, number) in source.text().lines().take(MAX_OPENING_LINES).zip(1..) {
@@ -45,13 +33,6 @@ pub(super) fn refuse(source: &Source) -> Result<(), InputError> {
         }
     }
     Ok(())
-}
-
-/// The error for bytes that are no text, if they are of a format that can be named.
-pub(super) fn binary(name: &str, bytes: &[u8]) -> Option<InputError> {
-    let is_marked = |offset: usize, mark: &[u8]| bytes.get(offset..).is_some_and(|rest| rest.starts_with(mark));
-    let (.., what, remedy) = SIGNATURES.iter().find(|&&(offset, mark, ..)| is_marked(offset, mark))?;
-    Some(InputError::new(name, format_args!("this is {what}"), *remedy))
 }
 
 /// The error for a text in no format that is wanted here.

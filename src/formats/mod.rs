@@ -2,6 +2,7 @@
 
 mod activities;
 pub mod allocations;
+mod binary;
 mod cluster;
 mod error;
 pub(crate) mod finding;

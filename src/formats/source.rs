@@ -7,7 +7,7 @@ use std::path::Path;
 use encoding_rs::{Encoding, UTF_8};
 use flate2::bufread::GzDecoder;
 
-use super::{InputError, foreign};
+use super::{InputError, binary};
 
 /// The most that is read of one file, before and after unpacking.
 const MAX_BYTES: u64 = 256 << 20;
@@ -68,7 +68,7 @@ impl Source {
         let Some(offset) = text.find('\0').or_else(|| is_malformed.then(|| text.find('\u{fffd}'))?) else {
             return Ok(Self::new(name, text));
         };
-        Err(foreign::binary(&name, &bytes).unwrap_or_else(|| {
+        Err(binary::named(&name, &bytes).unwrap_or_else(|| {
             let cause = format_args!("this is not {} text", encoding.name());
             Self::new(name, &text[..offset]).error_at(offset, cause, "save it as UTF-8")
         }))

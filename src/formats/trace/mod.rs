@@ -1,5 +1,6 @@
 //! Workload traces, one file per format.
 
+mod alibaba;
 mod apps;
 mod budget;
 mod csv;
@@ -10,8 +11,10 @@ mod options;
 mod rumen;
 mod sizes;
 mod sls;
+mod swf;
 mod swim;
 mod synth;
+mod tally;
 mod times;
 mod totals;
 
@@ -40,6 +43,10 @@ pub enum TraceFormat {
     Csv,
     /// A saved reply of `/ws/v1/cluster/apps`.
     Apps,
+    /// The Standard Workload Format of the Parallel Workloads Archive.
+    Swf,
+    /// `batch_task.csv` of Alibaba's cluster-trace-v2018.
+    Alibaba,
 }
 
 impl TraceFormat {
@@ -52,6 +59,8 @@ impl TraceFormat {
             Self::Synth => "synth",
             Self::Csv => "csv",
             Self::Apps => "apps",
+            Self::Swf => "swf",
+            Self::Alibaba => "alibaba",
         }
     }
 
@@ -60,8 +69,9 @@ impl TraceFormat {
     /// # Errors
     /// If it shows none. A file that is something else, such as a list of nodes, is named as that.
     pub fn detect(source: &Source) -> Result<Self, InputError> {
-        const FORMATS: &str = "give SWIM (six columns), SLS JSON, Rumen, SYNTH, a saved reply of \
-                               /ws/v1/cluster/apps, or CSV with a header such as job,submit_s,queue,count,duration_s";
+        const FORMATS: &str = "give SWIM (six columns), SLS JSON, Rumen, SYNTH, SWF, Alibaba's batch_task.csv, a \
+                               saved reply of /ws/v1/cluster/apps, or CSV with a header such as \
+                               job,submit_s,queue,count,duration_s";
         if Document::is_likely(source) {
             let document = Document::parse(source)?;
             let mut objects = document.objects();
@@ -80,9 +90,23 @@ impl TraceFormat {
         }
         // Some of these have columns such as User and Queue.
         foreign::refuse(source)?;
+        if swf::opens(source) {
+            return Ok(Self::Swf);
+        }
+        if alibaba::has_header(source) {
+            return Ok(Self::Alibaba);
+        }
+        // Under a header of ours, the rows may look like anything.
         if csv::find_header(source).is_some() {
             return Ok(Self::Csv);
         }
+        if swf::has_record(source) {
+            return Ok(Self::Swf);
+        }
+        if alibaba::has_row(source) {
+            return Ok(Self::Alibaba);
+        }
+        alibaba::refuse_other_tables(source)?;
         swim::find_start(source).map(|_| Self::Swim).ok_or_else(|| foreign::unrecognised(source, "a trace", FORMATS))
     }
 }
@@ -111,6 +135,8 @@ pub fn read_trace(source: &Source, options: &TraceOptions) -> Result<Workload, I
         TraceFormat::Rumen => rumen::read(&Document::parse(source)?, options),
         TraceFormat::Synth => synth::read(&Document::parse(source)?, options),
         TraceFormat::Apps => apps::read(source, options),
+        TraceFormat::Swf => swf::read(source, options),
+        TraceFormat::Alibaba => alibaba::read(source, options),
     }?;
     workload.jobs.sort_by_key(|job| job.submit);
     match workload.jobs.first().map(|job| job.submit) {
@@ -135,7 +161,7 @@ pub fn read_trace(source: &Source, options: &TraceOptions) -> Result<Workload, I
     workload.notes.extend(times::before_submission(&workload.jobs));
     workload.notes.extend(lookalikes::queues(&workload.jobs, options.config));
     // The sizes of a real cluster's applications were not typed.
-    if format != TraceFormat::Apps {
+    if !matches!(format, TraceFormat::Apps | TraceFormat::Alibaba) {
         workload.notes.extend(sizes::in_gigabytes(&workload.jobs, options.config.settings()));
     }
     Ok(workload)

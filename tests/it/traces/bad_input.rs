@@ -6,16 +6,20 @@ use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
 use yarn_fair::formats::{TraceFormat, read_cluster};
+use yarn_fair::workload::MasterModel;
 
 use super::*;
 
-const FILES: [(&str, Option<TraceFormat>); 8] = [
+const FILES: [(&str, Option<TraceFormat>); 11] = [
     ("swim.tsv", Some(TraceFormat::Swim)),
     ("jobs.csv", Some(TraceFormat::Csv)),
     ("sls.json", Some(TraceFormat::Sls)),
     ("rumen.json", Some(TraceFormat::Rumen)),
     ("synth.json", Some(TraceFormat::Synth)),
     ("apps.json", Some(TraceFormat::Apps)),
+    ("pipeline.csv", Some(TraceFormat::Csv)),
+    ("log.swf", Some(TraceFormat::Swf)),
+    ("batch_task.csv", Some(TraceFormat::Alibaba)),
     ("sls-nodes.json", None),
     ("nodes.json", None),
 ];
@@ -54,6 +58,12 @@ const SPLINTERS: &[&str] = &[
     "\u{a0}",
     "\"\\ud800\"",
     "\"*\"",
+    "_",
+    "_3",
+    " ",
+    "none",
+    "spark",
+    "train",
     "1,000",
     "1.000,5",
 ];
@@ -80,7 +90,7 @@ fn damage(text: &mut String, place: Index, splinter: &str, cut: Option<usize>) {
 }
 
 proptest! {
-    #![proptest_config(seeded(3_000))]
+    #![proptest_config(seeded(4_000))]
 
     #[test]
     fn a_damaged_file_is_refused_or_gives_a_sound_workload(
@@ -106,6 +116,14 @@ proptest! {
             Ok(workload) => {
                 let is_legal = |size: &Resources| size.iter().all(|amount| (0..=Resources::MAX_AMOUNT).contains(&amount));
                 prop_assert!(workload.jobs.is_sorted_by_key(|job| job.submit));
+                for job in &workload.jobs {
+                    let is_known = |name: &String| *name != job.name && workload.jobs.iter().any(|other| other.name == *name);
+                    prop_assert!(job.dependencies().iter().all(is_known), "{job:?}");
+                    if let MasterModel::Dag { parents } = job.master_model() {
+                        prop_assert_eq!(parents.len(), job.stages.len());
+                        prop_assert!(parents.iter().zip(0..).all(|(parents, stage)| parents.iter().all(|&parent| parent < stage)));
+                    }
+                }
                 prop_assert!(workload.nodes.iter().all(|node| !node.name.is_empty() && is_legal(&node.capacity)));
                 for tasks in workload.jobs.iter().flat_map(|job| &job.stages).flat_map(|stage| &stage.tasks) {
                     prop_assert!(tasks.count > 0 && tasks.duration > 0 && is_legal(&tasks.size), "{tasks:?}");
@@ -146,6 +164,12 @@ fn a_trace_past_a_limit_is_refused_before_it_is_built() {
         (format!("a\t0\t0\t{huge}\t0\t0\n"), "tasks, and the limit is"),
         (fixture("synth.json").replace("\"num_jobs\": 40", &format!("\"num_jobs\": {huge}")), "num_jobs is"),
         (fixture("synth.json").replace("\"mtasks_avg\": 20", "\"mtasks_avg\": 9e8"), "tasks, and the limit is"),
+        (fixture("log.swf").replace("MaxProcs: 10", "MaxProcs: 1e9").replace("MaxNodes: 4", ""), "1000000000 nodes"),
+        (
+            "1 0 0 9 9e8 -1 -1 -1 -1 -1 1 1 1 1 1 1 -1 -1\n".repeat(2),
+            "trace:2: with this the trace has 1800000000 tasks",
+        ),
+        ("M1,9e8,j_1,1,Terminated,1,2,100,1\n".repeat(2), "limit is 1000000000; take a part of the trace"),
         (fixture("apps.json").replace("1900000", huge), "tasks, and the limit is"),
     ] {
         let message = refusal(&text);

@@ -1,5 +1,6 @@
 //! The readers of workloads and node lists.
 
+mod alibaba;
 mod apps;
 mod awkward;
 mod bad_input;
@@ -10,6 +11,7 @@ mod hadoop;
 mod masters;
 mod nodes;
 mod pipelines;
+mod swf;
 mod swim;
 
 use yarn_fair::config::{Allocations, Profiles, ResourceType, Settings};
