@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicI64, Ordering};
 
-use yarn_fair::policy::{Contender, Policy, Rank};
+use yarn_fair::policy::{AppPolicy, Contender, Policy, Rank};
 use yarn_fair::verify::check_policy;
 
 #[derive(Debug)]
@@ -29,6 +29,14 @@ fn a_sound_policy_passes() {
     // Its seed is fixed, and the first eight cases have grants.
     let cases = crate::property::config(8).cases.max(8);
     assert!(check_policy(FewestVcoresFirst, cases).unwrap().count("grants") > 0);
+}
+
+#[test]
+fn the_policies_that_read_attributes_pass() {
+    for policy in [AppPolicy::Srpt, AppPolicy::Las, AppPolicy::Edf] {
+        let coverage = check_policy(policy, crate::property::config(8).cases.max(8)).unwrap();
+        assert!(coverage.count("grants") > 0 && coverage.count("attributes") > 0);
+    }
 }
 
 #[test]

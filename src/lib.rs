@@ -10,6 +10,7 @@
 //! | Check a change against the naive engine | [`reference`](mod@reference) | |
 //! | Run a workload | `sim::Simulation` | `sim` |
 //! | Read Hadoop's files, traces and recordings | `formats` | `formats` |
+//! | Do what the command line does, with results as data | `scenario`, `experiment` | `scenario` |
 //!
 //! The default feature, `cli`, builds the `yarn-fair` program. Embedders can turn it off.
 
@@ -41,11 +42,14 @@ pub mod sim;
 #[cfg(feature = "formats")]
 pub mod formats;
 
-#[cfg(feature = "cli")]
-mod report;
+#[cfg(feature = "scenario")]
+pub mod scenario;
+
+#[cfg(feature = "scenario")]
+pub mod experiment;
 
 #[cfg(feature = "cli")]
-mod experiment;
+mod report;
 
 #[cfg(feature = "cli")]
 #[doc(hidden)]

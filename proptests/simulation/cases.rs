@@ -1,12 +1,15 @@
 //! Random clusters, workloads and changes.
 
+use std::sync::Arc;
+
 use proptest::collection::vec;
 use proptest::option::weighted;
 use proptest::prelude::*;
 use proptest::sample::select;
 use yarn_fair::config::{Allocations, Assignment, Limit, LocalityDelay, PolicyName, Preemption, QueueConfig, Settings};
+use yarn_fair::policy::AppPolicy;
 use yarn_fair::sim::{Intervention, Options};
-use yarn_fair::workload::{Host, Job, Tasks, Workload};
+use yarn_fair::workload::{Host, Job, MasterModel, Overheads, Spark, Tasks, Workload};
 use yarn_fair::{Config, NodeSpec, Resources};
 
 const MOST_NODES: usize = 6;
@@ -113,6 +116,52 @@ pub fn case() -> impl Strategy<Value = (Config, Workload, Options)> {
                 .changes
                 .extend(reloads.into_iter().map(|(time, next)| (time, Intervention::Reload(Box::new(next)))));
             (Config::new(settings, allocations).unwrap(), workload, options)
+        },
+    )
+}
+
+/// A master that suits up to two stages, or one. A `Dag` gets its parents from the job.
+fn master_model() -> impl Strategy<Value = MasterModel> {
+    let executors = (1..=4_i64, 0..2_u32, 0..4_u32, select(vec![1, 3, u32::MAX]), select(vec![0, 4_000, 60_000]));
+    let spark = executors.prop_map(|(units, least, initial, most, idle)| {
+        let mut spark = Spark::new(Resources::new(units * 1_024, 6));
+        (spark.min_executors, spark.initial_executors, spark.max_executors) = (least, initial, most);
+        spark.idle_timeout = idle;
+        MasterModel::Spark(spark)
+    });
+    prop_oneof![
+        1 => select(vec![MasterModel::Stages, MasterModel::Dag { parents: Vec::new() }, MasterModel::Rigid]),
+        1 => select(vec![0.0, 0.05, 0.5, 1.0]).prop_map(|slow_start| MasterModel::MapReduce { slow_start }),
+        1 => spark,
+        1 => prop_oneof![Just(MasterModel::Rigid), (0..90_000_u64).prop_map(|until| MasterModel::Service { until })],
+    ]
+}
+
+/// A [`case`] with every kind of master, overheads, dependencies, deadlines and a policy.
+pub fn case_with_masters() -> impl Strategy<Value = (Config, Workload, Options)> {
+    let overheads = weighted(0.5, [0..3_000_u64, 0..3_000, 0..3_000]);
+    let extras =
+        (master_model(), overheads, weighted(0.25, any::<prop::sample::Index>()), weighted(0.6, 0..90_000_u64));
+    (case(), vec(extras, 9), weighted(0.7, select(AppPolicy::ALL))).prop_map(
+        |((config, mut workload, mut options), extras, policy)| {
+            let jobs = std::mem::take(&mut workload.jobs).into_iter().zip(extras).enumerate();
+            for (index, (mut job, (mut model, overheads, dependency, deadline))) in jobs {
+                match &mut model {
+                    MasterModel::Dag { parents } => parents.resize(job.stages.len(), Vec::new()),
+                    MasterModel::Service { .. } => job.stages.truncate(1),
+                    _ => {}
+                }
+                job.name = format!("job{index}");
+                let [startup, linger, launch] = overheads.unwrap_or_default();
+                job = job.run_by(model).with_overheads(Overheads::new(startup, linger, launch));
+                job = dependency
+                    .filter(|_| index > 0)
+                    .into_iter()
+                    .fold(job, |job, earlier| job.after(format!("job{}", earlier.index(index))));
+                workload.jobs.push(deadline.into_iter().fold(job, Job::due));
+            }
+            options.policy = policy.map(|policy| Arc::new(policy) as _);
+            (config, workload, options)
         },
     )
 }

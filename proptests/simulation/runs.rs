@@ -5,9 +5,9 @@ use proptest::prelude::*;
 use yarn_fair::Config;
 use yarn_fair::reference::{self, Engine};
 use yarn_fair::sim::{Ending, Intervention, JobState, Options, Phase, Results, Simulation};
-use yarn_fair::workload::Workload;
+use yarn_fair::workload::{MasterModel, Workload};
 
-use super::cases::case;
+use super::cases::{case, case_with_masters};
 use crate::property::Property;
 
 const CASES: u32 = 150;
@@ -17,9 +17,19 @@ const CASES: u32 = 150;
 fn check_books(workload: &Workload, results: &Results) -> Result<(), TestCaseError> {
     for (job, row) in workload.jobs.iter().zip(&results.jobs).filter(|(_, row)| row.state == JobState::Finished) {
         let tasks: u32 = job.stages.iter().flat_map(|stage| &stage.tasks).map(|tasks| tasks.count).sum();
-        if job.master.is_some() || tasks > 0 {
-            let survivors = row.used.containers - row.preempted.containers - row.lost.containers;
-            prop_assert_eq!(survivors, u64::from(tasks) + u64::from(job.master.is_some()));
+        let survivors = row.used.containers - row.preempted.containers - row.lost.containers;
+        let one_each = u64::from(tasks) + u64::from(job.master.is_some());
+        match job.master_model() {
+            MasterModel::Stages | MasterModel::Dag { .. } | MasterModel::Rigid => prop_assert_eq!(survivors, one_each),
+            // It may have given up reduces to make room for maps.
+            MasterModel::MapReduce { .. } => prop_assert!(survivors >= one_each),
+            MasterModel::Service { until } => prop_assert!(survivors <= one_each && row.finished >= Some(*until)),
+            _ => {}
+        }
+        let is_delayed = job.stages.iter().flat_map(|stage| &stage.tasks).any(|tasks| tasks.delay > 0);
+        prop_assert!(is_delayed || row.finished >= Some(job.submit + job.shortest_run()));
+        for dependency in results.jobs.iter().filter(|other| job.dependencies().contains(&other.name)) {
+            prop_assert_eq!(dependency.finished.map(|time| time.max(job.submit)), Some(row.submitted));
         }
     }
     for (row, details) in results.jobs.iter().zip(&results.details.as_ref().unwrap().jobs) {
@@ -40,8 +50,9 @@ fn check_books(workload: &Workload, results: &Results) -> Result<(), TestCaseErr
 fn check_call_log(config: &Config, workload: &Workload, mut options: Options) -> Result<(), TestCaseError> {
     let (sender, records) = std::sync::mpsc::channel();
     options.call_log = Some(reference::CallLog::new(move |record| sender.send(record.clone()).unwrap()));
-    let results = Simulation::new(config.clone(), workload.clone(), options)?.run()?;
     let (mut fresh, mut granted) = (Engine::Indexed.scheduler(config.clone()), 0);
+    options.policy.clone().into_iter().try_for_each(|policy| fresh.set_policy("root", policy))?;
+    let results = Simulation::new(config.clone(), workload.clone(), options)?.run()?;
     for record in records.try_iter() {
         prop_assert_eq!(&record.call.clone().make(&mut fresh, record.time), &record);
         granted += record.events.iter().filter(|event| matches!(event, yarn_fair::Event::Allocated(_))).count();
@@ -52,10 +63,19 @@ fn check_call_log(config: &Config, workload: &Workload, mut options: Options) ->
 
 #[test]
 fn results_depend_on_neither_sleep_nor_engine_nor_pauses() {
+    check_runs(case());
+}
+
+#[test]
+fn nor_do_they_under_any_master_or_policy() {
+    check_runs(case_with_masters());
+}
+
+fn check_runs(cases: impl Strategy<Value = (Config, Workload, Options)>) {
     let situations = "sleep reservation preemption lost_work second_attempt relaxed_delay reload rejection deadlock \
                       completion";
     let property = Property::small(CASES).reaching((CASES / 20).into(), situations);
-    property.check((case(), 0..60_000_u64), |((config, workload, options), pause), reached| {
+    property.check((cases, 0..60_000_u64), |((config, workload, options), pause), reached| {
         let start = |engine, sleep, details| {
             let mut options = options.clone();
             (options.engine, options.sleep, options.details) = (engine, sleep, details);

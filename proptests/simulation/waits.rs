@@ -5,7 +5,7 @@ use proptest::prelude::*;
 use yarn_fair::explain::Cause;
 use yarn_fair::sim::{JobResult, Simulation};
 
-use super::cases::case;
+use super::cases::{case, case_with_masters};
 use crate::property::Property;
 
 const CASES: u32 = 50;
@@ -27,7 +27,7 @@ fn the_booked_cause_is_that_of_the_moment() {
                   awaiting_heartbeat";
     let pauses = vec(prop_oneof![1..20_u64, 1..2_000_u64], 100);
     Property::small(CASES).reaching(3, causes).check(
-        (case(), pauses),
+        (prop_oneof![case(), case_with_masters()], pauses),
         |((config, workload, options), pauses), reached| {
             let mut simulation = Simulation::new(config, workload, options)?;
             for pause in pauses {

@@ -4,13 +4,13 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::inputs::load_nodes;
-use super::outcome::{Answer, Failure, print, say};
-use super::setup::ConfigArgs;
+use super::config_args::ConfigArgs;
+use super::outcome::{Answer, Failure, diagnosing, print, say};
 use crate::formats::allocations::{self, amounts};
 use crate::formats::{Finding, Source, json_out};
 use crate::model::{AppSpec, Resources};
 use crate::report::check::CheckReport;
+use crate::scenario::load_nodes;
 use crate::scheduler::FairScheduler;
 
 #[derive(Args)]
@@ -42,11 +42,11 @@ pub(super) struct CheckArgs {
 }
 
 pub(super) fn run(arguments: &CheckArgs) -> Result<Answer, Failure> {
-    let setup = arguments.config.load_site()?;
+    let files = arguments.config.files();
+    let setup = files.load_site()?;
     let path = match &arguments.file {
         Some(path) => path.clone(),
-        None => arguments
-            .config
+        None => files
             .allocation_file(&setup.site)?
             .ok_or("the folder has no fair-scheduler.xml; give the allocation file as an argument")?,
     };
@@ -57,12 +57,12 @@ pub(super) fn run(arguments: &CheckArgs) -> Result<Answer, Failure> {
         .map_or(Ok(Resources::ZERO), |size| amounts::size("--master-size", size, settings))?;
     let loaded = allocations::inspect(&Source::read_xml(path)?, settings)?;
 
-    let nodes = load_nodes(arguments.nodes.as_deref().unwrap_or("1"), &setup)?;
+    let nodes = diagnosing(|diagnostics| load_nodes(arguments.nodes.as_deref().unwrap_or("1"), &setup, diagnostics))?;
 
     let mut findings = loaded.findings.clone();
     // What is left of a file with no plain meaning would only mislead.
     if !findings.iter().any(Finding::is_fatal) {
-        if arguments.nodes.is_some() || arguments.config.node_size.is_some() {
+        if arguments.nodes.is_some() || files.node_size.is_some() {
             findings.extend(loaded.cluster_findings(&nodes, &master));
         } else {
             say(

@@ -33,7 +33,7 @@ pub(super) struct ExplainArgs {
     /// A saved /ws/v1/cluster/apps of a real cluster, in place of a simulation; give its /nodes with --nodes
     #[arg(long, value_name = "FILE", requires = "nodes")]
     #[arg(conflicts_with_all = ["at", "trace", "demo", "engine", "seed", "fail_node", "reload", "container_size"])]
-    #[arg(conflicts_with_all = ["format", "verbose", "SwimArgs"])]
+    #[arg(conflicts_with_all = ["format", "verbose", "policy", "load", "slack", "master_model", "SwimArgs"])]
     apps: Option<PathBuf>,
     /// Print JSON in place of text
     #[arg(long)]
@@ -51,13 +51,14 @@ pub(super) struct ExplainArgs {
 impl ExplainArgs {
     /// The scheduler at the moment that the flags describe.
     fn moment(&self) -> Result<Moment, Failure> {
-        let workload = &self.simulation.workload;
+        let scenario = self.simulation.scenario()?;
+        let workload = &scenario.workload;
         match &self.apps {
-            Some(apps) => saved::moment(apps, &self.simulation, self.app.as_deref()),
+            Some(apps) => saved::moment(apps, &scenario, self.app.as_deref()),
             None if workload.trace.is_none() && !workload.demo => {
                 Err("there is nothing to explain; give --trace FILE, --demo, or --apps FILE with --nodes FILE".into())
             }
-            None => simulated::moment(&self.simulation, self.at, self.app.as_deref(), self.out.is_some()),
+            None => simulated::moment(&scenario, self.at, self.app.as_deref(), self.out.is_some()),
         }
     }
 }

@@ -3,22 +3,22 @@
 mod check;
 mod compare;
 mod completions;
+mod config_args;
 mod drive;
 mod explain;
-mod inputs;
 #[cfg(unix)]
 mod interrupt;
 mod outcome;
 mod progress;
 mod replay;
-mod run;
-mod setup;
+mod run_args;
 mod simulate;
 mod simulation_args;
 mod sweep;
 mod swim_args;
 mod threads;
 mod values;
+mod workload_args;
 
 use std::process::ExitCode;
 
@@ -43,7 +43,7 @@ enum Command {
     Replay(replay::ReplayArgs),
     /// Show the queues of an allocation file, their shares, and what is wrong with it
     Check(Box<check::CheckArgs>),
-    /// Run one workload under several allocation files, and show which queues gain and lose
+    /// Run one workload under several allocation files or policies, and show which queues gain and lose
     Compare(Box<compare::CompareArgs>),
     /// Run a grid of settings and seeds in parallel, and print one CSV
     Sweep(sweep::SweepArgs),

@@ -5,7 +5,11 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 pub(super) use crate::formats::Failure;
+use crate::formats::Severity;
 use crate::report::text::printable;
+use crate::scenario::Diagnostics;
+
+const MOST_WARNINGS_SHOWN: usize = 50;
 
 /// What a command that ran to its end found.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,4 +52,17 @@ pub(super) fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io:
 pub(super) fn say(label: &str, message: impl Display) {
     // A closed standard error is no reason to stop, and `eprintln!` would panic.
     let _ = writeln!(io::stderr(), "{label}: {}", printable(&message.to_string()));
+}
+
+/// Does the work, and then says what it found, whether or not it failed.
+pub(super) fn diagnosing<T>(work: impl FnOnce(&mut Diagnostics) -> T) -> T {
+    let mut diagnostics = Diagnostics::default();
+    let outcome = work(&mut diagnostics);
+    let of = |severity| diagnostics.iter().filter(move |diagnostic| diagnostic.severity == severity);
+    of(Severity::Warning).take(MOST_WARNINGS_SHOWN).for_each(|warning| say("warning", &warning.message));
+    if let more @ 1.. = of(Severity::Warning).skip(MOST_WARNINGS_SHOWN).count() {
+        say("warning", format_args!("and {more} more; `yarn-fair check` lists them"));
+    }
+    of(Severity::Note).for_each(|note| say("note", &note.message));
+    outcome
 }

@@ -1,12 +1,20 @@
-//! Runs one simulation under a progress bar.
+//! Starts one simulation, and runs it under a progress bar.
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::outcome::Failure;
+use super::outcome::{Failure, diagnosing};
 use crate::report::units::duration;
+use crate::scenario::Scenario;
 use crate::sim::Simulation;
 
 const STEPS_BETWEEN_REDRAWS: u32 = 10_000;
+
+/// Reads every input and prints the warnings. `details` says whether to gather what a report needs.
+pub(super) fn start(scenario: &Scenario, details: bool) -> Result<Simulation, Failure> {
+    let mut trial = diagnosing(|diagnostics| scenario.prepare(diagnostics))?;
+    trial.options.details = details;
+    Ok(trial.start()?)
+}
 
 /// Runs to the end, with a progress bar if standard error is a terminal.
 pub(super) fn run_with_progress(simulation: &mut Simulation) -> Result<(), Failure> {

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::outcome::{Answer, Failure, print, say};
-use super::progress::run_with_progress;
+use super::progress::{run_with_progress, start};
 use super::simulation_args::SimulationArgs;
 use crate::explain::{Explanation, Reason};
 use crate::formats::json_out;
@@ -28,16 +28,17 @@ pub(super) struct SimulateArgs {
 }
 
 pub(super) fn run(arguments: &SimulateArgs) -> Result<Answer, Failure> {
-    let mut simulation = arguments.simulation.start_with_details(arguments.out.is_some())?;
+    let scenario = arguments.simulation.scenario()?;
+    let mut simulation = start(&scenario, arguments.out.is_some())?;
     let output = arguments.out.as_deref().map(OutputDir::create).transpose()?;
     run_with_progress(&mut simulation)?;
     // The summary names only these jobs.
-    let is_named = |job: &JobResult| job.state != JobState::Finished || job.was_cut_down;
+    let is_named = |job: &JobResult| job.state != JobState::Finished || job.was_cut_down || job.is_late();
     let mut results = simulation.results_with(|job| output.is_some() || is_named(job));
     explain_stuck_jobs(&simulation, &mut results)?;
 
     let mut notes = simulation.workload().notes.clone();
-    notes.extend(arguments.simulation.run.notes(&results));
+    notes.extend(scenario.run.notes(&results));
     notes.iter().for_each(|note| say("note", note));
     let summary = run_json::summary(&results, &notes);
     if let Some(mut output) = output {
@@ -55,7 +56,9 @@ pub(super) fn run(arguments: &SimulateArgs) -> Result<Answer, Failure> {
 fn explain_stuck_jobs(simulation: &Simulation, results: &mut Results) -> Result<(), Failure> {
     let mut explainer = simulation.scheduler().explainer();
     let live: BTreeMap<usize, AppId> = simulation.live_jobs().collect();
-    for (job, &app) in results.jobs.iter_mut().filter(|job| job.state == JobState::Stuck).zip(live.values()) {
+    // One that was never submitted has no application.
+    let stuck = results.jobs.iter_mut().filter(|job| job.state == JobState::Stuck && job.attempts > 0);
+    for (job, &app) in stuck.zip(live.values()) {
         let explanation = explainer.explain(app)?;
         if let Some(reason) = &mut job.reason {
             reason.extend(binding(&explanation).into_iter().map(|binds| {

@@ -1,23 +1,22 @@
 //! `yarn-fair sweep`: a grid of settings and seeds, in parallel.
 
 mod base;
-mod cases;
+mod file;
+mod shard;
 
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use clap::Args;
+use file::SweepFile;
+use shard::Shard;
 
-use super::outcome::{Answer, Failure, print, say};
+use super::outcome::{Answer, Failure, diagnosing, print, say};
 use super::threads::ThreadArgs;
-use crate::experiment::grid::Shard;
-use crate::experiment::store::Store;
-use crate::experiment::sweep::{self, Sweep, write_csv};
-use crate::experiment::sweep_file::SweepFile;
+use crate::experiment::{Store, Sweep};
 use crate::formats::{InputError, Source};
 use crate::report::output::OutputDir;
+use crate::report::sweep::{notes, write_csv};
 use crate::report::units::{count, counted};
-use crate::sim::Results;
 
 const EXAMPLE: &str = r#"A sweep file:
 
@@ -29,6 +28,7 @@ const EXAMPLE: &str = r#"A sweep file:
 
   [grid]
   nodes = [400, 600]
+  policy = ["fair", "srpt"]
   seeds = 3
 
   [grid.queues.etl]
@@ -57,8 +57,8 @@ pub(super) struct SweepArgs {
 
 pub(super) fn run(arguments: &SweepArgs) -> Result<Answer, Failure> {
     let file = SweepFile::read(Source::read(&arguments.file)?)?;
-    let flags = base::flags(&file, &arguments.file)?;
-    let trials = cases::Trials::prepare(&file, flags)?;
+    let sweep = Sweep { scenario: base::scenario(&file, &arguments.file)?, grid: file.grid };
+    let prepared = diagnosing(|diagnostics| sweep.prepare(diagnostics))?;
     let others = arguments.merge.as_deref().unwrap_or_default();
     if let Some(wrong) = others.iter().find(|folder| !folder.is_dir()) {
         let remedy = "give --merge the folders that the shards had as --out";
@@ -67,30 +67,19 @@ pub(super) fn run(arguments: &SweepArgs) -> Result<Answer, Failure> {
     let folder = arguments.out.clone().unwrap_or_else(|| arguments.file.with_extension("results"));
     let store = Store::open(&folder, others)?;
 
-    let cases = arguments.shard.unwrap_or(Shard::WHOLE).cases(&file.grid);
-    let fresh = AtomicUsize::new(0);
-    let records = arguments.threads.run(cases.len(), |bar| {
-        let on_case = |results: Option<&Results>| {
-            fresh.fetch_add(results.is_some().into(), Ordering::Relaxed);
-            bar.inc(1);
-        };
-        let sweep = Sweep {
-            grid: &file.grid,
-            store: &store,
-            trial: &|case| trials.of(case),
-            notes: &|results| trials.notes(results),
-            on_case: &on_case,
-        };
-        if arguments.merge.is_some() { sweep.merge(&cases) } else { sweep.run(&cases) }
+    let cases = arguments.shard.unwrap_or(Shard::WHOLE).cases(sweep.grid.cases());
+    let results = arguments.threads.run(cases.len(), |bar| match arguments.merge {
+        Some(_) => Ok(prepared.stored(&cases, &store, || bar.inc(1))?),
+        None => Ok(prepared.run_cases(&cases, Some(&store), || bar.inc(1))?),
     })?;
-    sweep::notes(&file.grid, &cases, &records).iter().for_each(|note| say("note", note));
-    let (all, fresh) = (cases.len(), fresh.into_inner());
+    notes(&sweep.grid, &results).iter().for_each(|note| say("note", note));
+    let (all, fresh) = (cases.len(), results.iter().filter(|result| !result.was_stored).count());
     let tally = format!("{}: {} run, {} found finished", counted(all, "case"), count(fresh), count(all - fresh));
     say("note", format_args!("{tally}; results are in {}", folder.display()));
 
     if arguments.shard.is_none() {
         let mut csv = Vec::new();
-        write_csv(&mut csv, &file.grid, &records)?;
+        write_csv(&mut csv, &sweep.grid, &results)?;
         let mut output = OutputDir::create(&folder)?;
         output.stage("sweep.csv", |out| out.write_all(&csv))?;
         output.commit()?;

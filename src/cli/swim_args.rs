@@ -5,11 +5,8 @@ use std::num::NonZeroU64;
 use clap::Args;
 
 use super::values::parse_time;
-use crate::config::Settings;
-use crate::formats::InputError;
-use crate::formats::allocations::amounts;
 use crate::model::Millis;
-use crate::workload::SwimModel;
+use crate::scenario::SwimSettings;
 use crate::workload::limits::{MAX_DURATION, MAX_JOBS};
 
 #[derive(Args, Clone, Debug, Default, PartialEq)]
@@ -51,21 +48,21 @@ pub(super) struct SwimArgs {
 struct Names(Vec<(String, u32)>);
 
 impl SwimArgs {
-    pub(super) fn model(&self, settings: &Settings) -> Result<SwimModel, InputError> {
-        let usual = SwimModel::default();
-        let size =
-            |flag, text: &Option<String>| text.as_ref().map(|text| amounts::size(flag, text, settings)).transpose();
-        Ok(SwimModel {
-            startup: self.task_startup.unwrap_or(usual.startup),
-            rate: self.task_rate.unwrap_or(usual.rate),
-            longest: self.task_limit.unwrap_or(usual.longest),
-            map_time: self.map_time,
-            reduce_time: self.reduce_time,
-            map_size: size("--map-size", &self.map_size)?,
-            reduce_size: size("--reduce-size", &self.reduce_size)?,
-            queues: self.queues.clone().unwrap_or_default().0,
-            users: self.users.clone().unwrap_or_default().0,
-        })
+    pub(super) fn settings(self) -> SwimSettings {
+        let Self { task_startup, task_rate, task_limit, map_time, reduce_time, map_size, reduce_size, queues, users } =
+            self;
+        let [queues, users] = [queues, users].map(|names| names.unwrap_or_default().0);
+        SwimSettings {
+            task_startup,
+            task_rate,
+            task_limit,
+            map_time,
+            reduce_time,
+            map_size,
+            reduce_size,
+            queues,
+            users,
+        }
     }
 }
 

@@ -4,7 +4,9 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use crate::formats::TraceFormat;
 use crate::model::{MAX_TIME, Millis};
+use crate::policy::AppPolicy;
 use crate::reference::Engine;
+use crate::workload::MasterModel;
 
 pub(super) fn engine() -> impl TypedValueParser<Value = Engine> {
     one_of(vec![("indexed", Engine::Indexed), ("naive", Engine::Naive)])
@@ -15,11 +17,20 @@ pub(super) fn trace_format() -> impl TypedValueParser<Value = TraceFormat> {
     one_of([Swim, Sls, Rumen, Synth, Csv, Apps].map(|format| (format.name(), format)).into())
 }
 
+pub(super) fn policy() -> impl TypedValueParser<Value = AppPolicy> {
+    one_of(AppPolicy::ALL.iter().map(|&policy| (policy.name(), policy)).collect())
+}
+
+/// The masters that need no setting.
+pub(super) fn master_model() -> impl TypedValueParser<Value = MasterModel> {
+    one_of(vec![("stages", MasterModel::Stages), ("mapreduce", MasterModel::MAP_REDUCE), ("rigid", MasterModel::Rigid)])
+}
+
 /// `clap::ValueEnum` would do this, and make `clap` a part of the library's interface.
-fn one_of<T: Copy + Send + Sync + 'static>(choices: Vec<(&'static str, T)>) -> impl TypedValueParser<Value = T> {
+fn one_of<T: Clone + Send + Sync + 'static>(choices: Vec<(&'static str, T)>) -> impl TypedValueParser<Value = T> {
     PossibleValuesParser::new(choices.iter().map(|&(name, _)| name)).try_map(move |given| {
         let choice = choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(&given));
-        choice.map(|&(_, value)| value).ok_or("give one of the possible values")
+        choice.map(|(_, value)| value.clone()).ok_or("give one of the possible values")
     })
 }
 

@@ -1,182 +1,192 @@
-//! Runs one workload under several configurations, and judges who gains and who loses.
+//! Runs one workload under several allocation files or policies.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::{Trial, noise};
-use crate::config::{Config, names};
-use crate::formats::Failure;
-use crate::report::compare::figure::{FIGURES, Figure, Kind, TURNAROUND};
-use crate::report::compare::{Candidate, Change, QueueChange, Sample, Verdict};
-use crate::sim::{Options, Results};
+use super::judge::{self, Run};
+use super::{Candidate, Comparison, Threshold, gate};
+use crate::config::Config;
+use crate::policy::AppPolicy;
+use crate::scenario::{Diagnostics, Inputs, Scenario, ScenarioError, Setup, Trial, check_policy};
+use crate::sim::Options;
 use crate::workload::Workload;
 
-/// A change below this part of the baseline is noise, however steady it is.
-const LEAST_PART: f64 = 0.01;
+const MAX_SEEDS: u64 = 10_000;
 
-/// The figures of each queue in one run, in the order of [`FIGURES`].
-type Run = BTreeMap<String, Vec<Option<f64>>>;
+/// What to compare. Every file is run under every policy, and the first such run is the baseline.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Compare {
+    /// The workload, and all that stays the same.
+    pub scenario: Scenario,
+    /// Allocation files. The scenario's own goes before them if it names one, or if they are too few to compare.
+    pub files: Vec<PathBuf>,
+    /// Policies, in place of the scenario's. One alone, with no file, is compared with the configured order.
+    pub policies: Vec<AppPolicy>,
+    /// How many seeds to run, from the scenario's on: 1 to 10,000. Several tell a change from noise.
+    pub seeds: u64,
+    /// A loss of time is a [breach](super::Breach) if it is over all of these.
+    pub thresholds: Vec<Threshold>,
+}
 
-/// Each file after the first, against the first. `workload` is called once for each seed, so every
-/// file gets the same jobs. `on_result` is told of each run, with the index of its seed.
-pub(crate) fn run(
-    files: &[(String, Config)],
-    seeds: &[Option<u64>],
-    options: &Options,
-    workload: impl Fn(Option<u64>) -> Result<Arc<Workload>, Failure> + Sync,
-    on_result: impl Fn(usize, &str, &Results) + Sync,
-) -> Result<Vec<Candidate>, Failure> {
-    let run_seed = |(index, &seed): (usize, &Option<u64>)| {
-        let workload = workload(seed)?;
-        let run_file = |(name, config): &(String, Config)| {
-            let mut options = options.clone();
-            options.seed = seed.unwrap_or(options.seed);
-            let trial = Trial { config: config.clone(), workload: Arc::clone(&workload), options };
-            let results = trial.run().map_err(|cause| format!("under {name}: {cause}"))?;
-            on_result(index, name, &results);
-            Ok(figures(&results))
+/// A comparison whose inputs have all been read.
+#[derive(Debug)]
+pub struct PreparedCompare<'a> {
+    compare: &'a Compare,
+    inputs: Inputs,
+    setup: Setup,
+    options: Options,
+    seeds: Vec<Option<u64>>,
+    /// That of the first seed.
+    workload: Arc<Workload>,
+    /// The baseline, then the candidates.
+    variants: Vec<Variant>,
+}
+
+#[derive(Debug)]
+struct Variant {
+    name: String,
+    config: Config,
+    policy: Option<AppPolicy>,
+}
+
+impl Compare {
+    /// With one seed, and no file, policy or threshold yet.
+    pub fn new(scenario: Scenario) -> Self {
+        Self { scenario, files: Vec::new(), policies: Vec::new(), seeds: 1, thresholds: Vec::new() }
+    }
+
+    /// Reads every input.
+    ///
+    /// # Errors
+    /// The first input that cannot be used, or that there is nothing to compare.
+    pub fn prepare(&self, diagnostics: &mut Diagnostics) -> Result<PreparedCompare<'_>, ScenarioError> {
+        let seeds = match (self.seeds, self.scenario.run.seed) {
+            (1, seed) => vec![seed],
+            (count @ 2..=MAX_SEEDS, first) => {
+                (0..count).map(|step| Some(first.unwrap_or(0).wrapping_add(step))).collect()
+            }
+            (count, _) => return Err(format!("--seeds: it is {count}; give 1 to {MAX_SEEDS}").into()),
         };
-        in_order(files.par_iter().with_max_len(1).map(run_file))
-    };
-    let runs: Vec<Vec<Run>> = in_order(seeds.par_iter().enumerate().with_max_len(1).map(run_seed))?;
-    let candidate = |(index, (file, _)): (usize, &(String, Config))| {
-        let pairs: Vec<[&Run; 2]> = runs.iter().map(|runs| [&runs[0], &runs[index]]).collect();
-        Candidate { file: file.clone(), queues: judge_queues(&pairs, options.node_heartbeat as f64) }
-    };
-    Ok(files.iter().enumerate().skip(1).map(candidate).collect())
+        let inputs = self.scenario.workload.open()?;
+        let (baseline, setup, others) = self.baseline(&inputs, diagnostics)?;
+        let workload = Arc::new(inputs.build(&setup, seeds[0])?);
+        setup.check_cluster(&workload.nodes, diagnostics);
+        let mut files = vec![(baseline, setup.config.clone())];
+        for path in others {
+            let other = setup.with_allocations(path, diagnostics)?;
+            other.check_cluster(&workload.nodes, diagnostics);
+            files.push((path.display().to_string(), other.config));
+        }
+        let variants = self.variants(&files);
+        if variants.len() < 2 {
+            return Err("there is nothing to compare; give allocation files, or policies".into());
+        }
+        variants.iter().for_each(|variant| check_policy(variant.policy, &workload, diagnostics));
+        let options = self.scenario.run.options(&setup, diagnostics)?;
+        Ok(PreparedCompare { compare: self, inputs, setup, options, seeds, workload, variants })
+    }
+
+    /// The name and configuration of the first file, and the files left to compare with it.
+    fn baseline(
+        &self,
+        inputs: &Inputs,
+        diagnostics: &mut Diagnostics,
+    ) -> Result<(String, Setup, &[PathBuf]), ScenarioError> {
+        let (mut config, mut others) = (self.scenario.config.clone(), &self.files[..]);
+        if let (None, [first, rest @ ..]) = (&config.allocations, others)
+            && (!rest.is_empty() || self.policies.len() > 1)
+        {
+            (config.allocations, others) = (Some(first.clone()), rest);
+        }
+        let setup = config.load_for(inputs, diagnostics)?;
+        let name = match config.allocation_file(&setup.site)? {
+            Some(path) => path.display().to_string(),
+            None if config.conf_dir.is_none() && inputs.demo_config().is_some() => "the demo's queues".to_owned(),
+            None if others.is_empty() => "the default queues".to_owned(),
+            None => return Err("there is nothing to compare one file with; give the baseline before it".into()),
+        };
+        Ok((name, setup, others))
+    }
+
+    fn variants(&self, files: &[(String, Config)]) -> Vec<Variant> {
+        let policies: Vec<Option<AppPolicy>> = match self.policies[..] {
+            [] => vec![self.scenario.run.policy],
+            [only] if files.len() == 1 => vec![None, Some(only)],
+            _ => self.policies.iter().copied().map(Some).collect(),
+        };
+        let variant = |(file, config): &(String, Config), policy: Option<AppPolicy>| {
+            let name = match policy.filter(|_| policies.len() > 1) {
+                Some(policy) if files.len() > 1 => format!("{file} with {policy}"),
+                Some(policy) => policy.to_string(),
+                None => file.clone(),
+            };
+            Variant { name, config: config.clone(), policy }
+        };
+        files.iter().flat_map(|file| policies.iter().map(move |&policy| variant(file, policy))).collect()
+    }
+}
+
+impl PreparedCompare<'_> {
+    /// How many simulations it takes.
+    pub fn runs(&self) -> usize {
+        self.variants.len() * self.seeds.len()
+    }
+
+    /// Runs them all, and calls `on_run` as each ends. Under one seed, every variant gets the same jobs.
+    ///
+    /// # Errors
+    /// That of the first run that fails, by seed and then by variant.
+    pub fn run(&self, on_run: impl Fn() + Sync) -> Result<Comparison, ScenarioError> {
+        let by_seed = in_order(self.seeds.par_iter().with_max_len(1).map(|&seed| self.run_seed(seed, &on_run)))?;
+        let candidate = |(index, variant): (usize, &Variant)| {
+            let pairs: Vec<[&Run; 2]> = by_seed.iter().map(|runs| [&runs[0].0, &runs[index].0]).collect();
+            let queues = judge::judge_queues(&pairs, self.options.node_heartbeat as f64);
+            Candidate { name: variant.name.clone(), queues }
+        };
+        let candidates: Vec<Candidate> = self.variants.iter().enumerate().skip(1).map(candidate).collect();
+
+        let (baseline, thresholds) = (self.variants[0].name.clone(), &self.compare.thresholds);
+        let mut notes = self.workload.notes.clone();
+        notes.extend(by_seed[0].iter().flat_map(|(_, notes)| notes).cloned());
+        let queues = self.setup.config.allocations().queues.keys();
+        if self.variants.iter().any(|variant| !variant.config.allocations().queues.keys().eq(queues.clone())) {
+            notes.push(format!(
+                "the files declare different queues, and jobs ask for the same ones as under {baseline}"
+            ));
+        }
+        let breaches = (!thresholds.is_empty()).then(|| gate::breaches(&candidates, thresholds));
+        Ok(Comparison { baseline, seeds: self.seeds.clone(), candidates, breaches, notes })
+    }
+
+    /// The figures and the notes of each variant.
+    fn run_seed(
+        &self,
+        seed: Option<u64>,
+        on_run: &(impl Fn() + Sync),
+    ) -> Result<Vec<(Run, Vec<String>)>, ScenarioError> {
+        let workload = if seed == self.seeds[0] {
+            Arc::clone(&self.workload)
+        } else {
+            self.inputs.build(&self.setup, seed)?.into()
+        };
+        in_order(self.variants.par_iter().with_max_len(1).map(|Variant { name, config, policy }| {
+            let mut options = self.options.clone();
+            options.seed = seed.unwrap_or(options.seed);
+            options.policy = policy.map(|policy| Arc::new(policy) as _);
+            let trial = Trial { config: config.clone(), workload: Arc::clone(&workload), options };
+            let results = trial.run().map_err(|cause| cause.in_run(format!("under {name}")))?;
+            on_run();
+            let notes =
+                self.compare.scenario.run.notes(&results).into_iter().map(|note| format!("under {name}, {note}"));
+            Ok((judge::figures(&results), notes.collect()))
+        }))
+    }
 }
 
 /// All the values, or the first error by index rather than by time.
-fn in_order<T: Send>(results: impl ParallelIterator<Item = Result<T, Failure>>) -> Result<Vec<T>, Failure> {
+fn in_order<T: Send>(results: impl ParallelIterator<Item = Result<T, ScenarioError>>) -> Result<Vec<T>, ScenarioError> {
     results.collect::<Vec<_>>().into_iter().collect()
-}
-
-fn figures(results: &Results) -> Run {
-    let of = |queue| FIGURES.iter().map(|figure| (figure.read)(queue, &results.offered)).collect();
-    std::iter::once(&results.total).chain(&results.queues).map(|queue| (queue.name.clone(), of(queue))).collect()
-}
-
-fn judge_queues(pairs: &[[&Run; 2]], heartbeat: f64) -> Vec<QueueChange> {
-    let names: BTreeSet<&String> = pairs.iter().flatten().flat_map(|run| run.keys()).collect();
-    let mut names = Vec::from_iter(names);
-    names.sort_by(|one, other| names::tree_order(one, other));
-    let queue = |name: &String| {
-        let change = |(index, figure): (usize, &'static Figure)| {
-            // A queue that got no job has no times, and zero of all else.
-            let absent = (figure.kind != Kind::Time).then_some(0.0);
-            let value = |run: &Run| run.get(name).map_or(absent, |figures| figures[index]);
-            judge(figure, &pairs.iter().map(|pair| pair.map(value)).collect::<Vec<_>>(), heartbeat)
-        };
-        let mut changes: Vec<Change> = FIGURES.iter().enumerate().map(change).collect();
-        discount_survivors(&mut changes);
-        QueueChange { name: name.clone(), verdict: overall(&changes), changes }
-    };
-    names.into_iter().map(queue).collect()
-}
-
-/// Seeds are paired, so what a seed does to both files alike is no part of the noise.
-fn judge(figure: &'static Figure, pairs: &[[Option<f64>; 2]], heartbeat: f64) -> Change {
-    let [before, after] = [0, 1].map(|side| sample(&pairs.iter().filter_map(|pair| pair[side]).collect::<Vec<_>>()));
-    let differences: Vec<f64> = pairs.iter().filter_map(|&[before, after]| Some(after? - before?)).collect();
-    let (difference, noise) = (noise::mean(&differences), noise::margin(&differences));
-    let least = before.map_or(0.0, |before| before.mean * LEAST_PART);
-    let least = match figure.kind {
-        Kind::Time => least.max(heartbeat),
-        Kind::Use | Kind::Waste => least,
-        Kind::Jobs | Kind::Failures => 0.0,
-    };
-    let verdict = match (difference, figure.kind) {
-        _ if pairs.iter().all(|[before, after]| before == after) => Verdict::Same,
-        (None, _) => Verdict::Differs,
-        // A job that is stuck under one seed in ten is no accident of measurement.
-        (Some(more), Kind::Failures) if more > 0.0 => Verdict::Loss,
-        // Of several seeds, only one gave the queue this figure.
-        _ if pairs.len() > 1 && noise.is_none() => Verdict::Noise,
-        (Some(size), _) if size.abs() <= least.max(noise.unwrap_or(0.0)) => Verdict::Noise,
-        (_, Kind::Use | Kind::Jobs) => Verdict::Differs,
-        (Some(less), _) if less < 0.0 => Verdict::Gain,
-        _ => Verdict::Loss,
-    };
-    Change { figure, before, after, difference, noise, verdict }
-}
-
-fn sample(values: &[f64]) -> Option<Sample> {
-    let each = || values.iter().copied();
-    Some(Sample { mean: noise::mean(values)?, min: each().reduce(f64::min)?, max: each().reduce(f64::max)? })
-}
-
-/// Times cover only the jobs that got that far, so losing the slow ones looks like a gain, and
-/// rescuing them like a loss.
-fn discount_survivors(changes: &mut [Change]) {
-    let total = |kind| changes.iter().filter(|each| each.figure.kind == kind).filter_map(|each| each.difference).sum();
-    let (finished, failures): (f64, f64) = (total(Kind::Jobs), total(Kind::Failures));
-    for change in changes.iter_mut().filter(|change| change.figure.kind == Kind::Time) {
-        if change.verdict == Verdict::Gain && finished < 0.0 || change.verdict == Verdict::Loss && failures < 0.0 {
-            change.verdict = Verdict::Differs;
-        }
-    }
-}
-
-/// What a queue's users would say: first whether their jobs finish, then how soon.
-fn overall(changes: &[Change]) -> Verdict {
-    let has = |kind, verdict| changes.iter().any(|change| change.figure.kind == kind && change.verdict == verdict);
-    let gains = has(Kind::Time, Verdict::Gain) || has(Kind::Failures, Verdict::Gain);
-    match (gains, has(Kind::Time, Verdict::Loss)) {
-        _ if has(Kind::Failures, Verdict::Loss) => Verdict::Loss,
-        (true, true) => match changes.iter().find(|change| change.figure.key == TURNAROUND).map(|mean| mean.verdict) {
-            Some(verdict @ (Verdict::Gain | Verdict::Loss)) => verdict,
-            _ => Verdict::Mixed,
-        },
-        (true, false) => Verdict::Gain,
-        (false, true) => Verdict::Loss,
-        _ => {
-            [Verdict::Differs, Verdict::Noise].into_iter().find(|&each| has(Kind::Time, each)).unwrap_or(Verdict::Same)
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn of_waits(seconds: &[[f64; 2]]) -> Verdict {
-        let pairs: Vec<_> = seconds.iter().map(|pair| pair.map(|seconds| Some(seconds * 1e3))).collect();
-        judge(&FIGURES[0], &pairs, 1e3).verdict
-    }
-
-    #[test]
-    fn only_a_change_beyond_the_noise_is_a_gain_or_a_loss() {
-        assert_eq!(of_waits(&[[100.0, 40.0], [100.0, 130.0], [100.0, 70.0]]), Verdict::Noise);
-        assert_eq!(of_waits(&[[100.0, 80.0], [500.0, 481.0], [900.0, 879.0]]), Verdict::Gain);
-        assert_eq!(of_waits(&[[80.0, 100.0], [481.0, 500.0], [879.0, 900.0]]), Verdict::Loss);
-        assert_eq!(of_waits(&[[80.0, 80.0], [90.0, 90.0]]), Verdict::Same);
-        assert_eq!(of_waits(&[[80.0, 90.0], [90.0, 80.0]]), Verdict::Noise);
-    }
-
-    #[test]
-    fn a_steady_change_within_a_heartbeat_or_one_percent_is_noise() {
-        assert_eq!(of_waits(&[[2.0, 1.1], [2.0, 1.1]]), Verdict::Noise);
-        assert_eq!(of_waits(&[[1_000.0, 991.0], [1_000.0, 991.0]]), Verdict::Noise);
-        assert_eq!(of_waits(&[[1_000.0, 989.0], [1_000.0, 989.0]]), Verdict::Gain);
-    }
-
-    #[test]
-    fn stranding_the_slow_jobs_is_no_gain_and_rescuing_them_no_loss() {
-        let run = |time: f64, stuck: f64| {
-            let value = |figure: &Figure| match (figure.kind, figure.key) {
-                (Kind::Time, _) => Some(time),
-                (_, "stuck") => Some(stuck),
-                (_, "finished") => Some(10.0 - stuck),
-                _ => Some(0.0),
-            };
-            Run::from([("root".to_owned(), FIGURES.iter().map(value).collect())])
-        };
-        let (whole, stranded) = (run(90e3, 0.0), run(5e3, 4.0));
-        for (pair, verdict) in [([&whole, &stranded], Verdict::Loss), ([&stranded, &whole], Verdict::Gain)] {
-            let root = &judge_queues(&[pair], 1e3)[0];
-            assert_eq!((root.verdict, root.changes[0].verdict), (verdict, Verdict::Differs));
-        }
-    }
 }

@@ -1,14 +1,15 @@
 //! Turns a comparison into a yes or a no.
 
+use super::{Breach, Candidate, Change, Kind, Verdict};
 use crate::model::Millis;
-use crate::report::compare::figure::Kind;
-use crate::report::compare::{Breach, Candidate, Change, Verdict};
 
 /// How much a queue's times may grow.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Threshold {
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Threshold {
     /// A part of the baseline.
     Part(f64),
+    /// A number of milliseconds.
     Time(Millis),
 }
 
@@ -22,23 +23,22 @@ impl Threshold {
     }
 }
 
-/// The losses of time that pass every threshold, and every loss of a job.
-pub(crate) fn breaches(candidates: &[Candidate], thresholds: &[Threshold]) -> Vec<Breach> {
+/// The losses of time that pass every threshold, and every job more that fails or is late.
+pub(super) fn breaches(candidates: &[Candidate], thresholds: &[Threshold]) -> Vec<Breach> {
     let is_breach = |change: &&Change| {
         change.verdict == Verdict::Loss
             && match change.figure.kind {
                 Kind::Time => thresholds.iter().all(|threshold| threshold.is_passed_by(change)),
-                kind => kind == Kind::Failures,
+                kind => matches!(kind, Kind::Failures | Kind::Late),
             }
     };
     let mut breaches = Vec::new();
-    for Candidate { file, queues } in candidates {
+    for Candidate { name, queues } in candidates {
         for queue in queues {
             breaches.extend(queue.changes.iter().filter(is_breach).map(|change| Breach {
-                file: file.clone(),
+                candidate: name.clone(),
                 queue: queue.name.clone(),
-                figure: change.figure.key,
-                message: format!("{file}: in {}, {}", queue.name, change.sentence()),
+                change: change.clone(),
             }));
         }
     }

@@ -1,37 +1,69 @@
 //! The cases of a sweep: every combination of some values.
 
-use std::str::FromStr;
+use std::fmt;
 
-/// What an axis varies.
+use crate::formats::InputError;
+
+pub(crate) const MAX_CASES: usize = 100_000;
+
+/// What an axis varies. Its values are text, as in a sweep file.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Knob {
+#[non_exhaustive]
+pub enum Knob {
+    /// The number of nodes.
     Nodes,
+    /// Their size, such as `65536 mb, 16 vcores`.
     NodeSize,
+    /// The seed.
     Seed,
+    /// The [name](crate::policy::AppPolicy::name) of the policy of every leaf.
+    Policy,
+    /// A site property, by its key.
     Site(String),
-    /// An element of the queue with this full name.
+    /// An element of the allocation file.
     Queue {
+        /// The queue's full name.
         queue: String,
+        /// Such as `weight`.
         element: String,
     },
 }
 
-#[derive(Debug)]
-pub(crate) struct Axis {
+/// One thing that is varied, and its values.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Axis {
     pub(crate) knob: Knob,
-    /// At least one, and no two alike.
     pub(crate) values: Vec<String>,
-    /// Where it starts in the sweep file.
-    pub(crate) offset: usize,
+    /// The file and line that it was read from.
+    pub(crate) origin: Option<(String, usize)>,
 }
 
 impl Axis {
+    /// What it varies.
+    pub fn knob(&self) -> &Knob {
+        &self.knob
+    }
+
+    /// An error at the place where it was given.
+    pub(super) fn error(&self, cause: impl fmt::Display, remedy: &str) -> InputError {
+        match &self.origin {
+            Some((file, line)) => InputError::new(file, cause, remedy).at_line(*line),
+            None => InputError::new(self.title(), cause, remedy),
+        }
+    }
+
+    /// That place, for a reader that takes only a name.
+    pub(super) fn place(&self) -> String {
+        self.origin.as_ref().map_or_else(|| self.title(), |(file, line)| format!("{file}:{line}"))
+    }
+
     /// The title of its column.
-    pub(crate) fn title(&self) -> String {
+    pub fn title(&self) -> String {
         match &self.knob {
             Knob::Nodes => "nodes".to_owned(),
             Knob::NodeSize => "node_size".to_owned(),
             Knob::Seed => "seed".to_owned(),
+            Knob::Policy => "policy".to_owned(),
             Knob::Site(key) => key.clone(),
             Knob::Queue { queue, element } => format!("{queue}.{element}"),
         }
@@ -39,54 +71,50 @@ impl Axis {
 }
 
 /// Cases count from 0, and the last axis varies fastest. With no axis there is one case.
-#[derive(Debug, Default)]
-pub(crate) struct Grid {
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Grid {
     pub(crate) axes: Vec<Axis>,
 }
 
 impl Grid {
-    pub(crate) fn cases(&self) -> usize {
+    /// Adds an axis after those so far.
+    #[must_use]
+    pub fn vary(mut self, knob: Knob, values: impl IntoIterator<Item = impl ToString>) -> Self {
+        let values = values.into_iter().map(|value| value.to_string()).collect();
+        self.axes.push(Axis { knob, values, origin: None });
+        self
+    }
+
+    /// In the order in which they were added.
+    pub fn axes(&self) -> &[Axis] {
+        &self.axes
+    }
+
+    /// How many cases there are.
+    pub fn cases(&self) -> usize {
         self.axes.iter().fold(1, |cases, axis| cases.saturating_mul(axis.values.len()))
     }
 
-    /// Each axis, with its value in this case.
-    pub(crate) fn values(&self, case: usize) -> impl Iterator<Item = (&Axis, &str)> {
-        self.axes.iter().scan(self.cases(), move |stride, axis| {
-            *stride /= axis.values.len();
+    /// Each axis, with its value in this case. Nothing if there is no such case.
+    pub fn values(&self, case: usize) -> impl Iterator<Item = (&Axis, &str)> {
+        self.axes.iter().filter(move |_| case < self.cases()).scan(self.cases(), move |stride, axis| {
+            *stride = (*stride / axis.values.len()).max(1);
             Some((axis, axis.values[case / *stride % axis.values.len()].as_str()))
         })
     }
 
     /// Such as `case 3 (nodes = 40, seed = 1)`.
-    pub(crate) fn describe(&self, case: usize) -> String {
+    pub fn describe(&self, case: usize) -> String {
         let values: Vec<String> =
             self.values(case).map(|(axis, value)| format!("{} = {value}", axis.title())).collect();
-        format!("case {} ({})", case + 1, values.join(", "))
+        format!("case {} ({})", case.saturating_add(1), values.join(", "))
     }
-}
 
-/// One of several parts of a grid, written `I/N` with I from 1.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Shard {
-    index: usize,
-    count: usize,
-}
-
-impl Shard {
-    pub(crate) const WHOLE: Self = Self { index: 0, count: 1 };
-
-    /// Cases are dealt out in turn, since neighbours tend to cost the same.
-    pub(crate) fn cases(self, grid: &Grid) -> Vec<usize> {
-        (self.index..grid.cases()).step_by(self.count).collect()
-    }
-}
-
-impl FromStr for Shard {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let numbers = text.split_once('/').and_then(|(one, all)| one.parse::<usize>().ok().zip(all.parse().ok()));
-        let shard = numbers.filter(|&(one, all)| (1..=all).contains(&one));
-        shard.map(|(one, count)| Self { index: one - 1, count }).ok_or("write I/N with I from 1 to N, such as 2/8")
+    /// The same for the first of so many cases.
+    pub(crate) fn describe_some(&self, first: usize, count: usize) -> String {
+        match count {
+            0 | 1 => self.describe(first),
+            _ => format!("{} and {} more", self.describe(first), count - 1),
+        }
     }
 }

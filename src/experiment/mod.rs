@@ -1,28 +1,51 @@
 //! Many simulations at once: comparisons and sweeps. `docs/experiments.md` describes both.
+//!
+//! They run on the current `rayon` pool, and give the same results on any number of threads.
+//!
+//! ```
+//! use yarn_fair::experiment::{Compare, Grid, Knob, Sweep};
+//! use yarn_fair::policy::AppPolicy;
+//! use yarn_fair::scenario::{Diagnostics, Scenario};
+//! use yarn_fair::workload::{Job, Tasks, Workload};
+//! use yarn_fair::Resources;
+//!
+//! let job = |name, count| Job::new(name, 0).stage([Tasks::new(count, Resources::new(2_048, 1), 60_000)]);
+//! let mut scenario = Scenario::default();
+//! scenario.workload.given = Some(Workload::new(vec![job("long", 40), job("short", 8)]).into());
+//! scenario.workload.nodes = Some("1".to_owned());
+//! let mut diagnostics = Diagnostics::default();
+//!
+//! let mut compare = Compare::new(scenario.clone());
+//! compare.policies = vec![AppPolicy::Fifo, AppPolicy::Srpt];
+//! let comparison = compare.prepare(&mut diagnostics)?.run(|| {})?;
+//! let turnaround = comparison.candidates[0].queues[0].change("turnaround_time_mean_ms").expect("it is a figure");
+//! assert!(turnaround.difference < Some(0.0));
+//!
+//! let sweep = Sweep::new(scenario, Grid::default().vary(Knob::Nodes, [1, 4]));
+//! let cases = sweep.prepare(&mut diagnostics)?.run()?;
+//! assert!(cases[1].figures.simulated < cases[0].figures.simulated);
+//! # Ok::<(), yarn_fair::scenario::ScenarioError>(())
+//! ```
 
-pub(crate) mod compare;
-pub(crate) mod gate;
-pub(crate) mod grid;
+mod cases;
+mod compare;
+mod comparison;
+mod figure;
+mod gate;
+mod grid;
+mod judge;
 mod noise;
-pub(crate) mod store;
-pub(crate) mod sweep;
-pub(crate) mod sweep_file;
+mod store;
+mod sweep;
 
-use std::sync::Arc;
-
-use crate::config::Config;
-use crate::sim::{Options, Results, SimError, Simulation};
-use crate::workload::Workload;
-
-/// Everything that the results of one simulation depend on.
-pub(crate) struct Trial {
-    pub(crate) config: Config,
-    pub(crate) workload: Arc<Workload>,
-    pub(crate) options: Options,
-}
-
-impl Trial {
-    fn run(self) -> Result<Results, SimError> {
-        Simulation::new(self.config, self.workload, self.options)?.run()
-    }
-}
+pub use compare::{Compare, PreparedCompare};
+pub use comparison::{Breach, Candidate, Change, Comparison, QueueChange, Sample, Verdict};
+#[cfg(feature = "cli")]
+pub(crate) use figure::FIGURES;
+pub use figure::{Figure, Kind};
+pub use gate::Threshold;
+#[cfg(feature = "cli")]
+pub(crate) use grid::MAX_CASES;
+pub use grid::{Axis, Grid, Knob};
+pub use store::Store;
+pub use sweep::{CaseFigures, CaseResult, PreparedSweep, Sweep};

@@ -1,6 +1,6 @@
 //! The finished cases of sweeps: one file each, named by a digest of all that it was made from.
 //!
-//! A file appears whole or not at all, and equal names mean equal bytes. So a sweep may be killed at
+//! A file that is not whole counts as missing, and equal names mean equal bytes. So a sweep may be killed at
 //! any moment, shards need no lock, and a result can never be taken for that of other inputs.
 
 use std::fmt::{self, Write};
@@ -10,25 +10,20 @@ use std::{fs, io};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use super::Trial;
-use crate::report::output::{OutputDir, OutputError};
-use crate::report::run_csv;
-use crate::sim::Results;
+use super::CaseFigures;
+use crate::formats::InputError;
+use crate::scenario::Trial;
 
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 const CASES: &str = "cases";
 
 /// What is kept of a case.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Record {
+struct Record {
     version: u32,
     /// Binds the figures to their inputs, against a file that was damaged or renamed.
     seal: String,
-    pub(super) simulated_ms: u64,
-    /// The text of `queues.csv`.
-    pub(super) queues: String,
-    /// What a reader should know about the run.
-    pub(super) notes: Vec<String>,
+    figures: CaseFigures,
 }
 
 /// Stands for the inputs of a case.
@@ -45,8 +40,8 @@ impl Key {
         format!("{}.json", self.0)
     }
 
-    fn seal(&self, simulated_ms: u64, queues: &str, notes: &[String]) -> String {
-        digest(&(&self.0, simulated_ms, queues, notes))
+    fn seal(&self, figures: &CaseFigures) -> String {
+        digest(&(&self.0, figures))
     }
 }
 
@@ -65,41 +60,42 @@ fn digest(value: &dyn fmt::Debug) -> String {
     sink.0.finalize().iter().take(16).map(|byte| format!("{byte:02x}")).collect()
 }
 
-impl Record {
-    pub(super) fn new(key: &Key, results: &Results, notes: Vec<String>) -> io::Result<Self> {
-        let mut queues = Vec::new();
-        run_csv::write_queues(&mut queues, results)?;
-        let (simulated_ms, queues) = (results.simulated, String::from_utf8(queues).map_err(io::Error::other)?);
-        Ok(Self { version: VERSION, seal: key.seal(simulated_ms, &queues, &notes), simulated_ms, queues, notes })
-    }
-}
-
-pub(crate) struct Store {
+/// A folder that keeps the finished cases of sweeps, so that a sweep resumes where it stopped.
+#[derive(Clone, Debug)]
+pub struct Store {
     own: PathBuf,
     /// Only read.
     others: Vec<PathBuf>,
 }
 
 impl Store {
-    /// Keeps cases in the first folder, and also looks for them in the others.
-    pub(crate) fn open(own: &Path, others: &[PathBuf]) -> Result<Self, OutputError> {
-        let own = own.join(CASES);
-        OutputDir::create(&own)?;
-        Ok(Self { own, others: others.iter().map(|folder| folder.join(CASES)).collect() })
+    /// Keeps cases in the first folder, which is made if need be, and also looks for them in the others.
+    ///
+    /// # Errors
+    /// The folder cannot be written.
+    pub fn open(own: &Path, others: &[PathBuf]) -> Result<Self, InputError> {
+        let store = Self { own: own.join(CASES), others: others.iter().map(|folder| folder.join(CASES)).collect() };
+        let probe = fs::create_dir_all(&store.own).and_then(|()| tempfile::tempfile_in(&store.own));
+        probe.map(drop).map_err(|cause| store.unwritable(&cause))?;
+        Ok(store)
     }
 
     /// A file that cannot be read, or is not what it claims, counts as missing.
-    pub(super) fn find(&self, key: &Key) -> Option<Record> {
+    pub(super) fn find(&self, key: &Key) -> Option<CaseFigures> {
         std::iter::once(&self.own).chain(&self.others).find_map(|folder| {
             let record: Record = serde_json::from_slice(&fs::read(folder.join(key.file_name())).ok()?).ok()?;
-            (record.version == VERSION && record.seal == key.seal(record.simulated_ms, &record.queues, &record.notes))
-                .then_some(record)
+            (record.version == VERSION && record.seal == key.seal(&record.figures)).then_some(record.figures)
         })
     }
 
-    pub(super) fn keep(&self, key: &Key, record: &Record) -> Result<(), OutputError> {
-        let mut output = OutputDir::create(&self.own)?;
-        output.stage(key.file_name(), |out| Ok(serde_json::to_writer(out, record)?))?;
-        output.commit()
+    pub(super) fn keep(&self, key: &Key, figures: &CaseFigures) -> Result<(), InputError> {
+        let record = Record { version: VERSION, seal: key.seal(figures), figures: figures.clone() };
+        let write = || fs::write(self.own.join(key.file_name()), serde_json::to_vec(&record)?);
+        write().map_err(|cause| self.unwritable(&cause))
+    }
+
+    fn unwritable(&self, cause: &io::Error) -> InputError {
+        let remedy = "give a folder that you can write in, on a disk with room";
+        InputError::new(self.own.display().to_string(), format_args!("it cannot be written: {cause}"), remedy)
     }
 }

@@ -1,42 +1,123 @@
-//! Runs the cases of a grid that are not yet stored, and joins their results in one table.
+//! Runs the cases of a grid that are not yet stored.
 
 use std::collections::BTreeMap;
-use std::io::{self, Write};
 
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
-use super::Trial;
-use super::grid::Grid;
-use super::store::{Key, Record, Store};
-use crate::formats::Failure;
-use crate::report::run_csv::text_cell;
-use crate::sim::Results;
+use super::cases::Trials;
+use super::store::Key;
+use super::{Grid, Store};
+use crate::model::Millis;
+use crate::scenario::{Diagnostics, Scenario, ScenarioError, Trial};
+use crate::sim::{QueueResult, Results, Tally};
 
-pub(crate) struct Sweep<'a> {
-    pub(crate) grid: &'a Grid,
-    pub(crate) store: &'a Store,
-    /// The inputs of a case.
-    pub(crate) trial: &'a (dyn Fn(usize) -> Result<Trial, Failure> + Sync),
-    /// What a reader should know about a run. It is kept with the figures.
-    pub(crate) notes: &'a (dyn Fn(&Results) -> Vec<String> + Sync),
-    /// Told of each case as it ends, with its results if it was run just now.
-    pub(crate) on_case: &'a (dyn Fn(Option<&Results>) + Sync),
+/// A scenario, and a grid of settings to lay over it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Sweep {
+    /// What every case starts from.
+    pub scenario: Scenario,
+    /// What varies. It may have up to 100,000 cases.
+    pub grid: Grid,
 }
 
-impl Sweep<'_> {
-    /// The records of these cases. One that fails does not stop the others, whose results are kept.
-    pub(crate) fn run(&self, cases: &[usize]) -> Result<Vec<Record>, Failure> {
-        self.each(cases, |trial, key| {
+/// A sweep whose inputs are all in memory, so that a file that changes on the way changes nothing.
+#[derive(Debug)]
+pub struct PreparedSweep<'a>(Trials<'a>);
+
+/// What became of one case.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct CaseResult {
+    /// Its number in the [`Grid`].
+    pub case: usize,
+    /// Whether it was found in a [`Store`], and so not run.
+    pub was_stored: bool,
+    /// Its results.
+    pub figures: CaseFigures,
+}
+
+/// The [`Results`] of a case, without the rows of its jobs and its timeline.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct CaseFigures {
+    /// [`Results::simulated`].
+    pub simulated: Millis,
+    /// [`Results::offered`].
+    pub offered: Tally,
+    /// [`Results::custom_offered`].
+    pub custom_offered: BTreeMap<String, u128>,
+    /// [`Results::total`], then [`Results::queues`].
+    pub queues: Vec<QueueResult>,
+    /// What a reader should know about the run.
+    pub notes: Vec<String>,
+}
+
+impl Sweep {
+    /// This grid over this scenario.
+    pub fn new(scenario: Scenario, grid: Grid) -> Self {
+        Self { scenario, grid }
+    }
+
+    /// Reads the files and tries the settings of every case, so that none fails hours later.
+    ///
+    /// # Errors
+    /// The first input or value that cannot be used.
+    pub fn prepare(&self, diagnostics: &mut Diagnostics) -> Result<PreparedSweep<'_>, ScenarioError> {
+        Trials::prepare(&self.scenario, &self.grid, diagnostics).map(PreparedSweep)
+    }
+}
+
+impl PreparedSweep<'_> {
+    /// All that one case is run from.
+    ///
+    /// # Errors
+    /// There is no such case, or its workload cannot be built.
+    pub fn trial(&self, case: usize) -> Result<Trial, ScenarioError> {
+        match self.0.grid.cases() {
+            count if case < count => self.0.of(case),
+            count => Err(format!("the grid has no such case; give 0 to {}", count - 1).into()),
+        }
+    }
+
+    /// Runs every case, and stores none.
+    ///
+    /// # Errors
+    /// As [`run_cases`](Self::run_cases).
+    pub fn run(&self) -> Result<Vec<CaseResult>, ScenarioError> {
+        self.run_cases(&Vec::from_iter(0..self.0.grid.cases()), None, || {})
+    }
+
+    /// Runs those of these cases that are not in the store, and keeps them there. `on_case` is called as each ends.
+    ///
+    /// # Errors
+    /// That of the first case that fails. It does not stop the others, whose results are kept.
+    pub fn run_cases(
+        &self,
+        cases: &[usize],
+        store: Option<&Store>,
+        on_case: impl Fn() + Sync,
+    ) -> Result<Vec<CaseResult>, ScenarioError> {
+        self.each(cases, store, on_case, |trial| {
             let results = trial.run()?;
-            let record = Record::new(key, &results, (self.notes)(&results))?;
-            self.store.keep(key, &record)?;
-            Ok((record, results))
+            let notes = self.0.scenario.run.notes(&results);
+            let Results { simulated, offered, custom_offered, total, queues, .. } = results;
+            Ok(CaseFigures { simulated, offered, custom_offered, queues: [vec![total], queues].concat(), notes })
         })
     }
 
-    /// As [`Self::run`], but a case that is not stored is an error.
-    pub(crate) fn merge(&self, cases: &[usize]) -> Result<Vec<Record>, Failure> {
-        self.each(cases, |_, _| {
+    /// As [`run_cases`](Self::run_cases), but nothing is run.
+    ///
+    /// # Errors
+    /// The first case that is not in the store.
+    pub fn stored(
+        &self,
+        cases: &[usize],
+        store: &Store,
+        on_case: impl Fn() + Sync,
+    ) -> Result<Vec<CaseResult>, ScenarioError> {
+        self.each(cases, Some(store), on_case, |_| {
             Err("there is no result for these inputs; run its shard, name its folder, or leave out --merge".into())
         })
     }
@@ -44,65 +125,25 @@ impl Sweep<'_> {
     fn each(
         &self,
         cases: &[usize],
-        make: impl Fn(Trial, &Key) -> Result<(Record, Results), Failure> + Sync,
-    ) -> Result<Vec<Record>, Failure> {
-        let one = |case: usize| -> Result<Record, Failure> {
-            let trial = (self.trial)(case)?;
-            let key = Key::of(&trial);
-            let (record, results) = match self.store.find(&key) {
-                Some(record) => (record, None),
-                None => make(trial, &key).map(|(record, results)| (record, Some(results)))?,
-            };
-            (self.on_case)(results.as_ref());
-            Ok(record)
+        store: Option<&Store>,
+        on_case: impl Fn() + Sync,
+        run: impl Fn(Trial) -> Result<CaseFigures, ScenarioError> + Sync,
+    ) -> Result<Vec<CaseResult>, ScenarioError> {
+        let one = |&case: &usize| -> Result<CaseResult, ScenarioError> {
+            let trial = self.trial(case)?;
+            let place = store.map(|store| (store, Key::of(&trial)));
+            let stored = place.as_ref().and_then(|(store, key)| store.find(key));
+            let result =
+                CaseResult { case, was_stored: stored.is_some(), figures: stored.map_or_else(|| run(trial), Ok)? };
+            if let Some((store, key)) = place.filter(|_| !result.was_stored) {
+                store.keep(&key, &result.figures)?;
+            }
+            on_case();
+            Ok(result)
         };
-        let outcomes: Vec<_> = cases.par_iter().with_max_len(1).map(|&case| one(case)).collect();
+        let outcomes: Vec<_> = cases.par_iter().with_max_len(1).map(one).collect();
         let failed = outcomes.iter().filter(|outcome| outcome.is_err()).count();
-        let named = |case, cause| format!("{}: {cause}", some_cases(self.grid, case, failed)).into();
+        let named = |case, cause: ScenarioError| cause.in_run(self.0.grid.describe_some(case, failed));
         cases.iter().zip(outcomes).map(|(&case, outcome)| outcome.map_err(|cause| named(case, cause))).collect()
     }
-}
-
-/// Each distinct note of these cases once, with the first case that it is about.
-pub(crate) fn notes(grid: &Grid, cases: &[usize], records: &[Record]) -> Vec<String> {
-    let mut seen: BTreeMap<&str, (usize, usize)> = BTreeMap::new();
-    for (&case, record) in cases.iter().zip(records) {
-        record.notes.iter().for_each(|note| seen.entry(note).or_insert((case, 0)).1 += 1);
-    }
-    let mut seen = Vec::from_iter(seen);
-    seen.sort_by_key(|&(_, (first, _))| first);
-    seen.into_iter().map(|(note, (first, count))| format!("in {}, {note}", some_cases(grid, first, count))).collect()
-}
-
-fn some_cases(grid: &Grid, first: usize, count: usize) -> String {
-    match count {
-        0 | 1 => grid.describe(first),
-        _ => format!("{} and {} more", grid.describe(first), count - 1),
-    }
-}
-
-/// One row for each queue of each case, given the records of the whole grid.
-pub(crate) fn write_csv(out: &mut dyn Write, grid: &Grid, records: &[Record]) -> io::Result<()> {
-    let mut csv = csv::Writer::from_writer(out);
-    for (case, record) in records.iter().enumerate() {
-        let mut queues = csv::Reader::from_reader(record.queues.as_bytes());
-        if case == 0 {
-            let titles = around("case", grid.axes.iter().map(|axis| text_cell(&axis.title())), "simulated_ms");
-            csv.write_record(titles.iter().map(String::as_str).chain(queues.headers()?))?;
-        }
-        let cells = around(case + 1, grid.values(case).map(|(_, value)| value_cell(value)), record.simulated_ms);
-        for row in queues.records() {
-            csv.write_record(cells.iter().map(String::as_str).chain(&row?))?;
-        }
-    }
-    csv.flush()
-}
-
-fn around(first: impl ToString, middle: impl Iterator<Item = String>, last: impl ToString) -> Vec<String> {
-    std::iter::once(first.to_string()).chain(middle).chain([last.to_string()]).collect()
-}
-
-/// A negative number is no formula, and must stay a number.
-fn value_cell(value: &str) -> String {
-    if value.parse().is_ok_and(f64::is_finite) { value.to_owned() } else { text_cell(value) }
 }

@@ -7,7 +7,7 @@ use crate::policy::Contender;
 use crate::policy::order::Order;
 
 /// Sorts members. Only a tie needs their names.
-pub(super) fn sort<T, N: AsRef<str>>(members: &mut Vec<(Contender<'_>, T)>, order: &Order, name: impl Fn(&T) -> N) {
+pub(crate) fn sort<T, N: AsRef<str>>(members: &mut Vec<(Contender<'_>, T)>, order: &Order, name: impl Fn(&T) -> N) {
     let by_name = |one: &T, other: &T| name(one).as_ref().encode_utf16().cmp(name(other).as_ref().encode_utf16());
     members.sort_by(|(one, one_id), (other, other_id)| {
         compare(one, other, order).then(one.start_time.cmp(&other.start_time)).then_with(|| by_name(one_id, other_id))

@@ -42,6 +42,8 @@ pub use call_log::CallLog;
 #[cfg(feature = "sim")]
 pub(crate) use checked::CheckedScheduler;
 pub use checker::{Breach, Call, Checker, Record, Reply};
+#[cfg(feature = "proptest")]
+pub(crate) use compare::sort as sort_members;
 pub use invariants::{Violation, check};
 
 use crate::config::Config;

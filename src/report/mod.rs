@@ -8,6 +8,7 @@ pub(crate) mod output;
 pub(crate) mod run_csv;
 pub(crate) mod run_json;
 pub(crate) mod run_table;
+pub(crate) mod sweep;
 pub(crate) mod text;
 pub(crate) mod units;
 pub(crate) mod waits;

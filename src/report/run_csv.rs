@@ -1,10 +1,10 @@
 //! `jobs.csv` and `queues.csv`. `docs/simulation.md` defines the columns.
 
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use super::causes;
 use super::text::printable;
-use crate::model::Millis;
 use crate::sim::{JobResult, Phase, QueueResult, Results, Spread, Tally, Wait};
 
 /// Users' text as a cell that no spreadsheet takes for a formula.
@@ -30,16 +30,16 @@ pub(crate) fn write_jobs(out: &mut dyn Write, results: &Results) -> io::Result<(
         "attempts",
     ];
     let last_titles = ["node_local", "rack_local", "reason"].map(String::from);
-    csv.write_record(
-        titles.map(String::from).into_iter().chain(tally_titles()).chain(last_titles).chain(cause_titles()),
-    )?;
+    let titles = titles.map(String::from).into_iter().chain(tally_titles()).chain(last_titles).chain(cause_titles());
+    let custom_titles = results.custom_offered.keys().map(|name| text_cell(&format!("{name}_seconds")));
+    csv.write_record(titles.chain(["deadline", "lateness"].map(String::from)).chain(custom_titles))?;
     for job in &results.jobs {
-        csv.write_record(job_cells(job))?;
+        csv.write_record(job_cells(job, &results.custom_offered))?;
     }
     csv.flush()
 }
 
-fn job_cells(job: &JobResult) -> Vec<String> {
+fn job_cells(job: &JobResult, custom_offered: &BTreeMap<String, u128>) -> Vec<String> {
     let mut cells = vec![text_cell(&job.name), text_cell(&job.queue), text_cell(&job.user), job.state.to_string()];
     cells.extend([Some(job.submitted), job.master_started, job.first_task_started, job.finished].map(time_cell));
     cells.extend([job.waiting_time(), job.execution_time(), job.turnaround_time()].map(time_cell));
@@ -48,25 +48,39 @@ fn job_cells(job: &JobResult) -> Vec<String> {
     cells.extend([job.node_local, job.rack_local].map(|count| count.to_string()));
     cells.push(text_cell(job.reason.as_deref().unwrap_or_default()));
     cells.extend(cause_cells(&job.waits));
+    cells.extend([time_cell(job.deadline), time_cell(job.lateness())]);
+    cells.extend(custom_offered.keys().map(|name| seconds(job.custom_used.get(name).copied().unwrap_or(0))));
     cells
 }
 
 pub(crate) fn write_queues(out: &mut dyn Write, results: &Results) -> io::Result<()> {
     let mut csv = csv::Writer::from_writer(out);
+    csv.write_record(queue_titles(&results.custom_offered))?;
+    for queue in std::iter::once(&results.total).chain(&results.queues) {
+        csv.write_record(queue_cells(queue, &results.offered, &results.custom_offered))?;
+    }
+    csv.flush()
+}
+
+pub(super) fn queue_titles(custom_offered: &BTreeMap<String, u128>) -> Vec<String> {
     let mut titles = Vec::from(["queue", "submitted", "finished", "rejected", "stuck"].map(String::from));
     for time in ["waiting_time", "execution_time", "turnaround_time"] {
         titles.extend(["mean", "p50", "p95", "p99", "max"].map(|figure| format!("{time}_{figure}")));
     }
     titles
         .extend(["memory_use", "vcore_use"].map(String::from).into_iter().chain(tally_titles()).chain(cause_titles()));
-    csv.write_record(titles)?;
-    for queue in std::iter::once(&results.total).chain(&results.queues) {
-        csv.write_record(queue_cells(queue, &results.offered))?;
-    }
-    csv.flush()
+    titles.extend(["with_deadline", "late", "lateness_max"].map(String::from));
+    titles.extend(
+        custom_offered.keys().flat_map(|name| ["seconds", "use"].map(|figure| text_cell(&format!("{name}_{figure}")))),
+    );
+    titles
 }
 
-fn queue_cells(queue: &QueueResult, offered: &Tally) -> Vec<String> {
+pub(super) fn queue_cells(
+    queue: &QueueResult,
+    offered: &Tally,
+    custom_offered: &BTreeMap<String, u128>,
+) -> Vec<String> {
     let mut cells = vec![text_cell(&queue.name)];
     cells.extend([queue.submitted, queue.finished, queue.rejected, queue.stuck].map(|count| count.to_string()));
     for spread in [queue.waiting_time, queue.execution_time, queue.turnaround_time] {
@@ -78,6 +92,8 @@ fn queue_cells(queue: &QueueResult, offered: &Tally) -> Vec<String> {
     );
     cells.extend(tally_cells([queue.used, queue.preempted, queue.lost]));
     cells.extend(cause_cells(&queue.waits));
+    cells.extend([queue.with_deadline.to_string(), queue.late.to_string(), time_cell(queue.max_lateness)]);
+    cells.extend(queue.custom_use(custom_offered).flat_map(|(_, used, part)| [seconds(used), format!("{part:.6}")]));
     cells
 }
 
@@ -97,7 +113,7 @@ fn cause_cells(waits: &[Wait]) -> impl Iterator<Item = String> {
     cells(Phase::Waiting).into_iter().chain([Phase::Pending.total(waits).to_string()]).chain(cells(Phase::Pending))
 }
 
-fn time_cell(time: Option<Millis>) -> String {
+fn time_cell(time: Option<impl ToString>) -> String {
     time.map(|time| time.to_string()).unwrap_or_default()
 }
 
@@ -107,8 +123,11 @@ fn tally_titles() -> impl Iterator<Item = String> {
 }
 
 fn tally_cells(tallies: [Tally; 3]) -> impl Iterator<Item = String> {
-    let seconds = |millis: u128| format!("{}.{:03}", millis / 1_000, millis % 1_000);
     tallies
         .into_iter()
         .flat_map(move |tally| [tally.containers.to_string(), seconds(tally.memory_mb_ms), seconds(tally.vcore_ms)])
+}
+
+fn seconds(millis: u128) -> String {
+    format!("{}.{:03}", millis / 1_000, millis % 1_000)
 }

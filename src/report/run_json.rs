@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
-use crate::sim::{Ending, JobState, Phase, QueueResult, Results, Tally, Wait};
+use crate::sim::{Ending, JobResult, JobState, Phase, QueueResult, Results, Tally, Wait};
 
 pub(crate) fn summary(results: &Results, notes: &[String]) -> Value {
     let ending = results.ending.map(|ending| match ending {
@@ -12,7 +12,7 @@ pub(crate) fn summary(results: &Results, notes: &[String]) -> Value {
     });
     let queues: Map<String, Value> = std::iter::once(&results.total)
         .chain(&results.queues)
-        .map(|queue| (queue.name.clone(), figures(queue, &results.offered)))
+        .map(|queue| (queue.name.clone(), figures(queue, results)))
         .collect();
     let named = |state| -> Vec<Value> {
         let jobs = results.jobs.iter().filter(|job| job.state == state);
@@ -20,20 +20,24 @@ pub(crate) fn summary(results: &Results, notes: &[String]) -> Value {
     };
     object([
         json!({"version": 1, "ending": ending, "simulated_ms": results.simulated, "nodes": results.offered.containers}),
-        figures(&results.total, &results.offered),
+        figures(&results.total, results),
         json!({
             "reservations": results.reservations,
             "queues": queues,
             "rejected_jobs": named(JobState::Rejected),
             "stuck_jobs": named(JobState::Stuck),
+            "late_jobs": results.jobs.iter().filter(|job| job.is_late()).map(late).collect::<Value>(),
             "notes": notes,
         }),
     ])
 }
 
-fn figures(queue: &QueueResult, offered: &Tally) -> Value {
+fn figures(queue: &QueueResult, Results { offered, custom_offered, .. }: &Results) -> Value {
     let QueueResult { submitted, finished, rejected, stuck, used, .. } = queue;
     let rounded = |part: f64| (part * 1e6).round() / 1e6;
+    let custom = |(name, used, part): (&str, u128, f64)| {
+        (name.to_owned(), json!({"seconds": used as f64 / 1e3, "use": rounded(part)}))
+    };
     object([
         json!({"jobs": {"submitted": submitted, "finished": finished, "rejected": rejected, "stuck": stuck}}),
         tally(used),
@@ -48,8 +52,14 @@ fn figures(queue: &QueueResult, offered: &Tally) -> Value {
             "waiting_cause": Phase::Waiting.main(&queue.waits).map(Wait::code),
             "pending_cause": Phase::Pending.main(&queue.waits).map(Wait::code),
             "causes": Value::from_iter(queue.waits.iter().map(cause)),
+            "deadlines": {"jobs": queue.with_deadline, "late": queue.late, "lateness_max_ms": queue.max_lateness},
+            "resources": queue.custom_use(custom_offered).map(custom).collect::<Map<_, _>>(),
         }),
     ])
+}
+
+fn late(job: &JobResult) -> Value {
+    json!({"job": job.name, "queue": job.queue, "deadline_ms": job.deadline, "lateness_ms": job.lateness()})
 }
 
 fn cause(wait: &Wait) -> Value {

@@ -12,8 +12,8 @@ use crate::sim::{Ending, JobState, Phase, QueueResult, Results, Spread, Tally, W
 /// How many stuck or rejected jobs are named. The JSON and `jobs.csv` name all.
 const MOST_NAMED: usize = 20;
 
-/// How the jobs ended, and what they used.
-pub(super) fn overview(results: &Results) -> [String; 2] {
+/// How the jobs ended, what they used, and whether they were late.
+pub(super) fn overview(results: &Results) -> Vec<String> {
     let Results { total, offered, .. } = results;
     let mut ends = format!("{} of {} finished", count(total.finished), counted(total.submitted, "job"));
     for (number, state) in [(total.rejected, JobState::Rejected), (total.stuck, JobState::Stuck)] {
@@ -21,15 +21,34 @@ pub(super) fn overview(results: &Results) -> [String; 2] {
             ends += &format!(", {} {state}", count(number));
         }
     }
-    [
+    let usual = [("memory", total.used.memory_part_of(offered)), ("vcores", total.used.vcore_part_of(offered))];
+    let custom = total.custom_use(&results.custom_offered).map(|(name, _, part)| (name, part));
+    let mut uses: Vec<String> =
+        usual.into_iter().chain(custom).map(|(name, part)| format!("{} of the {name}", percent(part))).collect();
+    let last = uses.pop().unwrap_or_default();
+    let sentences = [
         format!("{ends}, in {} on {}.", duration(results.simulated), counted(offered.containers, "node")),
-        format!(
-            "{} used {} of the memory and {} of the vcores.",
-            counted(total.used.containers, "container"),
-            percent(total.used.memory_part_of(offered)),
-            percent(total.used.vcore_part_of(offered))
-        ),
-    ]
+        format!("{} used {} and {last}.", counted(total.used.containers, "container"), uses.join(", ")),
+    ];
+    sentences.into_iter().chain(deadlines(results)).collect()
+}
+
+fn deadlines(results: &Results) -> Option<String> {
+    let QueueResult { with_deadline, late, max_lateness, .. } = results.total;
+    let all = format!("{} with a deadline", counted(with_deadline, "job"));
+    let latest =
+        results.jobs.iter().find(|job| job.is_late() && job.lateness().is_some_and(|time| Some(time) == max_lateness));
+    match (late, latest) {
+        _ if with_deadline == 0 => None,
+        (0, _) => Some(format!("Late: none of {all}.")),
+        (_, None) => Some(format!("Late: {} of {all}.", count(late))),
+        (_, Some(job)) => Some(format!(
+            "Late: {} of {all}; the worst is {}, by {}.",
+            count(late),
+            job.name,
+            duration(max_lateness?.unsigned_abs())
+        )),
+    }
 }
 
 /// A sentence for each way in which containers were killed.
@@ -64,10 +83,11 @@ fn queue_table(results: &Results) -> Table {
     let time = |spread: Option<Spread>, pick: fn(Spread) -> u64| spread.map(pick).map_or("-".to_owned(), duration);
     let total = &results.total;
     type Cell<'a> = &'a dyn Fn(&QueueResult) -> String;
-    let columns: [(&str, bool, Cell); 12] = [
+    let columns: [(&str, bool, Cell); 13] = [
         ("queue", true, &|queue| printable(&queue.name)),
         ("jobs", true, &|queue| count(queue.submitted)),
         ("stuck", total.stuck > 0, &|queue| count(queue.stuck)),
+        ("late", total.with_deadline > 0, &|queue| count(queue.late)),
         ("wait p50", true, &|queue| time(queue.waiting_time, |wait| wait.p50)),
         ("wait p95", true, &|queue| time(queue.waiting_time, |wait| wait.p95)),
         ("wait max", true, &|queue| time(queue.waiting_time, |wait| wait.max)),
@@ -80,8 +100,12 @@ fn queue_table(results: &Results) -> Table {
     ];
     let shown = || columns.iter().filter(|(_, is_shown, _)| *is_shown);
     let mut table = Table::new();
-    table.load_style(presets::NOTHING).set_header(shown().map(|(title, ..)| title));
-    table.add_rows(queues().map(|queue| shown().map(|(.., cell)| cell(queue)).collect::<Vec<_>>()));
+    let custom_titles = results.custom_offered.keys().map(|name| printable(name));
+    table.load_style(presets::NOTHING).set_header(shown().map(|&(title, ..)| title.to_owned()).chain(custom_titles));
+    for queue in queues() {
+        let custom = queue.custom_use(&results.custom_offered).map(|(.., part)| percent(part));
+        table.add_row(shown().map(|(.., cell)| cell(queue)).chain(custom).collect::<Vec<_>>());
+    }
     for (index, column) in table.column_iter_mut().enumerate() {
         column.set_padding((0, 2));
         column.set_cell_alignment(if index == 0 { CellAlignment::Left } else { CellAlignment::Right });

@@ -78,6 +78,15 @@ impl Spread {
 }
 
 impl QueueResult {
+    /// For each resource of [`Results::custom_offered`](super::Results::custom_offered): its name, what
+    /// this queue used of it, and what part of the offer that is.
+    pub fn custom_use<'a>(&'a self, offered: &'a BTreeMap<String, u128>) -> impl Iterator<Item = (&'a str, u128, f64)> {
+        offered.iter().map(|(name, &whole)| {
+            let used = self.custom_used.get(name).copied().unwrap_or(0);
+            (name.as_str(), used, used as f64 / whole.max(1) as f64)
+        })
+    }
+
     /// The figures of the root, and those of each other queue with a job in or beneath it. `submitted` has
     /// each job's index and queue. The jobs' results are taken one at a time, so they need not all fit in memory.
     pub(super) fn of_tree<'a>(

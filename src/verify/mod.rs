@@ -19,12 +19,14 @@
 //! # Ok::<(), yarn_fair::verify::Failure>(())
 //! ```
 //!
-//! For a property of your own, [`cases`] is the strategy and [`Case::check`] the check.
+//! For a property of your own, [`cases`] is the strategy and [`Case::check`] the check. For an ordered set
+//! of your own, see [`demand_set`].
 
 mod call;
 mod case;
 mod configs;
 mod coverage;
+pub mod demand_set;
 mod generator;
 mod liveness;
 mod policies;
@@ -58,22 +60,28 @@ use crate::policy::Policy;
 /// The first case that fails, shrunk.
 pub fn check_policy(policy: impl Policy + 'static, count: u32) -> Result<Coverage, Failure> {
     let (policy, coverage): (Arc<dyn Policy>, RefCell<Coverage>) = (Arc::new(policy), RefCell::default());
-    let config = Config {
-        cases: count,
-        rng_seed: RngSeed::Fixed(0),
-        max_shrink_iters: 4_000,
-        failure_persistence: None,
-        ..Config::default()
-    };
-    let result = TestRunner::new(config).run(&cases(), |case| {
+    let result = TestRunner::new(seeded(count)).run(&cases(), |case| {
         *coverage.borrow_mut() +=
             &twins::check(&case, Some(&policy)).map_err(|failure| TestCaseError::fail(failure.0))?;
         Ok(())
     });
-    match result {
-        Ok(()) => Ok(coverage.take()),
-        Err(TestError::Fail(reason, case)) => Err(Failure(format!("{reason}\n{case:?}"))),
-        Err(TestError::Abort(reason)) => Err(Failure(reason.to_string())),
+    result.map(|()| coverage.take()).map_err(failure_of)
+}
+
+fn seeded(cases: u32) -> Config {
+    Config {
+        cases,
+        rng_seed: RngSeed::Fixed(0),
+        max_shrink_iters: 4_000,
+        failure_persistence: None,
+        ..Config::default()
+    }
+}
+
+fn failure_of(error: TestError<impl fmt::Debug>) -> Failure {
+    match error {
+        TestError::Fail(reason, case) => Failure(format!("{reason}\n{case:?}")),
+        TestError::Abort(reason) => Failure(reason.to_string()),
     }
 }
 

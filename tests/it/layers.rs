@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-const LAYERS: [&str; 15] = [
+const LAYERS: [&str; 16] = [
     "model",
     "config",
     "demand",
@@ -17,8 +17,9 @@ const LAYERS: [&str; 15] = [
     "workload",
     "sim",
     "formats",
-    "report",
+    "scenario",
     "experiment",
+    "report",
     "cli",
 ];
 

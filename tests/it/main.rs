@@ -14,14 +14,19 @@ mod experiments;
 #[cfg(feature = "formats")]
 mod explain;
 mod layers;
+mod leaf;
+mod masters;
 #[cfg(all(unix, feature = "cli"))]
 mod output;
+mod pipelines;
+mod policies;
 mod recordings;
 #[cfg(feature = "cli")]
 mod release;
 #[cfg(feature = "cli")]
 mod report;
 mod scheduler;
+mod serialised;
 mod simulate;
 mod simulation;
 #[cfg(feature = "formats")]

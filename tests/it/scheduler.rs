@@ -112,3 +112,29 @@ fn the_start_time_is_that_of_the_present_attempt() {
     yarn.new_attempt(5_000, app).unwrap();
     assert_eq!(yarn.app(app).unwrap().start_time(), 5_000);
 }
+
+#[test]
+fn a_scheduler_that_is_driven_by_offers_can_serve_its_reservations() -> Result<(), yarn_fair::Error> {
+    use yarn_fair::model::ReservationOutcome::{Dropped, Granted, NotReserved, Waits};
+    let mut yarn = FairScheduler::new(Config::default());
+    let node = yarn.add_node(0, NodeSpec::new("n1", Resources::new(8_192, 8)))?;
+    let [holder, late] = [yarn.submit(0, AppSpec::new("").queue("a"))?, yarn.submit(0, AppSpec::new("").queue("b"))?];
+    let large = Ask::new(Resources::new(6_144, 1));
+    let reserve = |yarn: &mut FairScheduler, first, second| {
+        [first, second].into_iter().try_for_each(|app| yarn.ask(0, app, large.clone()).map(drop))?;
+        yarn.update(0)?;
+        [first, second].into_iter().try_for_each(|app| yarn.offer(0, node, app))
+    };
+    assert_eq!(yarn.serve_reservation(0, node)?, NotReserved);
+    reserve(&mut yarn, holder, late)?;
+    assert_eq!(yarn.serve_reservation(0, node)?, Waits(late));
+
+    let mut cancelled = yarn.clone();
+    cancelled.ask(0, late, large.clone().count(0))?;
+    assert_eq!(cancelled.serve_reservation(0, node)?, Dropped(late));
+
+    yarn.finish(0, holder)?;
+    assert_eq!(yarn.serve_reservation(0, node)?, Granted(late));
+    assert_eq!((yarn.app(late)?.usage().memory(), yarn.node(node)?.reserved_for()), (6_144, None));
+    Ok(())
+}

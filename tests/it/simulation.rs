@@ -10,30 +10,30 @@ use yarn_fair::{Config, Millis, NodeSpec, Resources};
 
 const HOUR: Millis = 3_600_000;
 
-fn units(count: i64) -> Resources {
+pub(crate) fn units(count: i64) -> Resources {
     Resources::new(count * 1_024, 1)
 }
 
-fn on_nodes(count: usize, jobs: Vec<Job>) -> Workload {
+pub(crate) fn on_nodes(count: usize, jobs: Vec<Job>) -> Workload {
     let mut workload = Workload::new(jobs);
     workload.nodes = (0..count).map(|number| NodeSpec::new(format!("n{number}"), Resources::new(4_096, 4))).collect();
     workload
 }
 
-fn with_changes(changes: Vec<(Millis, Intervention)>) -> Options {
+pub(crate) fn with_changes(changes: Vec<(Millis, Intervention)>) -> Options {
     let mut options = Options::default();
     options.changes = changes;
     options
 }
 
-fn preempting(allocations: Allocations) -> Config {
+pub(crate) fn preempting(allocations: Allocations) -> Config {
     let mut settings = Settings::default();
     settings.preemption = Some(Preemption::default());
     Config::new(settings, allocations).unwrap()
 }
 
 /// The results, which must be the same from the fastest and the plainest way to run, and pass the checker.
-fn run(config: Config, workload: Workload, mut options: Options) -> Results {
+pub(crate) fn run(config: Config, workload: Workload, mut options: Options) -> Results {
     let results = Simulation::new(config.clone(), workload.clone(), options.clone()).unwrap().run().unwrap();
     for way in [(Engine::Indexed, true), (Engine::Naive, false)] {
         (options.engine, options.sleep) = way;

@@ -3,9 +3,7 @@
 use std::path::Path;
 
 use super::moment::{Moment, Subject, unknown_app};
-use crate::cli::inputs::load_nodes;
-use crate::cli::outcome::Failure;
-use crate::cli::simulation_args::SimulationArgs;
+use crate::cli::outcome::{Failure, diagnosing};
 use crate::formats::allocations::amounts;
 use crate::formats::rest::App;
 use crate::formats::snapshot::{self, Absence, Cluster, Snapshot, number_of};
@@ -13,24 +11,25 @@ use crate::formats::{Source, read_cluster};
 use crate::model::AppId;
 use crate::report::html::moment::Known;
 use crate::report::units::counted;
+use crate::scenario::{Scenario, load_nodes};
 
-pub(super) fn moment(apps: &Path, flags: &SimulationArgs, wanted: Option<&str>) -> Result<Moment, Failure> {
-    let nodes = flags.workload.nodes.as_deref().unwrap_or_default();
+pub(super) fn moment(apps: &Path, scenario: &Scenario, wanted: Option<&str>) -> Result<Moment, Failure> {
+    let nodes = scenario.workload.nodes.as_deref().unwrap_or_default();
     if apps == Path::new("-") && nodes == "-" {
         return Err("--apps and --nodes cannot both be standard input; save one as a file".into());
     }
-    let setup = flags.config.load()?;
+    let setup = diagnosing(|diagnostics| scenario.config.load(diagnostics))?;
     let settings = setup.config.settings();
     let reply = nodes.trim().parse::<f64>().is_err().then(|| Source::read(nodes)).transpose()?;
     let (nodes, mut notes) = match &reply {
         Some(source) => read_cluster(source, settings, &setup.node_size).map(|read| (read.nodes, read.notes))?,
-        None => (load_nodes(nodes, &setup)?, Vec::new()),
+        None => (diagnosing(|diagnostics| load_nodes(nodes, &setup, diagnostics))?, Vec::new()),
     };
-    setup.warn_about_cluster(&nodes);
-    if flags.config.allocation_file(&setup.site)?.is_none() {
+    diagnosing(|diagnostics| setup.check_cluster(&nodes, diagnostics));
+    if scenario.config.allocation_file(&setup.site)?.is_none() {
         notes.push("no allocation file was given, so every queue has the default limits; see --allocations".to_owned());
     }
-    let master = flags.workload.master_size.as_ref().map(|text| amounts::size("--master-size", text, settings));
+    let master = scenario.workload.master_size.as_ref().map(|text| amounts::size("--master-size", text, settings));
     let cluster = Cluster { nodes, reply: reply.as_ref() };
     let snapshot = snapshot::rebuild(setup.config.clone(), &Source::read(apps)?, cluster, master.transpose()?)?;
     let subject = wanted.map(|wanted| subject(&snapshot, wanted)).transpose()?;

@@ -2,13 +2,13 @@
 
 use super::moment::{Moment, Subject, unknown_app};
 use crate::cli::outcome::Failure;
-use crate::cli::progress::run_with_progress;
-use crate::cli::simulation_args::SimulationArgs;
+use crate::cli::progress::{run_with_progress, start};
 use crate::formats::snapshot::number_of;
 use crate::model::{AppId, Millis};
 use crate::report::causes::is_routine_cause;
 use crate::report::html::moment::Known;
 use crate::report::units::duration;
+use crate::scenario::Scenario;
 use crate::sim::{JobResult, JobState, Results, Simulation};
 
 /// How many times in its life a job is looked at to find its longest wait, and how often at most.
@@ -17,12 +17,12 @@ const LEAST_INTERVAL: Millis = 100;
 
 /// A page also lists the containers that have ended.
 pub(super) fn moment(
-    flags: &SimulationArgs,
+    scenario: &Scenario,
     at: Option<Millis>,
     wanted: Option<&str>,
     has_page: bool,
 ) -> Result<Moment, Failure> {
-    let mut simulation = flags.start_with_details(has_page)?;
+    let mut simulation = start(scenario, has_page)?;
     let (mut job, mut why, mut run_notes) = (None, "", None);
     let time = match at {
         Some(time) => time,
@@ -30,7 +30,7 @@ pub(super) fn moment(
             let mut whole = simulation.clone();
             run_with_progress(&mut whole)?;
             let results = whole.results();
-            run_notes = Some(flags.run.notes(&results));
+            run_notes = Some(scenario.run.notes(&results));
             let stuck = (whole.now(), ", when it is found stuck");
             job = wanted.map(|wanted| find_job(&results.jobs, wanted)).transpose()?;
             let time;
@@ -45,7 +45,7 @@ pub(super) fn moment(
     };
     simulation.run_until(time)?;
     let so_far = simulation.results();
-    let run_notes = run_notes.unwrap_or_else(|| flags.run.notes(&so_far));
+    let run_notes = run_notes.unwrap_or_else(|| scenario.run.notes(&so_far));
     let Results { jobs, details, .. } = so_far;
     let job = job.map(Ok).or_else(|| wanted.map(|wanted| find_job(&jobs, wanted))).transpose()?;
     let exact = if time.is_multiple_of(1_000) { format!("{}s", time / 1_000) } else { format!("{time}ms") };
@@ -53,7 +53,7 @@ pub(super) fn moment(
     let entry = |job: usize, app| Known {
         label: simulation.workload().jobs[job].label.as_deref().unwrap_or_default().to_owned(),
         history: details.as_ref().map(|details| details.jobs[job].containers.clone()).unwrap_or_default(),
-        ..known(&jobs[job], app)
+        ..known(&jobs[job], app, time)
     };
     let listed = match job {
         Some(job) => vec![entry(job, app_of(&simulation, job))],
@@ -62,7 +62,7 @@ pub(super) fn moment(
     Ok(Moment {
         listed,
         description: format!("At {} of the simulation{why}{hint}.", duration(time)),
-        subject: job.map(|job| subject(&jobs[job], app_of(&simulation, job))),
+        subject: job.map(|job| subject(&jobs[job], app_of(&simulation, job), time)),
         notes: [simulation.workload().notes.clone(), run_notes].concat(),
         scheduler: simulation.scheduler().clone(),
     })
@@ -86,8 +86,8 @@ fn find_job(jobs: &[JobResult], wanted: &str) -> Result<usize, Failure> {
     by_name.or_else(by_number).ok_or_else(unknown)
 }
 
-fn known(job: &JobResult, app: Option<AppId>) -> Known {
-    let Subject { name, state, app, .. } = subject(job, app);
+fn known(job: &JobResult, app: Option<AppId>, now: Millis) -> Known {
+    let Subject { name, state, app, .. } = subject(job, app, now);
     let remarks = app.as_ref().err().map(|absence| format!("It does not wait: {absence}.")).into_iter().collect();
     let (queue, user, waits) = (job.queue.clone(), job.user.clone(), job.waits.clone());
     Known {
@@ -103,10 +103,12 @@ fn known(job: &JobResult, app: Option<AppId>) -> Known {
     }
 }
 
-fn subject(job: &JobResult, app: Option<AppId>) -> Subject {
+fn subject(job: &JobResult, app: Option<AppId>, now: Millis) -> Subject {
     let absence = || match (job.finished, &job.reason) {
         (Some(time), _) => format!("it finished at {}", duration(time)),
+        (None, Some(reason)) if job.state == JobState::Stuck => format!("it was never submitted, as {reason}"),
         (None, Some(reason)) => format!("it was rejected, as {reason}"),
+        (None, None) if job.submitted <= now => "a job that it depends on has not finished".to_owned(),
         (None, None) => format!("it is not submitted until {}", duration(job.submitted)),
     };
     Subject { name: job.name.clone(), state: job.state.to_string(), app: app.ok_or_else(absence), diagnostics: None }

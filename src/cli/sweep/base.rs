@@ -6,21 +6,22 @@ use std::path::Path;
 use clap::error::ContextKind;
 use clap::{Arg, ArgAction, Args, Command, FromArgMatches};
 
+use super::file::{Flag, SweepFile};
+use crate::cli::outcome::Failure;
 use crate::cli::simulation_args::SimulationArgs;
-use crate::experiment::grid::Knob;
-use crate::experiment::sweep_file::{Flag, SweepFile};
 use crate::formats::InputError;
 use crate::formats::finding::{nearest, quoted};
+use crate::scenario::Scenario;
 
 /// Paths are taken from the folder of the sweep file, which is at `path`.
-pub(super) fn flags(file: &SweepFile, path: &Path) -> Result<SimulationArgs, InputError> {
+pub(super) fn scenario(file: &SweepFile, path: &Path) -> Result<Scenario, Failure> {
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let command = SimulationArgs::augment_args(Command::new("simulate").no_binary_name(true));
     let known = || command.get_arguments().filter(|flag| flag.get_long().is_some_and(|name| name != "verbose"));
     let mut words = Vec::new();
     for Flag { name, values, offset } in &file.base {
         let refuse = |fault: &str, remedy: &str| {
-            file.source.error_at(*offset, format_args!("{} {fault}", quoted(&format!("base.{name}"))), remedy)
+            file.source.error_at(*offset, format_args!("{} {fault}", quoted(&format!("base.{name}"))), remedy).into()
         };
         let Some(flag) = known().find(|flag| flag.get_long() == Some(name)) else {
             let names: Vec<&str> = known().filter_map(Arg::get_long).collect();
@@ -36,16 +37,12 @@ pub(super) fn flags(file: &SweepFile, path: &Path) -> Result<SimulationArgs, Inp
         }
     }
     let parsed = command.try_get_matches_from(words).and_then(|matches| SimulationArgs::from_arg_matches(&matches));
-    let mut flags = parsed.map_err(|error| locate(&error, file))?;
-    if flags.workload.trace.is_none() && !flags.workload.demo {
+    let scenario = parsed.map_err(|error| locate(&error, file))?.scenario()?;
+    if scenario.workload.trace.is_none() && !scenario.workload.demo {
         let remedy = "write trace = \"FILE\" or demo = true under [base]";
-        return Err(InputError::new(file.source.name(), "there is no workload", remedy));
+        return Err(InputError::new(file.source.name(), "there is no workload", remedy).into());
     }
-    // Each case brings its own nodes, so neither a file of them nor a note on their absence applies.
-    if file.grid.axes.iter().any(|axis| axis.knob == Knob::Nodes) {
-        flags.workload.nodes = Some("1".to_owned());
-    }
-    Ok(flags)
+    Ok(scenario)
 }
 
 fn word(flag: &Arg, value: &str, folder: &Path) -> OsString {

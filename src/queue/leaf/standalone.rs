@@ -161,6 +161,12 @@ impl FSLeafQueue {
         Ok(())
     }
 
+    /// Only for an application that is there.
+    #[cfg(feature = "proptest")]
+    pub(crate) fn set_usage(&mut self, id: AttemptId, usage: &Resources) {
+        self.change(id.slot, |app| app.usage.clone_from(usage));
+    }
+
     /// Sets each demand to usage plus what is pending, as Hadoop's tick does. It touches only the
     /// applications that changed since the last call.
     pub fn update_demand(&mut self) {

@@ -5,10 +5,10 @@ use std::io::{self, Write};
 
 use askama::Template;
 
-use super::figure::{FIGURES, Kind};
 use super::ranking::{self, Group};
-use super::{Candidate, Change, Comparison, Verdict, table};
+use super::table;
 use crate::config::names;
+use crate::experiment::{Candidate, Change, Comparison, FIGURES, Kind, Verdict};
 use crate::report::html::chart::{Bars, Unit, bar_chart};
 use crate::report::html::page;
 use crate::report::text::printable;
@@ -73,7 +73,7 @@ fn section(candidate: &Candidate) -> Section {
         Card { queue: printable(&queue.name), fate: table::fate(queue), colour, lines }
     });
     Section {
-        file: printable(&candidate.file),
+        file: printable(&candidate.name),
         verdict: printable(&ranking::verdict(candidate)),
         cards: cards.collect(),
         rows: table::rows(candidate),
@@ -88,7 +88,7 @@ fn chart(comparison: &Comparison, column: usize) -> Option<io::Result<String>> {
         Kind::Time => (Unit::Millis, 1.0, ""),
         Kind::Use => (Unit::Part, 1.0, ", part of the cluster"),
         Kind::Waste => (Unit::Megabytes, 3_600.0, " work, as memory held for an hour"),
-        Kind::Jobs | Kind::Failures => (Unit::Count, 1.0, " jobs"),
+        Kind::Jobs | Kind::Failures | Kind::Late => (Unit::Count, 1.0, " jobs"),
     };
     let mut rows = BTreeMap::<&str, Vec<Option<f64>>>::new();
     for (index, candidate) in candidates.iter().enumerate() {
@@ -101,7 +101,7 @@ fn chart(comparison: &Comparison, column: usize) -> Option<io::Result<String>> {
     let mut rows = Vec::from_iter(rows);
     rows.sort_by(|(one, _), (other, _)| names::tree_order(one, other));
     let rows: Vec<_> = rows.into_iter().map(|(name, values)| (printable(name), values)).collect();
-    let files = std::iter::once(&comparison.baseline).chain(candidates.iter().map(|candidate| &candidate.file));
+    let files = std::iter::once(&comparison.baseline).chain(candidates.iter().map(|candidate| &candidate.name));
     let files: Vec<String> = files.map(|file| printable(file)).collect();
     Some(bar_chart(&format!("{}{suffix}", figure.title), unit, Bars::Grouped, &files, &rows))
 }

@@ -2,10 +2,10 @@
 
 use serde_json::{Map, Value, json};
 
-use super::{Breach, Candidate, Change, Comparison, QueueChange, Sample};
+use crate::experiment::{Breach, Candidate, Change, Comparison, QueueChange, Sample};
 
 pub(crate) fn summary(comparison: &Comparison) -> Value {
-    let breach = |Breach { file, queue, figure, message }: &Breach| json!({"file": file, "queue": queue, "figure": figure, "message": message});
+    let breach = |breach: &Breach| json!({"file": breach.candidate, "queue": breach.queue, "figure": breach.change.figure.key, "message": breach.message()});
     let gate = comparison.breaches.as_ref().map(
         |breaches| json!({"passed": breaches.is_empty(), "breaches": breaches.iter().map(breach).collect::<Value>()}),
     );
@@ -24,7 +24,7 @@ fn candidate(candidate: &Candidate) -> Value {
         let figures: Map<_, _> = queue.changes.iter().map(|each| (each.figure.key.to_owned(), change(each))).collect();
         (queue.name.clone(), json!({"verdict": queue.verdict.name(), "figures": figures}))
     };
-    json!({"file": candidate.file, "queues": candidate.queues.iter().map(queue).collect::<Map<_, _>>()})
+    json!({"file": candidate.name, "queues": candidate.queues.iter().map(queue).collect::<Map<_, _>>()})
 }
 
 fn change(change: &Change) -> Value {

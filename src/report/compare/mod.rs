@@ -1,89 +1,29 @@
-//! A comparison as plain data, and its three forms. `docs/experiments.md` defines the terms.
+//! A comparison in its three forms. `docs/experiments.md` defines the terms.
 
-pub(crate) mod figure;
 pub(crate) mod html;
 pub(crate) mod json;
 mod ranking;
 pub(crate) mod table;
 
-use figure::{Figure, Kind};
-
 use super::text::printable;
-use super::units::counted;
+use super::units::{count, counted, duration, percent};
+use crate::experiment::{Breach, Candidate, Change, Comparison, FIGURES, Kind, QueueChange, Sample, Verdict};
 
-/// One workload under a baseline and some candidates.
-pub(crate) struct Comparison {
-    pub(crate) baseline: String,
-    /// `None` is the workload's own seed.
-    pub(crate) seeds: Vec<Option<u64>>,
-    pub(crate) candidates: Vec<Candidate>,
-    /// What broke the threshold, if one was set.
-    pub(crate) breaches: Option<Vec<Breach>>,
-    pub(crate) notes: Vec<String>,
-}
-
-pub(crate) struct Candidate {
-    pub(crate) file: String,
-    /// Each queue that had a job under this file or the baseline: depth first, by name.
-    pub(crate) queues: Vec<QueueChange>,
-}
-
-pub(crate) struct QueueChange {
-    pub(crate) name: String,
-    pub(crate) verdict: Verdict,
-    /// In the order of [`figure::FIGURES`].
-    pub(crate) changes: Vec<Change>,
-}
-
-/// One figure of one queue, under the baseline and under a candidate.
-pub(crate) struct Change {
-    pub(crate) figure: &'static Figure,
-    pub(crate) before: Option<Sample>,
-    pub(crate) after: Option<Sample>,
-    /// The mean of after less before, over the seeds that have both.
-    pub(crate) difference: Option<f64>,
-    /// Half the 95% confidence interval of that mean.
-    pub(crate) noise: Option<f64>,
-    pub(crate) verdict: Verdict,
-}
-
-/// A figure over the seeds that have it.
-#[derive(Clone, Copy)]
-pub(crate) struct Sample {
-    pub(crate) mean: f64,
-    pub(crate) min: f64,
-    pub(crate) max: f64,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Verdict {
-    Same,
-    Noise,
-    Gain,
-    Loss,
-    /// Of a queue: some times gain, and some lose.
-    Mixed,
-    /// A real change that is neither good nor bad, or is not between like and like.
-    Differs,
-}
-
-pub(crate) struct Breach {
-    pub(crate) file: String,
-    pub(crate) queue: String,
-    pub(crate) figure: &'static str,
-    pub(crate) message: String,
-}
-
-impl Verdict {
-    pub(crate) fn name(self) -> &'static str {
+impl Kind {
+    fn show(self, amount: f64) -> String {
         match self {
-            Self::Same => "same",
-            Self::Noise => "noise",
-            Self::Gain => "gain",
-            Self::Loss => "loss",
-            Self::Mixed => "mixed",
-            Self::Differs => "differs",
+            Self::Time => duration(amount.round() as u64),
+            Self::Use => percent(amount),
+            Self::Waste => format!("{:.2} GB·h", amount / 1_024.0 / 3_600.0),
+            Self::Jobs | Self::Failures | Self::Late if amount.fract() == 0.0 => count(amount),
+            Self::Jobs | Self::Failures | Self::Late => format!("{amount:.2}"),
         }
+    }
+}
+
+impl Breach {
+    fn message(&self) -> String {
+        format!("{}: in {}, {}", self.candidate, self.queue, self.change.sentence())
     }
 }
 
@@ -103,7 +43,7 @@ impl Comparison {
     fn gate_lines(&self) -> Vec<String> {
         let Some(breaches) = &self.breaches else { return Vec::new() };
         let heading = if breaches.is_empty() { "Passed: no loss is over the threshold." } else { "Failed:" };
-        std::iter::once(heading.to_owned()).chain(breaches.iter().map(|breach| printable(&breach.message))).collect()
+        std::iter::once(heading.to_owned()).chain(breaches.iter().map(|breach| printable(&breach.message()))).collect()
     }
 }
 
@@ -111,11 +51,11 @@ impl Candidate {
     /// The figures worth a column: those that are not zero throughout.
     fn columns(&self) -> Vec<usize> {
         let changes = |column: usize| self.queues.iter().map(move |queue| &queue.changes[column]);
-        let has_news = |column: usize| match figure::FIGURES[column].kind {
+        let has_news = |column: usize| match FIGURES[column].kind {
             Kind::Jobs => changes(column).any(|change| change.verdict != Verdict::Same),
             _ => changes(column).flat_map(|change| [change.before, change.after]).flatten().any(|side| side.max > 0.0),
         };
-        (0..figure::FIGURES.len()).filter(|&column| has_news(column)).collect()
+        (0..FIGURES.len()).filter(|&column| has_news(column)).collect()
     }
 }
 
@@ -126,11 +66,6 @@ impl QueueChange {
 }
 
 impl Change {
-    /// The difference as a part of the baseline, unless that is zero.
-    pub(crate) fn ratio(&self) -> Option<f64> {
-        Some(self.difference? / self.before.filter(|before| before.mean > 0.0)?.mean)
-    }
-
     fn side_text(&self, side: Option<Sample>) -> String {
         side.map_or("-".to_owned(), |side| self.figure.kind.show(side.mean))
     }
@@ -186,9 +121,9 @@ mod tests {
             noise: None,
             verdict,
         };
-        let changes = [(&figure::FIGURES[0], Verdict::Noise), (&figure::FIGURES[7], Verdict::Loss)].map(change).into();
+        let changes = [(&FIGURES[0], Verdict::Noise), (&FIGURES[7], Verdict::Loss)].map(change).into();
         let queues = vec![QueueChange { name: "root.a".to_owned(), verdict: Verdict::Noise, changes }];
-        let candidate = Candidate { file: "new.xml".to_owned(), queues };
+        let candidate = Candidate { name: "new.xml".to_owned(), queues };
         assert_eq!(table::fate(&candidate.queues[0]), "more preempted");
         assert_eq!(ranking::verdict(&candidate), "Under new.xml, 1 queue loses in part and none gains.");
     }
@@ -197,7 +132,7 @@ mod tests {
     fn a_change_that_rounds_to_nothing_has_no_sign() {
         let before = Some(Sample { mean: 1e5, min: 1e5, max: 1e5 });
         let texts = |size: f64| {
-            let (figure, difference, noise) = (&figure::FIGURES[0], Some(-size), Some(size));
+            let (figure, difference, noise) = (&FIGURES[0], Some(-size), Some(size));
             let change = Change { figure, before, after: before, difference, noise, verdict: Verdict::Noise };
             [change.difference_text(), change.noise_text()]
         };

@@ -3,9 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
-use super::figure::Kind;
-use super::{Candidate, Change, QueueChange, Verdict};
 use crate::config::names;
+use crate::experiment::{Candidate, Change, Kind, QueueChange, Verdict};
 use crate::report::units::{count, counted};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -97,7 +96,7 @@ pub(super) fn verdict(candidate: &Candidate) -> String {
         _ => format!("{} lose{}, {} in part", counted(losers, "queue"), ending(losers), clause(in_part, "lose")),
     };
     let others = if others > 0 { format!("; {} other jobs", clause(others, "run")) } else { String::new() };
-    format!("Under {}, {losses} and {}{others}.", candidate.file, clause(gainers, "gain"))
+    format!("Under {}, {losses} and {}{others}.", candidate.name, clause(gainers, "gain"))
 }
 
 pub(super) fn verdict_on_all(candidates: &[Candidate]) -> String {

@@ -1,30 +1,51 @@
 //! A comparison for the terminal.
 
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 
 use comfy_table::{CellAlignment, Table, presets};
 
-use super::figure::FIGURES;
-use super::{Candidate, Change, Comparison, QueueChange, Verdict};
+use crate::experiment::{Candidate, Change, Comparison, FIGURES, QueueChange, Sample, Verdict};
 use crate::report::text::printable;
 
 pub(crate) fn write(out: &mut dyn Write, comparison: &Comparison) -> io::Result<()> {
     for candidate in &comparison.candidates {
-        writeln!(out, "From {} to {}\n", printable(&comparison.baseline), printable(&candidate.file))?;
-        let mut rows = rows(candidate).into_iter();
-        let mut table = Table::new();
-        table.load_style(presets::NOTHING).set_header(rows.next().unwrap_or_default()).add_rows(rows);
-        for (index, column) in table.column_iter_mut().enumerate() {
-            column.set_padding((0, 2));
-            column.set_cell_alignment(if index < 2 { CellAlignment::Left } else { CellAlignment::Right });
-        }
-        writeln!(out, "{}\n", table.trim_fmt())?;
+        writeln!(out, "From {} to {}\n", printable(&comparison.baseline), printable(&candidate.name))?;
+        writeln!(out, "{}\n", table(rows(candidate), 2).trim_fmt())?;
+    }
+    if comparison.candidates.len() > 1 {
+        writeln!(out, "All jobs together\n\n{}\n", table(overview(comparison), 1).trim_fmt())?;
     }
     writeln!(out, "{}", comparison.method())?;
     for (index, line) in comparison.gate_lines().iter().enumerate() {
         writeln!(out, "{}{line}", if index == 0 { "\n" } else { "  " })?;
     }
     Ok(())
+}
+
+/// The first row has the titles. The first `labels` columns are text, and the others figures.
+fn table(rows: Vec<Vec<String>>, labels: usize) -> Table {
+    let (mut rows, mut table) = (rows.into_iter(), Table::new());
+    table.load_style(presets::NOTHING).set_header(rows.next().unwrap_or_default()).add_rows(rows);
+    for (index, column) in table.column_iter_mut().enumerate() {
+        column.set_padding((0, 2));
+        column.set_cell_alignment(if index < labels { CellAlignment::Left } else { CellAlignment::Right });
+    }
+    table
+}
+
+/// The titles, then the root's figures under the baseline and under each candidate.
+fn overview(comparison: &Comparison) -> Vec<Vec<String>> {
+    let columns: BTreeSet<usize> = comparison.candidates.iter().flat_map(Candidate::columns).collect();
+    let mut rows =
+        vec![[""].into_iter().chain(columns.iter().map(|&column| FIGURES[column].title)).map(String::from).collect()];
+    let mut add = |name: &str, candidate: &Candidate, side: fn(&Change) -> Option<Sample>| {
+        let changes = columns.iter().map(|&column| &candidate.queues[0].changes[column]);
+        rows.push([printable(name)].into_iter().chain(changes.map(|change| change.side_text(side(change)))).collect());
+    };
+    add(&comparison.baseline, &comparison.candidates[0], |change| change.before);
+    comparison.candidates.iter().for_each(|candidate| add(&candidate.name, candidate, |change| change.after));
+    rows
 }
 
 /// The titles, then a few rows for each queue. A queue in which nothing changed takes one.

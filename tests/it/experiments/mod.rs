@@ -1,6 +1,7 @@
 //! `compare`, `sweep` and `completions`, as a user runs them.
 
 mod compare;
+mod policies;
 mod sweep;
 
 use std::fs;

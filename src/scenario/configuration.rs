@@ -1,16 +1,12 @@
-//! The flags that name a Hadoop configuration, and what is read from them.
+//! The files of a Hadoop configuration, and what is read from them.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
 
-use clap::Args;
-
-use super::outcome::{Failure, say};
+use super::{Diagnostics, ScenarioError};
 use crate::config::{Allocations, Config, Profiles, Settings};
 use crate::formats::allocations::{self, Loaded, Strictness, amounts};
 use crate::formats::site::{SCHEDULER, Site, local_path};
-use crate::formats::{Finding, InputError, Severity, Source, profiles};
+use crate::formats::{InputError, Source, profiles};
 use crate::model::{NodeSpec, Resources};
 
 /// The files of a configuration folder, in the order in which later ones override earlier ones.
@@ -19,63 +15,59 @@ const SITE_FILES: [&str; 5] =
 const ALLOCATION_FILE: &str = "yarn.scheduler.fair.allocation.file";
 const PROFILES_ENABLED: &str = "yarn.resourcemanager.resource-profiles.enabled";
 const PROFILES_FILE: &str = "yarn.resourcemanager.resource-profiles.source-file";
-const MAX_WARNINGS_SHOWN: usize = 50;
 
-#[derive(Args, Clone, Debug, Default)]
-#[command(next_help_heading = "Hadoop configuration")]
-pub(super) struct ConfigArgs {
-    /// The allocation file, fair-scheduler.xml [default: that of --conf-dir, else no declared queue]
-    #[arg(long, value_name = "FILE")]
-    pub(super) allocations: Option<PathBuf>,
-    /// yarn-site.xml, core-site.xml, resource-types.xml, node-resources.xml or sls-runner.xml; may be repeated
-    #[arg(long, value_name = "FILE")]
-    pub(super) site: Vec<PathBuf>,
-    /// A Hadoop configuration folder, whose files the other flags override
-    #[arg(long, value_name = "DIR")]
-    pub(super) conf_dir: Option<PathBuf>,
-    /// A site property, over those of the files; may be repeated
-    #[arg(long, value_name = "KEY=VALUE")]
-    pub(super) set: Vec<String>,
-    /// Named container sizes, resource-profiles.json
-    #[arg(long, value_name = "FILE")]
-    pub(super) profiles: Option<PathBuf>,
-    /// Such as "65536 mb, 16 vcores" [default: from the site files, else 10240 mb, 10 vcores]
-    #[arg(long, value_name = "SIZE")]
-    pub(super) node_size: Option<String>,
+/// The files of a Hadoop configuration, and settings over them.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ConfigFiles {
+    /// The allocation file. With none it is that of `conf_dir`, or no queue is declared.
+    pub allocations: Option<PathBuf>,
+    /// Files such as `yarn-site.xml` and `resource-types.xml`. Later ones override earlier ones.
+    pub site: Vec<PathBuf>,
+    /// A Hadoop configuration folder, whose files the other fields override.
+    pub conf_dir: Option<PathBuf>,
+    /// Site properties over those of the files, each as `KEY=VALUE`.
+    pub set: Vec<String>,
+    /// `resource-profiles.json`.
+    pub profiles: Option<PathBuf>,
+    /// Such as `65536 mb, 16 vcores`. With none it comes from the site files.
+    pub node_size: Option<String>,
 }
 
 /// A configuration that is ready to run.
 #[derive(Clone, Debug)]
-pub(super) struct Setup {
-    pub(super) config: Config,
-    pub(super) site: Site,
-    pub(super) profiles: Option<Profiles>,
-    pub(super) node_size: Resources,
+pub(crate) struct Setup {
+    pub(crate) config: Config,
+    pub(crate) site: Site,
+    pub(crate) profiles: Option<Profiles>,
+    pub(crate) node_size: Resources,
     /// The allocation file as it was read.
-    pub(super) loaded: Loaded,
-    /// Shared with every setup made from this one, so that each warning is given once.
-    warned: Arc<Mutex<BTreeSet<String>>>,
+    pub(crate) loaded: Loaded,
 }
 
-impl ConfigArgs {
-    /// Reads everything leniently, and prints the warnings.
-    pub(super) fn load(&self) -> Result<Setup, Failure> {
-        self.load_or(&Allocations::default())
+impl ConfigFiles {
+    /// Reads everything leniently.
+    pub(crate) fn load(&self, diagnostics: &mut Diagnostics) -> Result<Setup, ScenarioError> {
+        self.load_or(&Allocations::default(), diagnostics)
     }
 
     /// As [`Self::load`], with these allocations if no file is named.
-    pub(super) fn load_or(&self, fallback: &Allocations) -> Result<Setup, Failure> {
+    pub(crate) fn load_or(
+        &self,
+        fallback: &Allocations,
+        diagnostics: &mut Diagnostics,
+    ) -> Result<Setup, ScenarioError> {
         let mut setup = self.load_site()?;
         setup.config = Config::new(setup.config.settings().clone(), fallback.clone())?;
         if let Some(path) = self.allocation_file(&setup.site)? {
-            return setup.with_allocations(path);
+            return setup.with_allocations(path, diagnostics);
         }
-        setup.warn(&setup.site.findings(&setup.config));
+        diagnostics.warn_of(setup.site.findings(&setup.config));
         Ok(setup)
     }
 
-    /// Reads all but the allocation file, in silence.
-    pub(super) fn load_site(&self) -> Result<Setup, Failure> {
+    /// Reads all but the allocation file.
+    pub(crate) fn load_site(&self) -> Result<Setup, ScenarioError> {
         let site = self.read_site()?;
         let settings = site.settings()?;
         let node_size = match &self.node_size {
@@ -85,7 +77,7 @@ impl ConfigArgs {
         let profiles = self.read_profiles(&site, &settings)?;
         let mut loaded = Loaded::default();
         loaded.config = Config::new(settings, Allocations::default())?;
-        Ok(Setup { config: loaded.config.clone(), site, profiles, node_size, loaded, warned: Arc::default() })
+        Ok(Setup { config: loaded.config.clone(), site, profiles, node_size, loaded })
     }
 
     fn read_site(&self) -> Result<Site, InputError> {
@@ -118,7 +110,7 @@ impl ConfigArgs {
     }
 
     /// `--allocations`, else the file that the configuration folder names.
-    pub(super) fn allocation_file(&self, site: &Site) -> Result<Option<PathBuf>, InputError> {
+    pub(crate) fn allocation_file(&self, site: &Site) -> Result<Option<PathBuf>, InputError> {
         match &self.allocations {
             Some(path) => Ok(Some(path.clone())),
             None => self.find_in_folder(site, ALLOCATION_FILE, "fair-scheduler.xml", "--allocations"),
@@ -156,26 +148,19 @@ impl ConfigArgs {
 }
 
 impl Setup {
-    /// The same under another allocation file, which is read leniently. Prints the warnings.
-    pub(super) fn with_allocations(&self, path: impl AsRef<Path>) -> Result<Self, Failure> {
+    /// The same under another allocation file, which is read leniently.
+    pub(crate) fn with_allocations(
+        &self,
+        path: impl AsRef<Path>,
+        diagnostics: &mut Diagnostics,
+    ) -> Result<Self, ScenarioError> {
         let loaded = allocations::read(&Source::read_xml(path)?, self.config.settings(), Strictness::Lenient)?;
-        self.warn(&[loaded.findings.clone(), self.site.findings(&loaded.config)].concat());
+        diagnostics.warn_of([loaded.findings.clone(), self.site.findings(&loaded.config)].concat());
         Ok(Self { config: loaded.config.clone(), loaded, ..self.clone() })
     }
 
-    /// Prints the warnings that depend on the size of the cluster.
-    pub(super) fn warn_about_cluster(&self, nodes: &[NodeSpec]) {
-        self.warn(&self.loaded.cluster_findings(nodes, &Resources::ZERO));
-    }
-
-    fn warn(&self, findings: &[Finding]) {
-        let mut warned = self.warned.lock().unwrap_or_else(PoisonError::into_inner);
-        let is_news = |finding: &&Finding| finding.severity() != Severity::Note && warned.insert(finding.to_string());
-        let mut warnings: Vec<&Finding> = findings.iter().filter(is_news).collect();
-        warnings.sort_by_key(|finding| finding.severity());
-        warnings.iter().take(MAX_WARNINGS_SHOWN).for_each(|finding| say("warning", finding));
-        if let more @ 1.. = warnings.len().saturating_sub(MAX_WARNINGS_SHOWN) {
-            say("warning", format_args!("and {more} more; `yarn-fair check` lists them"));
-        }
+    /// Finds what depends on the size of the cluster.
+    pub(crate) fn check_cluster(&self, nodes: &[NodeSpec], diagnostics: &mut Diagnostics) {
+        diagnostics.warn_of(self.loaded.cluster_findings(nodes, &Resources::ZERO));
     }
 }

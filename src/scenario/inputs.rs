@@ -1,54 +1,56 @@
-//! The flags that name a workload and a cluster, and what is read from them.
+//! Where the jobs and the nodes come from, and what is read from there.
 
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use clap::Args;
-
-use super::outcome::{Failure, say};
-use super::setup::Setup;
-use super::swim_args::SwimArgs;
-use super::values;
+use super::{Diagnostics, ScenarioError, Setup, SwimSettings};
 use crate::config::Config;
 use crate::formats::allocations::{self, Strictness, amounts};
 use crate::formats::site::Site;
 use crate::formats::{Cluster, InputError, Source, TraceFormat, TraceOptions, read_cluster, read_trace};
 use crate::model::{NodeSpec, Resources};
 use crate::workload::limits::MAX_NODES;
-use crate::workload::{self, Workload, uniform_cluster};
+use crate::workload::{self, MasterModel, Workload, uniform_cluster};
 
 const DEFAULT_NODES: u32 = 100;
 const NODES_PER_RACK: u32 = 40;
+/// The range of `load` and `slack`.
+const FACTORS: RangeInclusive<f64> = 0.001..=1_000.0;
 const DEMO_SEED: u64 = 0;
 
-#[derive(Args, Clone, Debug, Default)]
-#[command(next_help_heading = "Workload")]
-pub(super) struct WorkloadArgs {
-    /// The jobs: SWIM, SLS JSON, Rumen, SYNTH, CSV or a saved /ws/v1/cluster/apps, gzipped or not; - is standard input
-    #[arg(long, value_name = "FILE")]
-    pub(super) trace: Option<PathBuf>,
-    /// The trace's format [default: told from its content]
-    #[arg(long, value_parser = values::trace_format(), ignore_case = true, requires = "trace", conflicts_with = "demo")]
-    pub(super) format: Option<TraceFormat>,
-    /// A built-in workload with queues and nodes of its own, in place of a trace
-    #[arg(long, conflicts_with = "trace")]
-    pub(super) demo: bool,
-    /// A number of nodes, an SLS nodes file or a saved /ws/v1/cluster/nodes [default: the trace's own, else 100]
-    #[arg(long, value_name = "COUNT|FILE")]
-    pub(super) nodes: Option<String>,
-    /// The size of a task for which the trace gives none [default: from sls-runner.xml, else 1024 mb, 1 vcores]
-    #[arg(long, value_name = "SIZE", conflicts_with = "demo")]
-    container_size: Option<String>,
-    /// The size of a master for which the trace gives none [default: from sls-runner.xml, else 1024 mb, 1 vcores]
-    #[arg(long, value_name = "SIZE", conflicts_with = "demo")]
-    pub(super) master_size: Option<String>,
-    #[command(flatten)]
-    swim: SwimArgs,
+/// Where the jobs and the nodes come from. One of `trace`, `demo` and `given` must be set.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct WorkloadFiles {
+    /// A file of jobs, gzipped or not. `-` is standard input.
+    pub trace: Option<PathBuf>,
+    /// Its format. With none it is told from the content.
+    pub format: Option<TraceFormat>,
+    /// The built-in workload, which has queues and nodes of its own.
+    pub demo: bool,
+    /// A workload that you have made yourself.
+    pub given: Option<Arc<Workload>>,
+    /// A number of nodes, or a file of them. With neither they are the workload's own, or 100.
+    pub nodes: Option<String>,
+    /// The size of a task for which the trace gives none, such as `2048 mb, 1 vcores`.
+    pub container_size: Option<String>,
+    /// The same for a master.
+    pub master_size: Option<String>,
+    /// The factor for [`Workload::scale_load`].
+    pub load: Option<f64>,
+    /// The factor for [`Workload::set_deadlines`].
+    pub slack: Option<f64>,
+    /// The master of each job that has the default one.
+    pub master_model: Option<MasterModel>,
+    /// What a SWIM trace leaves open.
+    pub swim: SwimSettings,
 }
 
-/// The files behind [`WorkloadArgs`], read once. Any number of workloads can be built from them.
+/// The files behind [`WorkloadFiles`], read once. Any number of workloads can be built from them.
 #[derive(Debug)]
-pub(super) struct Inputs {
-    arguments: WorkloadArgs,
+pub(crate) struct Inputs {
+    files: WorkloadFiles,
     jobs: Jobs,
     nodes: Option<Nodes>,
 }
@@ -60,6 +62,7 @@ const _: fn(&Inputs) -> &(dyn Send + Sync) = |inputs| inputs;
 enum Jobs {
     Trace(Source, TraceFormat),
     Demo(Box<Config>),
+    Given(Arc<Workload>),
 }
 
 #[derive(Debug)]
@@ -68,10 +71,19 @@ enum Nodes {
     File(Source),
 }
 
-impl WorkloadArgs {
-    pub(super) fn open(&self) -> Result<Inputs, Failure> {
+impl WorkloadFiles {
+    pub(crate) fn open(&self) -> Result<Inputs, ScenarioError> {
         if self.trace.as_deref() == Some(Path::new("-")) && self.nodes.as_deref() == Some("-") {
             return Err("--trace and --nodes cannot both be standard input; save one as a file".into());
+        }
+        if usize::from(self.trace.is_some()) + usize::from(self.demo) + usize::from(self.given.is_some()) > 1 {
+            return Err("there are several workloads; give only one of a trace, the demo and your own".into());
+        }
+        for (flag, factor) in [("--load", self.load), ("--slack", self.slack)] {
+            if let Some(factor) = factor.filter(|factor| !FACTORS.contains(factor)) {
+                let remedy = format!("give a factor from {} to {}", FACTORS.start(), FACTORS.end());
+                return Err(InputError::new(flag, format_args!("it is {factor}"), remedy).into());
+            }
         }
         let nodes = self.nodes.as_deref().map(Nodes::open).transpose()?;
         let jobs = match &self.trace {
@@ -81,18 +93,33 @@ impl WorkloadArgs {
                 Jobs::Trace(source, format)
             }
             None if self.demo => Jobs::Demo(Box::new(demo_config()?)),
+            None if let Some(given) = &self.given => Jobs::Given(Arc::clone(given)),
             None => return Err("there is no workload; give --trace FILE, or try --demo".into()),
         };
-        if self.swim != SwimArgs::default() && !matches!(jobs, Jobs::Trace(_, TraceFormat::Swim)) {
+        if self.swim != SwimSettings::default() && !matches!(jobs, Jobs::Trace(_, TraceFormat::Swim)) {
             return Err("the flags of the SWIM model, such as --queues, apply only to a SWIM trace; remove them".into());
         }
-        Ok(Inputs { arguments: self.clone(), jobs, nodes })
+        Ok(Inputs { files: self.clone(), jobs, nodes })
+    }
+
+    fn adjust(&self, workload: &mut Workload) {
+        if let Some(model) = self.master_model.as_ref().filter(|&model| *model != MasterModel::Stages) {
+            for job in workload.jobs.iter_mut().filter(|job| *job.master_model() == MasterModel::Stages) {
+                job.extras_mut().master_model = model.clone();
+            }
+        }
+        if let Some(factor) = self.load {
+            workload.scale_load(factor);
+        }
+        if let Some(slack) = self.slack {
+            workload.set_deadlines(slack);
+        }
     }
 }
 
 impl Inputs {
-    /// The jobs and the nodes. It prints nothing: what the user should know is in the notes.
-    pub(super) fn build(&self, setup: &Setup, seed: Option<u64>) -> Result<Workload, Failure> {
+    /// The jobs and the nodes. What the user should know is in the notes.
+    pub(crate) fn build(&self, setup: &Setup, seed: Option<u64>) -> Result<Workload, ScenarioError> {
         let cluster = self.nodes.as_ref().map(|nodes| nodes.build(setup)).transpose()?;
         let mut workload = match &self.jobs {
             Jobs::Demo(_) => {
@@ -100,6 +127,7 @@ impl Inputs {
                 demo.nodes.iter_mut().for_each(|node| node.capacity = setup.node_size.clone());
                 demo
             }
+            Jobs::Given(given) => Workload::clone(given),
             Jobs::Trace(source, format) => {
                 let mut options = self.trace_options(setup)?;
                 (options.format, options.seed) = (Some(*format), seed);
@@ -120,14 +148,15 @@ impl Inputs {
                 setup.node_size
             ));
         }
+        self.files.adjust(&mut workload);
         Ok(workload)
     }
 
     /// The demo's own configuration, if the workload is the demo.
-    pub(super) fn demo_config(&self) -> Option<Config> {
+    pub(crate) fn demo_config(&self) -> Option<Config> {
         match &self.jobs {
             Jobs::Demo(config) => Some(Config::clone(config)),
-            Jobs::Trace(..) => None,
+            Jobs::Trace(..) | Jobs::Given(_) => None,
         }
     }
 
@@ -138,13 +167,13 @@ impl Inputs {
             (
                 &mut options.container,
                 "--container-size",
-                &self.arguments.container_size,
+                &self.files.container_size,
                 ["yarn.sls.container.memory.mb", "yarn.sls.container.vcores"],
             ),
             (
                 &mut options.master,
                 "--master-size",
-                &self.arguments.master_size,
+                &self.files.master_size,
                 ["yarn.sls.am.container.memory", "yarn.sls.am.container.vcores"],
             ),
         ] {
@@ -158,7 +187,7 @@ impl Inputs {
         }
         options.profiles = setup.profiles.as_ref();
         options.node_size = setup.node_size.clone();
-        options.swim = self.arguments.swim.model(settings)?;
+        options.swim = self.files.swim.model(settings)?;
         Ok(options)
     }
 }
@@ -179,10 +208,14 @@ fn demo_config() -> Result<Config, InputError> {
     Ok(allocations::read(&file, &site.settings()?, Strictness::Hadoop)?.config)
 }
 
-/// The nodes that an argument of `--nodes` stands for. Prints what was left out.
-pub(super) fn load_nodes(argument: &str, setup: &Setup) -> Result<Vec<NodeSpec>, Failure> {
+/// The nodes that an argument of `--nodes` stands for.
+pub(crate) fn load_nodes(
+    argument: &str,
+    setup: &Setup,
+    diagnostics: &mut Diagnostics,
+) -> Result<Vec<NodeSpec>, ScenarioError> {
     let cluster = Nodes::open(argument)?.build(setup)?;
-    cluster.notes.iter().for_each(|note| say("note", note));
+    cluster.notes.into_iter().for_each(|note| diagnostics.note(note));
     Ok(cluster.nodes)
 }
 

@@ -4,26 +4,25 @@ use std::collections::BTreeSet;
 
 use toml::de::{DeTable, DeValue};
 
-use super::grid::{Axis, Grid, Knob};
 use crate::config::names;
+use crate::experiment::{Axis, Grid, Knob, MAX_CASES};
 use crate::formats::finding::quoted;
 use crate::formats::{InputError, Source};
 
-const MAX_CASES: usize = 100_000;
-const KEYS: &str = "the keys are version, the flags of simulate under [base], nodes, node-size and seeds under \
+const KEYS: &str = "the keys are version, the flags of simulate under [base], nodes, node-size, policy and seeds under \
                     [grid], and settings under [grid.site] and [grid.queues.NAME]";
 
-pub(crate) struct SweepFile {
-    pub(crate) source: Source,
-    pub(crate) base: Vec<Flag>,
-    pub(crate) grid: Grid,
+pub(super) struct SweepFile {
+    pub(super) source: Source,
+    pub(super) base: Vec<Flag>,
+    pub(super) grid: Grid,
 }
 
 /// A key of `[base]`.
-pub(crate) struct Flag {
-    pub(crate) name: String,
-    pub(crate) values: Vec<String>,
-    pub(crate) offset: usize,
+pub(super) struct Flag {
+    pub(super) name: String,
+    pub(super) values: Vec<String>,
+    pub(super) offset: usize,
 }
 
 /// A value that is no table, or an empty table, with all the keys that lead to it.
@@ -34,7 +33,7 @@ struct Leaf<'a> {
 }
 
 impl SweepFile {
-    pub(crate) fn read(source: Source) -> Result<Self, InputError> {
+    pub(super) fn read(source: Source) -> Result<Self, InputError> {
         let document = DeTable::parse(source.text()).map_err(|error| {
             let cause = format_args!("this is not TOML: {}", error.message());
             source.error_at(error.span().map_or(0, |span| span.start), cause, "mend it, and put text in quotes")
@@ -59,6 +58,7 @@ impl SweepFile {
                 }
                 ["grid", "nodes"] => Knob::Nodes,
                 ["grid", "node-size"] => Knob::NodeSize,
+                ["grid", "policy"] => Knob::Policy,
                 ["grid", "seeds"] => Knob::Seed,
                 ["grid", "site", ref key @ ..] if !key.is_empty() => Knob::Site(key.join(".").trim().to_owned()),
                 ["grid", "queues", ref queue @ .., element] if !queue.is_empty() => {
@@ -131,6 +131,7 @@ impl Leaf<'_> {
         if let Some(again) = values.iter().find(|&value| !seen.insert(value)) {
             return Err(self.error(source, &format!("has {} twice", quoted(again)), "remove one"));
         }
-        Ok(Axis { knob, values, offset: self.offset })
+        let InputError { file, line, .. } = source.error_at(self.offset, "", "");
+        Ok(Axis { knob, values, origin: Some((file, line.unwrap_or(1))) })
     }
 }

@@ -4,25 +4,23 @@ use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use crate::cli::inputs::{Inputs, load_nodes};
-use crate::cli::outcome::{Failure, say};
-use crate::cli::setup::Setup;
-use crate::cli::simulation_args::{SimulationArgs, load_setup};
+use super::grid::MAX_CASES;
+use super::{Axis, Grid, Knob};
 use crate::config::{Config, names};
-use crate::experiment::Trial;
-use crate::experiment::grid::{Axis, Knob};
-use crate::experiment::sweep_file::SweepFile;
 use crate::formats::allocations::{amounts, set_queue_setting};
 use crate::formats::finding::{Code, nearest, quoted};
 use crate::formats::{InputError, Severity};
-use crate::sim::{Options, Results, Simulation};
+use crate::policy::AppPolicy;
+use crate::scenario::{Diagnostics, Inputs, Scenario, ScenarioError, Setup, Trial, check_policy, load_nodes};
+use crate::sim::Options;
 use crate::workload::Workload;
 use crate::workload::limits::MAX_NODES;
 
 /// All the inputs of a sweep, in memory, so that a file that changes on the way changes nothing.
+#[derive(Debug)]
 pub(super) struct Trials<'a> {
-    file: &'a SweepFile,
-    flags: SimulationArgs,
+    pub(super) grid: &'a Grid,
+    pub(super) scenario: &'a Scenario,
     inputs: Inputs,
     /// The ancestors of the queues that jobs ask for.
     parents: BTreeSet<String>,
@@ -32,61 +30,84 @@ pub(super) struct Trials<'a> {
 
 impl<'a> Trials<'a> {
     /// Reads the files and tries the settings of every case, so that none fails hours later.
-    pub(super) fn prepare(file: &'a SweepFile, flags: SimulationArgs) -> Result<Self, Failure> {
-        let inputs = flags.workload.open()?;
-        let base = load_setup(&flags.config, &inputs)?;
-        let workload = inputs.build(&base, flags.run.seed)?;
+    pub(super) fn prepare(
+        scenario: &'a Scenario,
+        grid: &'a Grid,
+        diagnostics: &mut Diagnostics,
+    ) -> Result<Self, ScenarioError> {
+        if !(1..=MAX_CASES).contains(&grid.cases()) {
+            return Err(format!("the grid has {} cases; give it 1 to {MAX_CASES}", grid.cases()).into());
+        }
+        let mut files = scenario.workload.clone();
+        // Each case brings its own nodes, so neither a file of them nor a note on their absence applies.
+        if grid.axes.iter().any(|axis| axis.knob == Knob::Nodes) {
+            files.nodes = Some("1".to_owned());
+        }
+        let inputs = files.open()?;
+        let base = scenario.config.load_for(&inputs, diagnostics)?;
+        let workload = inputs.build(&base, scenario.run.seed)?;
         let asked: BTreeSet<String> = workload.jobs.iter().map(|job| names::qualified(&job.queue)).collect();
         let parents = asked.iter().flat_map(|name| names::ancestors(name).skip(1)).map(str::to_owned).collect();
-        let mut trials = Self { file, flags, inputs, parents, setups: BTreeMap::new() };
-        file.grid.axes.iter().try_for_each(|axis| trials.check(axis, &base.config, &workload))?;
+        let mut trials = Self { grid, scenario, inputs, parents, setups: BTreeMap::new() };
+        grid.axes.iter().try_for_each(|axis| trials.check(axis, &base.config, &workload))?;
 
-        let (mut setups, mut warnings) = (BTreeMap::new(), BTreeSet::new());
-        for case in 0..file.grid.cases() {
+        let mut setups = BTreeMap::new();
+        for case in 0..grid.cases() {
             let (setup, _) = match setups.entry(trials.setup_key(case)) {
                 Entry::Occupied(known) => known.into_mut(),
-                Entry::Vacant(new) => new.insert(trials.setup(case, &base, &mut warnings)?),
+                Entry::Vacant(new) => new.insert(trials.setup(case, &base, diagnostics)?),
             };
-            trials.config(case, setup, &mut warnings)?;
+            trials.config(case, setup, diagnostics)?;
         }
         trials.setups = setups;
-        let Trial { config, workload, options } = trials.of(0)?;
-        warnings.iter().for_each(|warning| say("warning", warning));
-        workload.notes.iter().for_each(|note| say("note", note));
-        Simulation::new(config, workload, options).map_err(|cause| format!("{}: {cause}", file.grid.describe(0)))?;
+        let policies = grid.axes.iter().filter(|axis| axis.knob == Knob::Policy).flat_map(|axis| &axis.values);
+        for policy in policies.filter_map(|name| policy_named(name)).chain(scenario.run.policy) {
+            check_policy(Some(policy), &workload, diagnostics);
+        }
+        let first = trials.of(0)?;
+        first.workload.notes.iter().for_each(|note| diagnostics.note(note.clone()));
+        first.start().map_err(|cause| cause.in_run(grid.describe(0)))?;
         Ok(trials)
     }
 
-    pub(super) fn of(&self, case: usize) -> Result<Trial, Failure> {
+    pub(super) fn of(&self, case: usize) -> Result<Trial, ScenarioError> {
         let (setup, options) = &self.setups[&self.setup_key(case)];
-        let value = |knob| self.file.grid.values(case).find(|(axis, _)| axis.knob == knob).map(|(_, value)| value);
-        let seed = value(Knob::Seed).map(str::parse).transpose()?.or(self.flags.run.seed);
+        let value = |knob| self.grid.values(case).find(|(axis, _)| axis.knob == knob).map(|(_, value)| value);
+        let seed = value(Knob::Seed).and_then(|seed| seed.parse().ok()).or(self.scenario.run.seed);
         // From the queues of the base, so that a queue's settings never change the jobs.
         let mut workload = self.inputs.build(setup, seed)?;
         if let Some(count) = value(Knob::Nodes) {
-            workload.nodes = load_nodes(count, setup)?;
+            workload.nodes = load_nodes(count, setup, &mut Diagnostics::default())?;
         }
         let mut options = options.clone();
         options.seed = seed.unwrap_or(options.seed);
-        Ok(Trial { config: self.config(case, setup, &mut BTreeSet::new())?, workload: Arc::new(workload), options })
-    }
-
-    pub(super) fn notes(&self, results: &Results) -> Vec<String> {
-        self.flags.run.notes(results)
+        if let Some(policy) = value(Knob::Policy).and_then(policy_named) {
+            options.policy = Some(Arc::new(policy));
+        }
+        Ok(Trial {
+            config: self.config(case, setup, &mut Diagnostics::default())?,
+            workload: Arc::new(workload),
+            options,
+        })
     }
 
     fn setup_key(&self, case: usize) -> Vec<&'a str> {
-        let values = self.file.grid.values(case);
+        let values = self.grid.values(case);
         values.filter(|(axis, _)| matches!(axis.knob, Knob::Site(_) | Knob::NodeSize)).map(|(_, value)| value).collect()
     }
 
-    fn setup(&self, case: usize, base: &Setup, warnings: &mut BTreeSet<String>) -> Result<(Setup, Options), Failure> {
+    fn setup(
+        &self,
+        case: usize,
+        base: &Setup,
+        diagnostics: &mut Diagnostics,
+    ) -> Result<(Setup, Options), ScenarioError> {
         let mut setup = base.clone();
-        let mut node_size = self.flags.config.node_size.as_deref().map(|size| ("node-size".to_owned(), size));
-        for (axis, value) in self.file.grid.values(case) {
+        let mut node_size = self.scenario.config.node_size.as_deref().map(|size| ("node-size".to_owned(), size));
+        for (axis, value) in self.grid.values(case) {
             match &axis.knob {
-                Knob::Site(key) => setup.site.set_from(&self.place(axis), key, value.to_owned()),
-                Knob::NodeSize => node_size = Some((self.place(axis), value)),
+                Knob::Site(key) => setup.site.set_from(&axis.place(), key, value.to_owned()),
+                Knob::NodeSize => node_size = Some((axis.place(), value)),
                 _ => {}
             }
         }
@@ -101,16 +122,16 @@ impl<'a> Trials<'a> {
             match finding.severity() {
                 _ if finding.code == Code::UnknownProperty => return Err(finding.to_error().into()),
                 Severity::Note => {}
-                _ => drop(warnings.insert(finding.to_string())),
+                _ => diagnostics.add(Severity::Warning, finding.to_string(), Some(finding)),
             }
         }
-        let options = self.flags.run.options(&setup)?;
+        let options = self.scenario.run.options(&setup, diagnostics)?;
         Ok((setup, options))
     }
 
-    fn config(&self, case: usize, setup: &Setup, warnings: &mut BTreeSet<String>) -> Result<Config, Failure> {
+    fn config(&self, case: usize, setup: &Setup, diagnostics: &mut Diagnostics) -> Result<Config, ScenarioError> {
         let (settings, mut allocations) = (setup.config.settings(), setup.config.allocations().clone());
-        let values = self.file.grid.values(case).filter_map(|(axis, value)| match &axis.knob {
+        let values = self.grid.values(case).filter_map(|(axis, value)| match &axis.knob {
             Knob::Queue { queue, element } => Some((queue, element, axis, value)),
             _ => None,
         });
@@ -120,16 +141,16 @@ impl<'a> Trials<'a> {
         for (queue, element, axis, value) in values {
             let queue = allocations.declare(queue, self.parents.contains(queue));
             let remark = set_queue_setting(queue, settings, element, value)
-                .map_err(|fault| format!("{}: {fault}", self.place(axis)))?;
-            warnings.extend(remark.map(|remark| format!("{}: {remark}", self.place(axis))));
+                .map_err(|fault| format!("{}: {fault}", axis.place()))?;
+            remark.into_iter().for_each(|remark| diagnostics.warn(format!("{}: {remark}", axis.place())));
         }
-        let named = |cause| format!("{}: {}: {cause}", self.file.source.name(), self.file.grid.describe(case)).into();
-        Config::new(settings.clone(), allocations).map_err(named)
+        Config::new(settings.clone(), allocations)
+            .map_err(|cause| ScenarioError::from(cause).in_run(self.grid.describe(case)))
     }
 
     /// Refuses an axis that would vary nothing, or has a value that no reader will look at.
     fn check(&self, axis: &Axis, config: &Config, workload: &Workload) -> Result<(), InputError> {
-        let refuse = |cause: String, remedy: &str| Err(self.file.source.error_at(axis.offset, cause, remedy));
+        let refuse = |cause: String, remedy: &str| Err(axis.error(cause, remedy));
         let whole_numbers = |least: u64, most: u64| {
             let is_bad = |value: &&String| !value.parse().is_ok_and(|number| (least..=most).contains(&number));
             axis.values.iter().find(is_bad).map_or(Ok(()), |bad| {
@@ -140,6 +161,13 @@ impl<'a> Trials<'a> {
             })
         };
         match &axis.knob {
+            knob if self.grid.axes.iter().filter(|other| other.knob == *knob).count() > 1 => {
+                refuse(format!("{} is varied twice", axis.title()), "put all its values in one axis")
+            }
+            Knob::Policy if let Some(bad) = axis.values.iter().find(|name| policy_named(name).is_none()) => {
+                let names: Vec<&str> = AppPolicy::ALL.iter().map(|policy| policy.name()).collect();
+                refuse(format!("policy is {}", quoted(bad)), &format!("give {}", names.join(", ")))
+            }
             Knob::Nodes => whole_numbers(1, MAX_NODES),
             Knob::Seed => whole_numbers(0, u64::MAX),
             Knob::Site(key) if decides_how_files_are_read(key) => refuse(
@@ -161,12 +189,10 @@ impl<'a> Trials<'a> {
             _ => Ok(()),
         }
     }
+}
 
-    /// The file and line of an axis.
-    fn place(&self, axis: &Axis) -> String {
-        let InputError { file, line, .. } = self.file.source.error_at(axis.offset, "", "");
-        format!("{file}:{}", line.unwrap_or(1))
-    }
+fn policy_named(name: &str) -> Option<AppPolicy> {
+    AppPolicy::ALL.iter().copied().find(|policy| policy.name().eq_ignore_ascii_case(name))
 }
 
 fn decides_how_files_are_read(key: &str) -> bool {

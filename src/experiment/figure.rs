@@ -1,19 +1,28 @@
 //! The figures by which two runs of a queue are compared.
 
-use crate::report::units::{count, duration, percent};
+use serde::Serialize;
+
 use crate::sim::{QueueResult, Tally};
 
-pub(crate) struct Figure {
-    /// Its name in JSON.
-    pub(crate) key: &'static str,
-    pub(crate) title: &'static str,
-    pub(crate) kind: Kind,
+/// One measure of a queue.
+#[derive(Debug, Serialize)]
+pub struct Figure {
+    /// Its name for programs, such as `waiting_time_p95_ms`.
+    pub key: &'static str,
+    /// Its name for people.
+    pub title: &'static str,
+    /// Its unit, and which way is better.
+    pub kind: Kind,
     /// Its value, given what the nodes offered.
-    pub(crate) read: fn(&QueueResult, &Tally) -> Option<f64>,
+    #[serde(skip)]
+    pub(super) read: fn(&QueueResult, &Tally) -> Option<f64>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Kind {
+/// What a [`Figure`] counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Kind {
     /// Milliseconds. Less is better.
     Time,
     /// A part of the cluster. Neither way is better.
@@ -24,6 +33,8 @@ pub(crate) enum Kind {
     Jobs,
     /// Jobs that never will.
     Failures,
+    /// Jobs that missed their deadlines.
+    Late,
 }
 
 macro_rules! time {
@@ -33,9 +44,9 @@ macro_rules! time {
 }
 
 /// The key of the one figure that covers every job's whole time.
-pub(crate) const TURNAROUND: &str = "turnaround_time_mean_ms";
+pub(super) const TURNAROUND: &str = "turnaround_time_mean_ms";
 
-pub(crate) static FIGURES: [Figure; 11] = [
+pub(crate) static FIGURES: [Figure; 12] = [
     time!("waiting_time_p50_ms", "wait p50", waiting_time.p50),
     time!("waiting_time_p95_ms", "wait p95", waiting_time.p95),
     time!("execution_time_p50_ms", "run p50", execution_time.p50),
@@ -62,16 +73,5 @@ pub(crate) static FIGURES: [Figure; 11] = [
     Figure { key: "finished", title: "finished", kind: Kind::Jobs, read: |queue, _| Some(queue.finished as f64) },
     Figure { key: "stuck", title: "stuck", kind: Kind::Failures, read: |queue, _| Some(queue.stuck as f64) },
     Figure { key: "rejected", title: "rejected", kind: Kind::Failures, read: |queue, _| Some(queue.rejected as f64) },
+    Figure { key: "late", title: "late", kind: Kind::Late, read: |queue, _| Some(queue.late as f64) },
 ];
-
-impl Kind {
-    pub(super) fn show(self, amount: f64) -> String {
-        match self {
-            Self::Time => duration(amount.round() as u64),
-            Self::Use => percent(amount),
-            Self::Waste => format!("{:.2} GB·h", amount / 1_024.0 / 3_600.0),
-            Self::Jobs | Self::Failures if amount.fract() == 0.0 => count(amount),
-            Self::Jobs | Self::Failures => format!("{amount:.2}"),
-        }
-    }
-}

@@ -1,0 +1,123 @@
+//! Files and settings in; a simulation that is ready to run, and diagnostics, out. Nothing here prints.
+//!
+//! The fields are the flags of `yarn-fair simulate`, which is a thin layer over this module.
+//!
+//! ```
+//! use yarn_fair::policy::AppPolicy;
+//! use yarn_fair::scenario::{Diagnostics, Scenario};
+//!
+//! let mut scenario = Scenario::default();
+//! scenario.workload.trace = Some("fixtures/advice/reserved-node/jobs.csv".into());
+//! scenario.workload.nodes = Some("4".to_owned());
+//! scenario.config.conf_dir = Some("fixtures/advice/reserved-node".into());
+//! scenario.run.policy = Some(AppPolicy::Srpt);
+//!
+//! let mut diagnostics = Diagnostics::default();
+//! let results = scenario.prepare(&mut diagnostics)?.run()?;
+//! diagnostics.iter().for_each(|diagnostic| eprintln!("{diagnostic}"));
+//! assert_eq!(results.total.finished, results.jobs.len());
+//! # Ok::<(), yarn_fair::scenario::ScenarioError>(())
+//! ```
+
+mod configuration;
+mod diagnostics;
+mod error;
+mod inputs;
+mod run;
+mod swim;
+pub(crate) mod words;
+
+use std::sync::Arc;
+
+pub use configuration::ConfigFiles;
+pub(crate) use configuration::Setup;
+pub use diagnostics::{Diagnostic, Diagnostics};
+pub use error::ScenarioError;
+pub use inputs::WorkloadFiles;
+pub(crate) use inputs::{Inputs, load_nodes};
+pub use run::RunSettings;
+pub(crate) use run::check_policy;
+pub use swim::SwimSettings;
+
+use crate::config::Config;
+use crate::sim::{Options, Results, SimError, Simulation};
+use crate::workload::Workload;
+
+const PREEMPTION_KEY: &str = "yarn.scheduler.fair.preemption";
+
+/// All that describes one simulation, before anything is read.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Scenario {
+    /// The jobs and the nodes.
+    pub workload: WorkloadFiles,
+    /// Hadoop's configuration.
+    pub config: ConfigFiles,
+    /// How it is run.
+    pub run: RunSettings,
+}
+
+/// Everything that the results of one simulation depend on. Any of it may be changed before the start.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Trial {
+    /// The settings and the queues.
+    pub config: Config,
+    /// The jobs and the nodes. What a reader of the results should know is in its notes.
+    pub workload: Arc<Workload>,
+    /// How it is run.
+    pub options: Options,
+}
+
+impl Scenario {
+    /// Reads every input. What was found on the way is in `diagnostics`, even after an error.
+    ///
+    /// # Errors
+    /// The first input that cannot be used.
+    pub fn prepare(&self, diagnostics: &mut Diagnostics) -> Result<Trial, ScenarioError> {
+        let inputs = self.workload.open()?;
+        let setup = self.config.load_for(&inputs, diagnostics)?;
+        let workload = inputs.build(&setup, self.run.seed)?;
+        setup.check_cluster(&workload.nodes, diagnostics);
+        let options = self.run.options(&setup, diagnostics)?;
+        check_policy(self.run.policy, &workload, diagnostics);
+        Ok(Trial { config: setup.config, workload: Arc::new(workload), options })
+    }
+}
+
+impl ConfigFiles {
+    /// The configuration for these inputs. The demo's own lies under the files, and a folder replaces it.
+    pub(crate) fn load_for(&self, inputs: &Inputs, diagnostics: &mut Diagnostics) -> Result<Setup, ScenarioError> {
+        let Some(demo) = inputs.demo_config().filter(|_| self.conf_dir.is_none()) else {
+            return self.load(diagnostics);
+        };
+        let mut files = self.clone();
+        if files.load_site()?.site.get(PREEMPTION_KEY).is_none() {
+            files.set.push(format!("{PREEMPTION_KEY}={}", demo.settings().preemption.is_some()));
+        }
+        files.load_or(demo.allocations(), diagnostics)
+    }
+}
+
+impl Trial {
+    /// The simulation, at time 0.
+    ///
+    /// # Errors
+    /// An option, node or job that cannot be simulated.
+    pub fn start(self) -> Result<Simulation, ScenarioError> {
+        let some_nodes: Vec<String> =
+            self.workload.nodes.iter().take(3).map(|node| format!("{:?}", node.name)).collect();
+        Simulation::new(self.config, self.workload, self.options).map_err(|error| match error {
+            SimError::UnknownNode(_) => format!("--fail-node: {error}, such as {}", some_nodes.join(", ")).into(),
+            other => other.into(),
+        })
+    }
+
+    /// Runs the simulation to its end.
+    ///
+    /// # Errors
+    /// Those of [`start`](Self::start) and of [`Simulation::run`].
+    pub fn run(self) -> Result<Results, ScenarioError> {
+        Ok(self.start()?.run()?)
+    }
+}
