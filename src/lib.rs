@@ -8,6 +8,7 @@
 //! | Use one ordered queue | [`queue::FSLeafQueue`] | |
 //! | Try an order of your own | [`policy::Policy`], then `verify::check_policy` | `proptest` for the check |
 //! | Check a change against the naive engine | [`reference`](mod@reference) | |
+//! | Read an allocation file or a site file | `formats::allocations`, `formats::site` | `config-files` |
 //! | Run a workload | `sim::Simulation` | `sim` |
 //! | Read Hadoop's files, traces and recordings | `formats` | `formats` |
 //! | Do what the command line does, with results as data | `scenario`, `experiment` | `scenario` |
@@ -39,7 +40,7 @@ pub mod workload;
 #[cfg(feature = "sim")]
 pub mod sim;
 
-#[cfg(feature = "formats")]
+#[cfg(feature = "config-files")]
 pub mod formats;
 
 #[cfg(feature = "scenario")]

@@ -19,7 +19,7 @@ mod line;
 mod masters;
 mod obstacle;
 mod preemption;
-#[cfg(feature = "formats")]
+#[cfg(feature = "config-files")]
 mod probes;
 mod reasons;
 mod result;

@@ -40,4 +40,5 @@ impl fmt::Display for InputError {
 impl std::error::Error for InputError {}
 
 /// Any error, where all that is left to do is to tell the user.
+#[cfg(feature = "formats")]
 pub(crate) type Failure = Box<dyn std::error::Error + Send + Sync>;

@@ -1,34 +1,51 @@
 //! Readers of Hadoop's files and of traces, one per format, and the line protocol.
+//!
+//! The feature `config-files` alone gives [`allocations`], [`site`] and [`profiles`], without the simulator.
 
+#[cfg(feature = "formats")]
 mod activities;
 pub mod allocations;
 mod binary;
+#[cfg(feature = "formats")]
 mod cluster;
 mod error;
 pub(crate) mod finding;
+#[cfg(feature = "formats")]
 mod foreign;
 mod java;
+#[cfg(feature = "formats")]
 mod json;
+#[cfg(feature = "formats")]
 pub(crate) mod json_out;
+#[cfg(feature = "formats")]
 mod kind;
+#[cfg(feature = "formats")]
 mod mentions;
+#[cfg(feature = "formats")]
 mod number;
 pub mod profiles;
+#[cfg(feature = "formats")]
 pub mod recording;
+#[cfg(feature = "formats")]
 pub(crate) mod rest;
 pub mod site;
 #[cfg(feature = "cli")]
 pub(crate) mod snapshot;
 mod source;
 mod span;
+#[cfg(feature = "formats")]
 mod table;
+#[cfg(feature = "formats")]
 mod trace;
 pub(crate) mod units;
 mod xml;
 
+#[cfg(feature = "formats")]
 pub use cluster::{Cluster, read_cluster};
+#[cfg(feature = "formats")]
 pub(crate) use error::Failure;
 pub use error::InputError;
 pub use finding::{Finding, Severity};
 pub use source::Source;
+#[cfg(feature = "formats")]
 pub use trace::{TraceFormat, TraceOptions, read_trace};
