@@ -7,12 +7,14 @@ use yarn_fair::Config;
 use yarn_fair::formats::{Source, TraceOptions, read_trace};
 
 /// A format's name, its header, and jobs in which `@` stands for a number of their own.
-fn formats() -> [(&'static str, &'static str, String); 5] {
+fn formats() -> [(&'static str, &'static str, String); 7] {
     let (header, rows) = include_str!("../fixtures/traces/jobs.csv").split_once('\n').unwrap_or_default();
     let numbered = |rows: &str| rows.lines().map(|row| format!("\n@{row}")).collect();
     [
         ("swim", "", numbered(include_str!("../fixtures/traces/swim.tsv"))),
         ("csv", header, numbered(rows)),
+        ("swf", "", "@ @ 0 600 8 -1 -1 8 900 -1 1 1 1 -1 1 -1 -1 -1\n".to_owned()),
+        ("alibaba", "", include_str!("../fixtures/traces/batch_task.csv").replace("j_", "j@_")),
         ("sls", "", include_str!("../fixtures/traces/sls.json").replace("\"num.nodes\": 6,", "")),
         ("rumen", "", include_str!("../fixtures/traces/rumen.json").to_owned()),
         ("apps", "", include_str!("../fixtures/traces/apps.json").replace("application_", "application_@")),

@@ -42,6 +42,14 @@ fn odd_rows_are_counted() {
 }
 
 #[test]
+fn the_end_of_a_name_that_was_cut_off_is_no_parent() {
+    let cut = format!("M2{}_100_1", "_33".repeat(14));
+    let workload = read(&["M33", &cut, "R1_2"].map(|name| format!("{name},1,j_1,1,Terminated,5,9,100,1\n")).concat());
+    assert_eq!(*workload.jobs[0].master_model(), MasterModel::Dag { parents: vec![vec![], vec![0], vec![1]] });
+    assert!(has_note(&workload.notes, "cut off at 50 characters: 1"));
+}
+
+#[test]
 fn a_sample_reads_the_same_however_it_was_saved() {
     let clean = fixture("batch_task.csv");
     let indexed: String = clean.lines().enumerate().map(|(index, row)| format!("{index},{row},x\n")).collect();

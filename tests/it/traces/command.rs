@@ -27,8 +27,8 @@ fn every_format_runs_to_its_end() {
         ("--trace sls.json", 4, 4 + 10, 6),
         ("--trace sls.json --nodes sls-nodes.json --format SLS", 4, 4 + 10, 3),
         ("--trace rumen.json --nodes nodes.json", 2, 2 + 3, 2),
-        ("--trace log.swf", 6, 20, 4),
-        ("--trace batch_task.csv --nodes 3", 3, 42, 3),
+        ("--trace log.swf --format swf", 6, 20, 4),
+        ("--trace batch_task.csv --format alibaba --nodes 3", 3, 42, 3),
     ] {
         let run = summary(arguments, "");
         assert_eq!(json!([run["jobs"]["finished"], run["containers"], run["nodes"]]), json!([jobs, containers, nodes]));

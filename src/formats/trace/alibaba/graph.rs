@@ -21,6 +21,8 @@ pub(super) fn in_order<'a>(tasks: &'a mut Vec<Task>, tally: &mut Tally) -> Optio
     let listed = tasks.len();
     tasks.dedup_by(|later, first| later.name == first.name);
     tally.add("rows left out, as they repeat a task of their job", listed - tasks.len());
+    let cut = tasks.iter().filter(|task| task.is_cut()).count();
+    tally.add("tasks whose last parents are not known, as their names are cut off at 50 characters", cut);
 
     let is_same = |left: &Task, right: &Task| left.number().is_some() && left.number() == right.number();
     let groups: Vec<&[Task]> = tasks.chunk_by(is_same).collect();

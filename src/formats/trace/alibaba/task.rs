@@ -11,6 +11,8 @@ use crate::model::{Millis, Resources};
 /// `plan_mem` is a percentage of a machine whose size is not published. At this many MB for one
 /// percent, the commonest values (0.2, 0.39, 0.59) come to 1, 2 and 3 GB or just under.
 pub(super) const MB_PER_PERCENT: f64 = 5_120.0;
+/// The published names are cut off at this many characters, even in the middle of a number.
+const LONGEST_NAME: usize = 50;
 
 pub(super) struct Task {
     pub(super) name: Box<str>,
@@ -55,10 +57,18 @@ impl Task {
         own.trim_start_matches(|letter: char| letter.is_ascii_alphabetic()).parse().ok()
     }
 
-    /// 1 and 2 for `J3_1_2`. Real names may end in `_`, or have a part that is no number.
+    /// 1 and 2 for `J3_1_2`. Real names may have a part that is no number.
     pub(super) fn parents(&self) -> impl Iterator<Item = u32> {
         let is_in_graph = self.number().is_some();
-        self.name.split('_').skip(1).filter(move |_| is_in_graph).filter_map(|part| part.parse().ok())
+        let mut parts = self.name.split('_');
+        if self.is_cut() {
+            parts.next_back();
+        }
+        parts.skip(1).filter(move |_| is_in_graph).filter_map(|part| part.parse().ok())
+    }
+
+    pub(super) fn is_cut(&self) -> bool {
+        self.name.len() == LONGEST_NAME && self.number().is_some()
     }
 }
 
