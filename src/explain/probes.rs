@@ -6,6 +6,7 @@ use crate::scheduler::{FairScheduler, sizes};
 
 impl FairScheduler {
     /// Moves the clock, with no tick, and explains.
+    #[cfg_attr(not(feature = "formats"), allow(dead_code))]
     pub(crate) fn explain_at(&mut self, now: Millis, app: AppId) -> Result<Explanation, Error> {
         self.state.ledger.apps.location(app)?;
         self.state.clock.set(now)?;
