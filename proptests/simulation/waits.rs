@@ -2,8 +2,10 @@
 
 use proptest::collection::vec;
 use proptest::prelude::*;
+use yarn_fair::Config;
 use yarn_fair::explain::Cause;
-use yarn_fair::sim::{JobResult, Simulation};
+use yarn_fair::sim::{JobResult, Options, Simulation};
+use yarn_fair::workload::Workload;
 
 use super::cases::{case, case_with_masters};
 use crate::property::Property;
@@ -25,9 +27,18 @@ fn the_booked_cause_is_that_of_the_moment() {
     let causes = "queue_max_apps user_max_apps no_nodes node_too_small queue_max_resources am_share cluster_full \
                   nodes_full nodes_reserved own_reservation delay_scheduling demand_not_seen others_ahead \
                   awaiting_heartbeat";
+    check_causes(case(), causes);
+}
+
+#[test]
+fn so_it_is_under_any_master_or_policy() {
+    check_causes(case_with_masters(), "cluster_full others_ahead awaiting_heartbeat");
+}
+
+fn check_causes(cases: impl Strategy<Value = (Config, Workload, Options)>, causes: &'static str) {
     let pauses = vec(prop_oneof![1..20_u64, 1..2_000_u64], 100);
     Property::small(CASES).reaching(3, causes).check(
-        (prop_oneof![case(), case_with_masters()], pauses),
+        (cases, pauses),
         |((config, workload, options), pauses), reached| {
             let mut simulation = Simulation::new(config, workload, options)?;
             for pause in pauses {

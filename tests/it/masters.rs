@@ -24,7 +24,7 @@ fn tasks(count: u32, duration: Millis) -> [Tasks; 1] {
 /// Each node has room for four tasks, and fills at one heartbeat.
 fn on(nodes: usize, jobs: Vec<Job>, mut options: Options) -> Results {
     let mut settings = Settings::default();
-    (settings.assignment, settings.update_interval) = (Assignment::Unlimited, 1);
+    settings.assignment = Assignment::Unlimited;
     options.details = true;
     run(Config::new(settings, Allocations::default()).unwrap(), on_nodes(nodes, jobs), options)
 }
@@ -103,12 +103,14 @@ fn reduces_make_way_for_a_map_that_must_run_again() {
 
 #[test]
 fn executors_are_asked_for_in_doubling_rounds_and_released_when_idle() {
-    let spark = Spark::new(Resources::new(1_024, 2));
-    let results = alone(8, job(MasterModel::Spark(spark)).stage(tasks(24, 10 * MINUTE)).stage(tasks(1, 10 * MINUTE)));
-    let rounds = containers(&results).chunk_by(|one, next| one.started / 1_000 == next.started / 1_000);
+    let mut spark = Spark::new(Resources::new(1_024, 2));
+    spark.backlog_timeout = 10_000;
+    let results = alone(8, job(MasterModel::Spark(spark)).stage(tasks(24, 3 * MINUTE)).stage(tasks(1, 3 * MINUTE)));
+    let rounds = containers(&results).chunk_by(|one, next| one.started / 10_000 == next.started / 10_000);
     assert_eq!(rounds.map(<[_]>::len).collect::<Vec<_>>(), [1, 2, 4, 5]);
-    let ends = containers(&results).iter().map(|executor| executor.ended.unwrap().0 / MINUTE);
-    assert_eq!(ends.collect::<Vec<_>>(), [[20].as_slice(), &[11; 11]].concat());
+    // One runs the second stage. Each other ran its tasks, and was then idle for a minute.
+    let lives = containers(&results).iter().map(|executor| (executor.ended.unwrap().0 - executor.started) / MINUTE);
+    assert_eq!(lives.collect::<Vec<_>>(), [[6].as_slice(), &[4; 11]].concat());
 }
 
 #[test]

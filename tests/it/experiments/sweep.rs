@@ -74,7 +74,8 @@ fn only_results_of_the_same_inputs_are_reused() {
     let [cut, altered, renamed] = finished(&lab).try_into().unwrap();
     fs::copy(&cut, renamed).unwrap();
     fs::write(&cut, &fs::read(&cut).unwrap()[..100]).unwrap();
-    fs::write(&altered, fs::read_to_string(&altered).unwrap().replace("root,40,", "root,41,")).unwrap();
+    fs::write(&altered, fs::read_to_string(&altered).unwrap().replace(r#""submitted":40,"#, r#""submitted":41,"#))
+        .unwrap();
     assert_eq!(expect_runs(3), first);
 
     lab.write("sweep.toml", &format!("{BASE}[grid]\nseeds = 4\n"));
