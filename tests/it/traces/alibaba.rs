@@ -57,6 +57,7 @@ fn a_sample_reads_the_same_however_it_was_saved() {
         format!("{HEADER}\n{clean}{HEADER}\n"),
         format!(",{HEADER},remark\n{indexed}"),
         format!("A sample of day 2\n\n{clean}"),
+        clean.replacen("Terminated", "Done", 1),
         clean.replace('\n', ",,\r\n"),
         clean.replace(',', ";").replace('.', ","),
         clean.replace(",20,", ",20.0,").replace(",100,", ",100.0,"),

@@ -32,13 +32,17 @@ impl Layout {
         })
     }
 
+    /// One known status marks the table. It starts at the first row of that shape, whatever the status.
     pub(super) fn as_published(source: &Source) -> Option<Self> {
-        let (offset, delimiter, _) = candidates(source).find(|(.., cells)| match cells[..] {
-            [_, _, _, _, status, start, end, _, _, ref rest @ ..] => {
-                is_status(status) && is_numeric(start) && is_numeric(end) && rest.iter().all(|cell| cell.is_empty())
+        let has_shape = |cells: &[&str]| match cells {
+            [_, _, _, _, _, start, end, _, _, rest @ ..] => {
+                is_numeric(start) && is_numeric(end) && rest.iter().all(|cell| cell.is_empty())
             }
             _ => false,
-        })?;
+        };
+        let rows = || candidates(source).filter(|(.., cells)| has_shape(cells));
+        let (_, delimiter, _) = rows().find(|(.., cells)| is_status(cells[4]))?;
+        let (offset, ..) = rows().find(|&(_, other, _)| other == delimiter)?;
         Self::of(offset, delimiter, &SCHEMA.map(plain))
     }
 

@@ -147,7 +147,12 @@ impl MasterDraft {
             row.cell(index).eq_ignore_ascii_case("none") || !says_nothing(row.cell(index))
         };
         if let Some((index, name)) = cells.filled(Column::Master).filter(is_given) {
-            let choices = || format!("give one of {}", Kind::ALL.map(Kind::name).join(", "));
+            let choices = || {
+                format!(
+                    "give one of {}, or rename a column that means something else",
+                    Kind::ALL.map(Kind::name).join(", ")
+                )
+            };
             let kind = Kind::named(row.cell(index)).ok_or_else(|| row.invalid(index, name, choices()))?;
             let said = self.0.get_or_insert_default();
             if said.kind.is_none() {
