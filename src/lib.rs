@@ -68,5 +68,13 @@ pub use scheduler::FairScheduler;
 struct EmbeddingGuide;
 
 #[cfg(doctest)]
+#[doc = include_str!("../docs/policies.md")]
+struct PolicyGuide;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/masters.md")]
+struct MasterGuide;
+
+#[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 struct Readme;

@@ -84,11 +84,11 @@ fn reduces_take_containers_at_slow_start_and_run_after_the_maps() {
 fn reduces_take_at_most_half_while_maps_wait() {
     // Each map has its own length, so that some always run.
     let maps = (0..40).map(|map| Tasks::new(1, units(1), MINUTE + map * 3_100));
-    let results =
-        alone(2, job(MasterModel::MAP_REDUCE).stage(maps).stage([Tasks::new(8, Resources::new(1_024, 2), 1)]));
-    let last_map = containers(&results).iter().filter(|held| held.size.vcores() == 1).map(|held| held.started).max();
-    let early = containers(&results).iter().filter(|held| held.size.vcores() == 2 && Some(held.started) < last_map);
-    assert!((1..=4).contains(&early.count()) && results.total.finished == 1);
+    let results = alone(2, job(MasterModel::MAP_REDUCE).stage(maps).stage(tasks(8, 5 * MINUTE)));
+    let is_map = |held: &&ContainerRecord| held.ended.unwrap().0 - held.started < 5 * MINUTE;
+    let (maps, reduces): (Vec<_>, Vec<_>) = containers(&results).iter().partition(is_map);
+    let early = reduces.iter().filter(|reduce| reduce.started < maps[39].started).count();
+    assert_eq!((maps.len(), early, reduces.len()), (40, 4, 8));
 }
 
 #[test]

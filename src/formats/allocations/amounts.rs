@@ -40,7 +40,7 @@ pub(super) fn omits_vcores(text: &str) -> bool {
 }
 
 /// The size of a node or container, written as in an allocation file.
-#[cfg(feature = "cli")]
+#[cfg(feature = "scenario")]
 pub(crate) fn size(flag: &str, text: &str, settings: &Settings) -> Result<Resources, crate::formats::InputError> {
     let refuse = |fault: &str, fix: &str| {
         crate::formats::InputError::new(flag, format_args!("it is {}, {fault}", quoted(text)), fix)

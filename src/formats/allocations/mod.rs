@@ -27,7 +27,7 @@ use std::collections::BTreeMap;
 use super::span::Span;
 use super::{Finding, InputError, Severity, Source};
 use crate::config::{Config, Settings};
-#[cfg(feature = "cli")]
+#[cfg(feature = "scenario")]
 pub(crate) use values::set_queue_setting;
 
 /// What to do with a file that Hadoop refuses.

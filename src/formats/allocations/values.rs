@@ -245,7 +245,7 @@ impl<'a> Value<'a> {
 
 /// Sets one setting of a queue, as `<element>text</element>` in it would.
 /// Returns a warning if the value has a surprising effect.
-#[cfg(feature = "cli")]
+#[cfg(feature = "scenario")]
 pub(crate) fn set_queue_setting(
     queue: &mut QueueConfig,
     settings: &Settings,

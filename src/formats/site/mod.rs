@@ -16,7 +16,7 @@ mod file;
 mod resources;
 mod settings;
 
-#[cfg(feature = "cli")]
+#[cfg(feature = "scenario")]
 pub(crate) use {audit::SCHEDULER, file::local_path};
 
 use std::collections::BTreeMap;

@@ -1,6 +1,7 @@
 //! Application masters: what a job asks for, and what it does with what it gets.
 //!
-#![doc = include_str!("../../../docs/masters.md")]
+//! Implement [`ApplicationMaster`] and give a [`MasterFactory`] to the [options](super::Options::masters).
+//! `docs/masters.md` has an example, and the rules of the built-in masters.
 
 mod books;
 mod dag;
