@@ -7,7 +7,7 @@ use slotmap::SecondaryMap;
 use super::agenda::{Agenda, Happening};
 use super::details::Recorder;
 use super::master::{Action, ApplicationMaster, MasterEvent, master_for};
-use super::row::{QueueNames, Row};
+use super::row::{QueueNames, Row, Time};
 use super::running::{Held, Running};
 use super::{Details, Fate, JobState, Options};
 use crate::explain::{Times, WaitTimes};
@@ -192,7 +192,7 @@ impl Jobs {
         }
         if container.is_master {
             self.to_measure.extend(live.service.is_some().then_some(app));
-            self.rows[job].master_started.get_or_insert(now);
+            self.rows[job].master_started.get_or_insert(Time::new(now));
             self.plan_master_start(job, app, agenda);
             return Ok(());
         }
@@ -200,7 +200,7 @@ impl Jobs {
         let row = &mut self.rows[job];
         if row.first_task_started.is_none() && self.live[app].master.has_started() {
             self.live[app].before_first_task = self.wait_times.take_times(app);
-            row.first_task_started = Some(now);
+            row.first_task_started = Some(Time::new(now));
         }
         match container.locality {
             Locality::Node => row.rare().node_local += 1,
@@ -304,7 +304,7 @@ impl Jobs {
         let (live, now) = (self.live.remove(app).ok_or(Error::UnknownApp)?, agenda.now);
         let (waits, row) = (self.waits_of(&live, scheduler), &mut self.rows[live.job]);
         match outcome {
-            Ok(()) => (row.state, row.finished) = (JobState::Finished, Some(now)),
+            Ok(()) => (row.state, row.finished) = (JobState::Finished, Some(Time::new(now))),
             Err(refusal) => row.reject(&refusal),
         }
         row.store_waits(&waits, &mut self.queue_names);

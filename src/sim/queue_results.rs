@@ -66,14 +66,27 @@ pub struct Spread {
     pub max: Millis,
 }
 
-impl Spread {
-    fn of(times: &[Millis]) -> Option<Self> {
-        let max = *times.iter().max()?;
-        let mut histogram = Histogram::<u64>::new_with_max(max.max(2), 3).ok()?;
-        times.iter().for_each(|&time| histogram.saturating_record(time));
-        let mean = (times.iter().map(|&time| u128::from(time)).sum::<u128>() / times.len() as u128) as Millis;
+/// Gathers a [`Spread`] without keeping the times.
+#[derive(Default)]
+struct Gatherer {
+    /// `None` until there is a time.
+    histogram: Option<Histogram<u64>>,
+    sum: u128,
+    max: Millis,
+}
+
+impl Gatherer {
+    fn add(&mut self, time: Option<Millis>) {
+        let Some(time) = time else { return };
+        let histogram = self.histogram.get_or_insert_with(|| Histogram::new(3).expect("3 figures are allowed"));
+        histogram.record(time).expect("it grows to hold any time");
+        (self.sum, self.max) = (self.sum + u128::from(time), self.max.max(time));
+    }
+
+    fn spread(self) -> Option<Spread> {
+        let (histogram, max) = (self.histogram?, self.max);
         let [p50, p95, p99] = [0.5, 0.95, 0.99].map(|part| histogram.value_at_quantile(part).min(max));
-        Some(Self { mean, p50, p95, p99, max })
+        Some(Spread { mean: (self.sum / u128::from(histogram.len())) as Millis, p50, p95, p99, max })
     }
 }
 
@@ -111,15 +124,15 @@ impl QueueResult {
         let [mut accepted, mut finished, mut rejected, mut stuck, mut with_deadline, mut late] = [0; 6];
         let (mut max_lateness, mut custom_used) = (None, BTreeMap::<String, u128>::new());
         let [mut used, mut preempted, mut lost] = [Tally::default(); 3];
-        let [mut waiting, mut execution, mut turnaround] = [const { Vec::new() }; 3];
+        let [mut waiting, mut execution, mut turnaround]: [Gatherer; 3] = Default::default();
         for job in jobs {
             accepted += usize::from(job.attempts > 0);
             finished += usize::from(job.state == JobState::Finished);
             rejected += usize::from(job.state == JobState::Rejected);
             stuck += usize::from(job.state == JobState::Stuck);
-            waiting.extend(job.waiting_time());
-            execution.extend(job.execution_time());
-            turnaround.extend(job.turnaround_time());
+            waiting.add(job.waiting_time());
+            execution.add(job.execution_time());
+            turnaround.add(job.turnaround_time());
             used += job.used;
             preempted += job.preempted;
             lost += job.lost;
@@ -139,9 +152,9 @@ impl QueueResult {
             finished,
             rejected,
             stuck,
-            waiting_time: Spread::of(&waiting),
-            execution_time: Spread::of(&execution),
-            turnaround_time: Spread::of(&turnaround),
+            waiting_time: waiting.spread(),
+            execution_time: execution.spread(),
+            turnaround_time: turnaround.spread(),
             used,
             preempted,
             lost,

@@ -2,11 +2,13 @@
 //!
 //! A [`JobResult`] is several times larger, so one is made only when it is asked for.
 
+use std::num::{NonZeroU32, NonZeroU64};
+
 use indexmap::IndexSet;
 
 use super::results::{add_custom, named_custom};
 use super::running::Held;
-use super::{Fate, JobResult, JobState, Tally, Wait};
+use super::{Fate, JobResult, JobState, Phase, Tally, Wait};
 use crate::config::Settings;
 use crate::explain::Cause;
 use crate::model::{Error, Millis};
@@ -16,16 +18,32 @@ use crate::workload::Job;
 #[derive(Clone, Debug, Default)]
 pub(super) struct QueueNames(IndexSet<Box<str>>);
 
+/// An index plus one.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct QueueName(NonZeroU32);
+
+/// A time plus one, so that an `Option` of it takes no more room.
 #[derive(Clone, Copy, Debug)]
-struct QueueName(u32);
+pub(super) struct Time(NonZeroU64);
+
+impl Time {
+    pub(super) fn new(time: Millis) -> Self {
+        Self(NonZeroU64::MIN.saturating_add(time))
+    }
+
+    pub(super) fn get(self) -> Millis {
+        self.0.get() - 1
+    }
+}
 
 impl QueueNames {
     fn find_or_add(&mut self, name: &str) -> QueueName {
-        QueueName(self.0.get_index_of(name).unwrap_or_else(|| self.0.insert_full(name.into()).0) as u32)
+        let index = self.0.get_index_of(name).unwrap_or_else(|| self.0.insert_full(name.into()).0);
+        QueueName(NonZeroU32::MIN.saturating_add(index as u32))
     }
 
     fn get(&self, name: QueueName) -> &str {
-        &self.0[name.0 as usize]
+        &self.0[name.0.get() as usize - 1]
     }
 }
 
@@ -34,9 +52,9 @@ impl QueueNames {
 pub(super) struct Row {
     pub(super) state: JobState,
     queue: Option<QueueName>,
-    pub(super) master_started: Option<Millis>,
-    pub(super) first_task_started: Option<Millis>,
-    pub(super) finished: Option<Millis>,
+    pub(super) master_started: Option<Time>,
+    pub(super) first_task_started: Option<Time>,
+    pub(super) finished: Option<Time>,
     pub(super) attempts: u32,
     used: Tally,
     pub(super) was_cut_down: bool,
@@ -59,12 +77,13 @@ pub(super) struct Rare {
     pub(super) rack_local: u64,
 }
 
+/// One phase of a [`Wait`]. Most have time in only one.
 #[derive(Clone, Copy, Debug)]
 struct RowWait {
     cause: Option<Cause>,
     queue: Option<QueueName>,
-    waiting: Millis,
-    pending: Millis,
+    phase: Phase,
+    time: Millis,
 }
 
 impl Row {
@@ -123,13 +142,14 @@ impl Row {
     }
 
     pub(super) fn store_waits(&mut self, waits: &[Wait], names: &mut QueueNames) {
-        let stored = waits.iter().map(|&Wait { cause, ref queue, waiting, pending }| RowWait {
-            cause,
-            queue: queue.as_ref().map(|queue| names.find_or_add(queue)),
-            waiting,
-            pending,
-        });
-        self.waits = stored.collect();
+        let times = |wait: &Wait| [Phase::Waiting, Phase::Pending].map(|phase| (phase, wait.time(phase)));
+        let mut stored = Vec::with_capacity(waits.iter().flat_map(times).filter(|&(_, time)| time > 0).count());
+        for wait in waits {
+            let (cause, queue) = (wait.cause, wait.queue.as_ref().map(|queue| names.find_or_add(queue)));
+            let phases = times(wait).into_iter().filter(|&(_, time)| time > 0);
+            stored.extend(phases.map(|(phase, time)| RowWait { cause, queue, phase, time }));
+        }
+        self.waits = stored.into();
     }
 
     /// Its queue, if it has had an attempt.
@@ -141,12 +161,14 @@ impl Row {
         let Self { state, master_started, first_task_started, finished, attempts, used, was_cut_down, .. } = *self;
         let Rare { reason, preempted, lost, node_local, rack_local, custom, .. } =
             self.rare.as_deref().cloned().unwrap_or_default();
-        let wait = |&RowWait { cause, queue, waiting, pending }: &RowWait| Wait {
-            cause,
-            queue: queue.map(|queue| names.get(queue).to_owned()),
-            waiting,
-            pending,
+        let [master_started, first_task_started, finished] =
+            [master_started, first_task_started, finished].map(|time| time.map(Time::get));
+        let wait = |phases: &[RowWait]| {
+            let time = |phase| phases.iter().filter(|wait| wait.phase == phase).map(|wait| wait.time).sum();
+            let queue = phases[0].queue.map(|queue| names.get(queue).to_owned());
+            Wait { cause: phases[0].cause, queue, waiting: time(Phase::Waiting), pending: time(Phase::Pending) }
         };
+        let waits = self.waits.chunk_by(|one, next| (one.cause, one.queue) == (next.cause, next.queue));
         JobResult {
             name: job.name.clone(),
             queue: self.queue(names).unwrap_or(&job.queue).to_owned(),
@@ -164,7 +186,7 @@ impl Row {
             node_local,
             rack_local,
             was_cut_down,
-            waits: self.waits.iter().map(wait).collect(),
+            waits: waits.map(wait).collect(),
             deadline: job.deadline(),
             custom_used: named_custom(&custom, settings),
         }

@@ -40,9 +40,6 @@ pub struct Job {
     pub master: Option<Resources>,
     /// Its [master](Self::master_model) decides when each is asked for.
     pub stages: Vec<Stage>,
-    /// What its user called it, where `name` is an application's id.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) label: Option<Box<str>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) extras: Option<Box<Extras>>,
 }
@@ -56,6 +53,7 @@ pub(crate) struct Extras {
     pub(crate) dependencies: Vec<String>,
     pub(crate) deadline: Option<Millis>,
     pub(crate) attributes: Attributes,
+    pub(crate) label: Option<String>,
 }
 
 static NO_EXTRAS: Extras = Extras {
@@ -64,6 +62,7 @@ static NO_EXTRAS: Extras = Extras {
     dependencies: Vec::new(),
     deadline: None,
     attributes: Attributes::new(),
+    label: None,
 };
 
 impl Job {
@@ -76,7 +75,6 @@ impl Job {
             user: "default".to_owned(),
             master: Some(Resources::new(1_024, 1)),
             stages: Vec::new(),
-            label: None,
             extras: None,
         }
     }
@@ -161,6 +159,11 @@ impl Job {
     /// What it was given for a policy to read.
     pub fn attributes(&self) -> &Attributes {
         &self.extras().attributes
+    }
+
+    /// What its user called it, where `name` is an application's id.
+    pub fn label(&self) -> Option<&str> {
+        self.extras().label.as_deref()
     }
 
     /// The memory times the duration of all its tasks, in MB·ms.

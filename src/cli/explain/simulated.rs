@@ -51,7 +51,7 @@ pub(super) fn moment(
     let exact = if time.is_multiple_of(1_000) { format!("{}s", time / 1_000) } else { format!("{time}ms") };
     let hint = if at.is_none() { format!(" (--at {exact})") } else { String::new() };
     let entry = |job: usize, app| Known {
-        label: simulation.workload().jobs[job].label.as_deref().unwrap_or_default().to_owned(),
+        label: simulation.workload().jobs[job].label().unwrap_or_default().to_owned(),
         history: details.as_ref().map(|details| details.jobs[job].containers.clone()).unwrap_or_default(),
         ..known(&jobs[job], app, time)
     };

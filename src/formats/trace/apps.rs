@@ -50,7 +50,9 @@ pub(super) fn read(source: &Source, options: &TraceOptions) -> Result<Workload, 
         }
         let mut job = Job::new(&app.id, app.started).queue(queue).user(&app.user).stage(estimate.tasks);
         job.master = estimate.master;
-        job.label = (!app.name.is_empty()).then(|| app.name.as_str().into());
+        if !app.name.is_empty() {
+            job.extras_mut().label = Some(app.name.clone());
+        }
         budget.add_job(&job, 1).map_err(|cause| refuse(&cause, REMEDY))?;
         workload.jobs.push(job);
     }

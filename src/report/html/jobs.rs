@@ -74,7 +74,7 @@ pub(super) fn attempts(results: &Results, details: &Details, jobs: &[Job], first
         attempts.push(&Attempt {
             number: index + 1,
             cells: cells(row, &state),
-            label: jobs.get(index).and_then(|job| job.label.as_deref()).unwrap_or_default(),
+            label: jobs.get(index).and_then(|job| job.label()).unwrap_or_default(),
             keywords: main_causes.flat_map(|wait| [causes::short_name(wait), wait.code()]).collect(),
             is_stuck: row.state == JobState::Stuck,
             remarks: reason.as_deref().into_iter().chain((row.attempts > 1).then_some(&*restarts)).collect(),

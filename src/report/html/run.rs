@@ -64,7 +64,7 @@ pub(crate) fn write(
     }
     let notes = notes.iter().take(MOST_NOTES).map(|note| shown(note));
     let report = Report {
-        overview: run_table::overview(results).into(),
+        overview: run_table::overview(results),
         answer,
         causes: vec![
             figures::causes("Mean wait, from submission to the first task", Phase::Waiting, charted)?,

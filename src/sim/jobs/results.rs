@@ -43,7 +43,7 @@ impl Jobs {
         let (times, submitted) = (self.wait_times.times(live.app), row.submitted(&self.workload.jobs[live.job]));
         match row.first_task_started {
             None => Wait::list(scheduler.now() - submitted, &times, None, scheduler),
-            Some(started) => Wait::list(started - submitted, &live.before_first_task, Some(&times), scheduler),
+            Some(started) => Wait::list(started.get() - submitted, &live.before_first_task, Some(&times), scheduler),
         }
     }
 
