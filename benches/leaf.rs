@@ -69,10 +69,10 @@ fn main() -> Result<(), Error> {
         }
     }
     let plain = rigs[0].1[3];
-    println!("a plain cycle: {plain:.0?}");
+    println!("a plain cycle: {plain:.2?}");
     for (sizes, (_, times)) in LARGE_SIZES.iter().zip(&rigs).skip(1) {
         println!(
-            "99% too large, in {sizes} sizes: {:.0?}, {:.2} times that",
+            "99% too large, in {sizes} sizes: {:.2?}, {:.2} times that",
             times[3],
             times[3].div_duration_f64(plain)
         );

@@ -9,7 +9,8 @@
 //! | Try an order of your own | [`policy::Policy`], then `verify::check_policy` | `proptest` for the check |
 //! | Check a change against the naive engine | [`reference`](mod@reference) | |
 //! | Read an allocation file or a site file | `formats::allocations`, `formats::site` | `config-files` |
-//! | Run a workload | `sim::Simulation` | `sim` |
+//! | Check and time a demand set of your own | `verify::demand_set` | `proptest` |
+//! | Run a workload, with masters of your own if you like | `sim::Simulation`, `sim::master` | `sim` |
 //! | Read Hadoop's files, traces and recordings | `formats` | `formats` |
 //! | Do what the command line does, with results as data | `scenario`, `experiment` | `scenario` |
 //!
@@ -74,6 +75,10 @@ struct PolicyGuide;
 #[cfg(doctest)]
 #[doc = include_str!("../docs/masters.md")]
 struct MasterGuide;
+
+#[cfg(all(doctest, feature = "scenario"))]
+#[doc = include_str!("../docs/research.md")]
+struct ResearchGuide;
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

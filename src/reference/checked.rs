@@ -132,9 +132,11 @@ impl CheckedScheduler {
         &self.yarn
     }
 
+    /// Replaces what is in the list by the events since the last call. The scheduler can be read beside them.
     #[inline]
-    pub(crate) fn drain_events(&mut self) -> impl Iterator<Item = Event> + '_ {
-        self.yarn.drain_events()
+    pub(crate) fn drain_events_into(&mut self, events: &mut Vec<Event>) {
+        events.clear();
+        std::mem::swap(events, &mut self.yarn.state.ledger.events);
     }
 
     /// Makes, checks and logs a call, and leaves its events to be drained after those of earlier calls.

@@ -50,7 +50,6 @@ impl Running {
         let offset = |number: u32| number.wrapping_sub(first) as usize;
         match self.tasks.get(offset(number)) {
             Some(&(found, _)) if found == number => Some(offset(number)),
-            _ if self.tasks.back()?.0 == number => Some(self.tasks.len() - 1),
             _ => self.tasks.binary_search_by_key(&offset(number), |&(other, _)| offset(other)).ok(),
         }
     }
@@ -58,7 +57,8 @@ impl Running {
     /// `None` if the container has ended already.
     #[inline]
     pub(super) fn task_mut(&mut self, number: u32) -> Option<&mut Held> {
-        let at = self.position(number)?;
+        // A master mostly runs a task in the container that it has just got.
+        let at = if self.tasks.back()?.0 == number { self.tasks.len() - 1 } else { self.position(number)? };
         self.tasks[at].1.as_mut()
     }
 

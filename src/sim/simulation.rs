@@ -46,7 +46,7 @@ mod step;
 #[derive(Clone)]
 pub struct Simulation {
     scheduler: CheckedScheduler,
-    /// Reusable space for the scheduler's events.
+    /// The scheduler's latest events.
     events: Vec<Event>,
     agenda: Agenda,
     cluster: Cluster,

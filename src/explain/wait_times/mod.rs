@@ -74,6 +74,9 @@ pub(crate) struct WaitTimes {
     /// By `App::relaxes_at`.
     holding_out: BTreeSet<(u64, AppId)>,
     first_in_line: FirstInLine,
+    /// How many applications are in a class, and the last that joined one.
+    waiting: usize,
+    last_joined: AppId,
 }
 
 impl WaitTimes {
@@ -121,11 +124,14 @@ impl WaitTimes {
     }
 
     #[inline]
-    fn note_container(&mut self, app: AppId, node: NodeId) {
-        push_new(&mut self.changes.apps, app);
+    fn note_container(&mut self, id: AppId, node: NodeId) {
         push_new(&mut self.changes.nodes, node);
-        if let Some(app) = self.apps.get(app) {
+        if let Some(app) = self.apps.get(id) {
             push_new(&mut self.changes.leaves, app.leaf);
+            // Only an ask or an attempt makes an application wait, and those are noted by themselves.
+            if app.member.is_some() {
+                push_new(&mut self.changes.apps, id);
+            }
         }
     }
 
@@ -143,7 +149,9 @@ impl WaitTimes {
     /// Takes in the changes that have been noted.
     #[inline]
     pub(crate) fn follow(&mut self, yarn: &FairScheduler) {
-        self.follow_nodes(&yarn.state);
+        if !self.changes.nodes.is_empty() {
+            self.follow_nodes(&yarn.state);
+        }
         self.follow_limits(&yarn.state);
         self.follow_apps(&yarn.state);
     }
@@ -152,9 +160,9 @@ impl WaitTimes {
     /// Its indexes must not be stale.
     #[inline]
     pub(crate) fn pass_time(&mut self, FairScheduler { state, .. }: &FairScheduler, until: Millis) {
-        if self.classes.sizes.is_any_open()
-            && let Some(orders) = Orders::unless_stale(state.tree())
-            && let Some(first) = self.first_in_line.find(state, orders)
+        if self.waiting > 0
+            && self.classes.sizes.is_any_open()
+            && let Some(first) = self.first(state)
             && let Some(App { member: Some(member), .. }) = self.apps.get_mut(first)
             && self.classes.cause(member.class).cause == Cause::OthersAhead
         {
@@ -163,17 +171,22 @@ impl WaitTimes {
         self.now = until;
     }
 
+    /// One that waits alone needs no search.
+    #[inline]
+    fn first(&mut self, state: &State) -> Option<AppId> {
+        if self.waiting == 1 && self.apps.get(self.last_joined).is_some_and(|app| app.member.is_some()) {
+            return Some(self.last_joined);
+        }
+        self.first_in_line.find(state, Orders::unless_stale(state.tree())?)
+    }
+
     fn follow_nodes(&mut self, state: &State) {
         let Changes { apps, nodes, .. } = &mut self.changes;
         nodes.retain(|&node| state.ledger.nodes.get(node).is_ok());
-        if !nodes.is_empty() {
-            apps.extend(
-                nodes.iter().filter_map(|&node| state.reservations.on(node)).map(|reservation| reservation.app),
-            );
-            self.classes.sizes.update(state, nodes);
-            self.classes.watches.retest_by_available(state);
-            nodes.clear();
-        }
+        apps.extend(nodes.iter().filter_map(|&node| state.reservations.on(node)).map(|reservation| reservation.app));
+        self.classes.sizes.update(state, nodes);
+        self.classes.watches.retest_by_available(state);
+        nodes.clear();
     }
 
     fn follow_limits(&mut self, state: &State) {
@@ -233,6 +246,7 @@ impl WaitTimes {
             if let Some(waiter) = waiter {
                 let class = self.classes.enter(state, waiter);
                 self.apps[id].member = Some(self.new_member(class));
+                (self.waiting, self.last_joined) = (self.waiting + 1, id);
             }
         }
     }
@@ -245,6 +259,7 @@ impl WaitTimes {
         if let Some(class) = self.apps[id].member.as_ref().map(|member| member.class) {
             (self.apps[id].times, self.apps[id].member) = (self.times(id), None);
             self.classes.leave(class);
+            self.waiting -= 1;
         }
     }
 

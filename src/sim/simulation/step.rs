@@ -151,12 +151,12 @@ impl Simulation {
     /// Acts on what the scheduler has decided.
     #[inline]
     fn absorb_events(&mut self) -> Result<(), Error> {
-        self.events.extend(self.scheduler.drain_events());
+        self.scheduler.drain_events_into(&mut self.events);
         let (now, scheduler, agenda) = (self.agenda.now, &*self.scheduler, &mut self.agenda);
-        for event in self.events.drain(..) {
+        for event in &self.events {
             self.last_stir = now;
-            self.jobs.wait_times.note_event(&event);
-            match &event {
+            self.jobs.wait_times.note_event(event);
+            match event {
                 Event::Allocated(container) => self.jobs.start(container, scheduler, agenda)?,
                 Event::Reserved { .. } => {
                     self.reservations += 1;
