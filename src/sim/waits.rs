@@ -17,7 +17,7 @@ pub struct Wait {
     pub cause: Option<Cause>,
     /// The full name of the queue that sets the limit, if one does.
     pub queue: Option<String>,
-    /// The time before its first task. These add up to [`JobResult::waiting_time`].
+    /// The time before its first task. These add up to [`JobResult::waiting_time`](super::JobResult::waiting_time).
     pub waiting: Millis,
     /// The time after that, while it had a request outstanding.
     pub pending: Millis,
