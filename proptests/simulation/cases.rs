@@ -133,7 +133,7 @@ fn master_model() -> impl Strategy<Value = MasterModel> {
         1 => select(vec![MasterModel::Stages, MasterModel::Dag { parents: Vec::new() }, MasterModel::Rigid]),
         1 => select(vec![0.0, 0.05, 0.5, 1.0]).prop_map(|slow_start| MasterModel::MapReduce { slow_start }),
         1 => spark,
-        1 => prop_oneof![Just(MasterModel::Rigid), (0..90_000_u64).prop_map(|until| MasterModel::Service { until })],
+        1 => prop_oneof![Just(MasterModel::Rigid), weighted(0.7, 0..90_000_u64).prop_map(|until| MasterModel::Service { until })],
     ]
 }
 
@@ -148,6 +148,12 @@ pub fn case_with_masters() -> impl Strategy<Value = (Config, Workload, Options)>
             for (index, (mut job, (mut model, overheads, dependency, deadline))) in jobs {
                 match &mut model {
                     MasterModel::Dag { parents } => parents.resize(job.stages.len(), Vec::new()),
+                    MasterModel::MapReduce { .. } => job
+                        .stages
+                        .iter_mut()
+                        .skip(1)
+                        .flat_map(|stage| &mut stage.tasks)
+                        .for_each(|reduces| reduces.delay = 0),
                     MasterModel::Service { .. } => job.stages.truncate(1),
                     _ => {}
                 }

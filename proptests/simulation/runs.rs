@@ -23,7 +23,7 @@ fn check_books(workload: &Workload, results: &Results) -> Result<(), TestCaseErr
             MasterModel::Stages | MasterModel::Dag { .. } | MasterModel::Rigid => prop_assert_eq!(survivors, one_each),
             // It may have given up reduces to make room for maps.
             MasterModel::MapReduce { .. } => prop_assert!(survivors >= one_each),
-            MasterModel::Service { until } => prop_assert!(survivors <= one_each && row.finished >= Some(*until)),
+            MasterModel::Service { until } => prop_assert!(survivors <= one_each && row.finished >= *until),
             _ => {}
         }
         let is_delayed = job.stages.iter().flat_map(|stage| &stage.tasks).any(|tasks| tasks.delay > 0);

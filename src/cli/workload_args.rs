@@ -37,7 +37,7 @@ pub(super) struct WorkloadArgs {
     /// Gives each job without a deadline one: its submission plus so many times its shortest run
     #[arg(long, value_name = "FACTOR", allow_negative_numbers = true)]
     slack: Option<f64>,
-    /// The master of each job for which the trace names none [default: stages]
+    /// The master of each job that has the default one, stages
     #[arg(long, value_name = "MODEL", value_parser = values::master_model(), ignore_case = true)]
     master_model: Option<MasterModel>,
     #[command(flatten)]

@@ -59,7 +59,6 @@ static NO_ATTRIBUTES: Attributes = Attributes::new();
 ///
 /// Only its [`FSLeafQueue`](super::FSLeafQueue) can change it, and re-indexes it when it does.
 #[derive(Clone, Debug, Default)]
-#[repr(align(64))]
 pub struct FSAppAttempt {
     pub(crate) id: AppId,
     pub(crate) usage: Resources,

@@ -152,7 +152,7 @@ impl Jobs {
         let live = LiveJob {
             app,
             job,
-            master: master_for(wanted, self.options.masters.as_ref()),
+            master: master_for(wanted, now, self.options.masters.as_ref()),
             is_lingering: false,
             running: Running::default(),
             before_first_task: Times::default(),

@@ -179,7 +179,7 @@ impl Job {
             tasks.map(|tasks| tasks.delay.saturating_add(tasks.duration)).max().unwrap_or(0)
         };
         match self.master_model() {
-            MasterModel::Service { until } => until.saturating_sub(self.submit),
+            MasterModel::Service { until: Some(until) } => until.saturating_sub(self.submit),
             MasterModel::Dag { parents } => {
                 let mut ends: Vec<Millis> = Vec::new();
                 for (stage, parents) in self.stages.iter().zip(parents) {

@@ -27,8 +27,8 @@ pub enum MasterModel {
     Spark(Spark),
     /// Holds one container for each task of its one stage, and replaces those that it loses.
     Service {
-        /// When it ends. The tasks' durations are not read.
-        until: Millis,
+        /// When it ends. With none it lasts from its submission for as long as its longest task, with any delay.
+        until: Option<Millis>,
     },
     /// A stage starts when it holds a container for every task, and starts again if it loses one.
     Rigid,
@@ -53,6 +53,11 @@ impl MasterModel {
             }
             Self::MapReduce { slow_start } if !(0.0..=1.0).contains(slow_start) => {
                 ("its slow-start is not a part of its maps", "give 0 to 1")
+            }
+            Self::MapReduce { .. }
+                if stages.iter().skip(1).flat_map(|stage| &stage.tasks).any(|tasks| tasks.delay > 0) =>
+            {
+                ("its reduces have a delay, but slow-start decides when they are asked for", "remove the delay")
             }
             Self::Spark(spark) if spark.max_executors < spark.min_executors.max(1) => {
                 ("its maximum of executors is 0, or below its minimum", "raise the maximum")

@@ -23,8 +23,8 @@ impl Workload {
             if let Some(deadline) = job.deadline() {
                 job.extras_mut().deadline = Some(moved(deadline));
             }
-            if let MasterModel::Service { until } = *job.master_model() {
-                job.extras_mut().master_model = MasterModel::Service { until: moved(until) };
+            if let MasterModel::Service { until: Some(until) } = *job.master_model() {
+                job.extras_mut().master_model = MasterModel::Service { until: Some(moved(until)) };
             }
         }
     }

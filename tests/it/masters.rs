@@ -124,8 +124,51 @@ fn a_lost_executor_loses_only_its_running_tasks() {
 }
 
 #[test]
+fn an_executor_runs_what_the_vcores_that_it_was_granted_allow() {
+    let one_of = |vcores| {
+        let mut spark = Spark::new(Resources::new(1_024, vcores));
+        spark.max_executors = 1;
+        job(MasterModel::Spark(spark))
+    };
+    // No container has more than four.
+    assert_eq!(minutes(&alone(1, one_of(32).stage(tasks(32, MINUTE)))), 8);
+    let mixed = [Tasks::new(1, Resources::new(1_024, 4), MINUTE), Tasks::new(40, units(1), MINUTE)];
+    assert_eq!(minutes(&alone(1, one_of(4).stage(mixed))), 11);
+}
+
+#[test]
+fn initial_executors_are_asked_for_even_if_fewer_are_needed() {
+    let mut spark = Spark::new(units(1));
+    spark.initial_executors = 6;
+    let results = alone(2, job(MasterModel::Spark(spark)).stage(tasks(1, 3 * MINUTE)));
+    let ends = containers(&results).iter().map(|executor| executor.ended.unwrap().0 / MINUTE);
+    assert_eq!(ends.collect::<Vec<_>>(), [3, 1, 1, 1, 1, 1]);
+}
+
+#[test]
+fn reduces_leave_room_for_maps_when_vcores_bind() {
+    let maps = (0..16).map(|map| Tasks::new(1, units(1), MINUTE + map * 3_100));
+    let reduces = Tasks::new(6, Resources::new(1_024, 4), 1_000);
+    let row = alone(2, job(MasterModel::MAP_REDUCE).stage(maps).stage([reduces])).jobs.remove(0);
+    assert!(row.used.containers == 22 && row.finished < Some(6 * MINUTE), "{row:?}");
+}
+
+#[test]
+fn a_service_lasts_from_its_real_submission_and_does_not_end_before_it_has_run() {
+    let mut first = job(MasterModel::Stages).stage(tasks(4, 10 * MINUTE));
+    first.name = "first".to_owned();
+    let dependent = job(MasterModel::Service { until: None }).stage(tasks(1, 5 * MINUTE)).after("first");
+    assert_eq!(minutes(&on(1, vec![dependent, first.clone()], Options::default())), 15);
+
+    let mut starved = job(MasterModel::Service { until: Some(2 * MINUTE) }).stage(tasks(1, 1));
+    starved.submit = MINUTE;
+    let row = on(1, vec![starved, first], Options::default()).jobs.remove(0);
+    assert_eq!((row.waiting_time().unwrap() / MINUTE, row.execution_time()), (9, Some(0)));
+}
+
+#[test]
 fn a_service_replaces_what_it_loses_and_ends_on_time() {
-    let service = job(MasterModel::Service { until: 60 * MINUTE }).stage(tasks(3, 1));
+    let service = job(MasterModel::Service { until: Some(60 * MINUTE) }).stage(tasks(3, 1));
     let node = containers(&alone(2, service.clone()))[0].node.clone();
     let row = on(2, vec![service], fail(&node, 20 * MINUTE)).jobs.remove(0);
     assert_eq!((row.finished, row.used.containers, row.lost.containers), (Some(60 * MINUTE), 6, 3));
@@ -155,9 +198,12 @@ fn a_master_that_does_not_suit_its_job_is_refused() {
     let three_stages =
         |model| (0..3).fold(job(model), |job, _| job.stage([Tasks::new(1, Resources::new(1_024, 2), 1)]));
     let forward = MasterModel::Dag { parents: vec![vec![1], vec![], vec![]] };
-    for model in
-        [MasterModel::MAP_REDUCE, MasterModel::Service { until: 1 }, MasterModel::Spark(Spark::new(units(1))), forward]
-    {
+    for model in [
+        MasterModel::MAP_REDUCE,
+        MasterModel::Service { until: Some(1) },
+        MasterModel::Spark(Spark::new(units(1))),
+        forward,
+    ] {
         let refusal = Simulation::new(Config::default(), on_nodes(1, vec![three_stages(model)]), Options::default());
         assert!(matches!(refusal, Err(SimError::InvalidMaster { .. })), "{refusal:?}");
     }

@@ -57,14 +57,14 @@ fn a_cycle_or_an_unknown_name_is_refused() {
 
 #[test]
 fn load_brings_submissions_closer_and_keeps_the_shape_of_a_pipeline() {
-    let service = job("service", 500).run_by(MasterModel::Service { until: 2_000 });
+    let service = job("service", 500).run_by(MasterModel::Service { until: Some(2_000) });
     let mut workload =
         Workload::new(vec![job("first", 100), job("head", 300), job("tail", 700).after("head").due(900), service]);
     workload.scale_load(2.0);
     workload.set_deadlines(1.5);
     let times: Vec<_> = workload.jobs.iter().map(|job| (job.submit, job.deadline().unwrap())).collect();
     assert_eq!(times, [(100, 90_100), (200, 90_200), (600, 800), (300, 2_550)]);
-    assert_eq!(*workload.jobs[3].master_model(), MasterModel::Service { until: 1_800 });
+    assert_eq!(*workload.jobs[3].master_model(), MasterModel::Service { until: Some(1_800) });
 }
 
 #[test]

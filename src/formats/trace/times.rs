@@ -14,8 +14,8 @@ pub(super) fn count_from(first: Millis, job: &mut Job) {
     if let Some(deadline) = job.deadline() {
         job.extras_mut().deadline = Some(moved(deadline));
     }
-    if let MasterModel::Service { until } = *job.master_model() {
-        job.extras_mut().master_model = MasterModel::Service { until: moved(until) };
+    if let MasterModel::Service { until: Some(until) } = *job.master_model() {
+        job.extras_mut().master_model = MasterModel::Service { until: Some(moved(until)) };
     }
 }
 
@@ -23,7 +23,8 @@ pub(super) fn count_from(first: Millis, job: &mut Job) {
 pub(super) fn before_submission(jobs: &[Job]) -> Option<String> {
     let mut names = Mentions::default();
     for job in jobs {
-        let has_ended = matches!(*job.master_model(), MasterModel::Service { until } if until <= job.submit);
+        let has_ended =
+            matches!(*job.master_model(), MasterModel::Service { until: Some(until) } if until <= job.submit);
         if has_ended || job.deadline().is_some_and(|deadline| deadline <= job.submit) {
             names.add(&job.name);
         }

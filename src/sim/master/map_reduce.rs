@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::books::StageBooks;
 use super::pool::Pool;
+use super::sizes::{how_many_cover, how_many_fit};
 use super::{ApplicationMaster, MasterEvent, Turn};
 use crate::model::{Ask, Millis, Resources};
 use crate::workload::shape::Phase;
@@ -71,7 +72,7 @@ impl MapReduce {
         }
     }
 
-    /// `scheduleReduces`, by memory.
+    /// `scheduleReduces`.
     fn reduces_to_ask_for(&self, turn: &Turn<'_>) -> u32 {
         let (total, unfinished) = (f64::from(self.map_count), f64::from(self.books.unfinished()));
         if total - unfinished < (self.slow_start * total).ceil() {
@@ -80,10 +81,12 @@ impl MapReduce {
         if self.books.unfinished() == self.running_maps {
             return self.pending.len();
         }
-        let limit = self.memory_limit(turn);
-        let ideal = limit * (1.0 - unfinished / total).min(MOST_FOR_REDUCES);
-        let for_reduces = ideal.max(limit - unfinished * memory(&self.map_size));
-        let count = (for_reduces / memory(&self.reduce_size)) as u32;
+        let limit = self.limit(turn);
+        let mut for_reduces = part_of(&limit, (1.0 - unfinished / total).min(MOST_FOR_REDUCES));
+        if how_many_fit(&self.map_size, &(&limit - &for_reduces)) >= self.books.unfinished() {
+            for_reduces = &limit - &self.map_size.times(self.books.unfinished());
+        }
+        let count = how_many_fit(&self.reduce_size, &for_reduces);
         count.saturating_sub(self.reduces.len() as u32).min(self.pending.len())
     }
 
@@ -93,14 +96,14 @@ impl MapReduce {
             return 0;
         }
         let give_up_at = *self.hanging_since.get_or_insert(turn.now()) + LONGEST_HANG;
-        let room = turn.headroom().memory() as f64 - f64::from(self.asked) * memory(&self.reduce_size);
-        if room >= memory(&self.map_size) && turn.now() < give_up_at {
+        let room = &turn.headroom() - &self.reduce_size.times(self.asked);
+        if how_many_fit(&self.map_size, &room) > 0 && turn.now() < give_up_at {
             turn.wake_at(give_up_at);
             return self.asked;
         }
-        let for_all_maps = f64::from(self.books.unfinished()) * memory(&self.map_size);
-        let to_free = (self.memory_limit(turn) * MOST_FOR_REDUCES).max(memory(&self.map_size)).min(for_all_maps);
-        for _ in 0..(to_free / memory(&self.reduce_size)).ceil() as u32 {
+        let to_free = |amount: &Resources| how_many_cover(&self.reduce_size, amount);
+        let most = to_free(&part_of(&self.limit(turn), MOST_FOR_REDUCES)).max(to_free(&self.map_size));
+        for _ in 0..most.min(to_free(&self.map_size.times(self.books.unfinished()))).max(1) {
             let Some((newest, group)) = self.reduces.pop_last() else { break };
             turn.release(newest);
             self.pending.push(group, 1);
@@ -110,10 +113,9 @@ impl MapReduce {
     }
 
     /// `getResourceLimit`: what its tasks hold, and could still get.
-    fn memory_limit(&self, turn: &Turn<'_>) -> f64 {
-        let held = f64::from(self.running_maps) * memory(&self.map_size)
-            + self.reduces.len() as f64 * memory(&self.reduce_size);
-        held + turn.headroom().memory() as f64
+    fn limit(&self, turn: &Turn<'_>) -> Resources {
+        let held = &self.map_size.times(self.running_maps) + &self.reduce_size.times(self.reduces.len() as u32);
+        &held + &turn.headroom()
     }
 
     fn run_reduce(container: u32, group: usize, turn: &mut Turn<'_>) {
@@ -129,9 +131,8 @@ impl MapReduce {
     }
 }
 
-/// The scheduler would raise a size of zero to its minimum.
-fn memory(size: &Resources) -> f64 {
-    size.memory().max(1) as f64
+fn part_of(whole: &Resources, part: f64) -> Resources {
+    whole.map(|amount| (amount as f64 * part) as i64)
 }
 
 impl ApplicationMaster for MapReduce {
@@ -142,8 +143,8 @@ impl ApplicationMaster for MapReduce {
                 self.books.run_task(container, turn);
                 (self.running_maps, self.hanging_since) = (self.running_maps + 1, None);
             }
-            MasterEvent::Granted(container) if let Some((group, _)) = self.pending.take(1) => {
-                self.asked -= 1;
+            MasterEvent::Granted(container) if let Some(group) = self.pending.first() => {
+                self.asked -= self.pending.take(1);
                 self.reduces.insert(container.number, group);
                 if self.books.is_finished() {
                     Self::run_reduce(container.number, group, turn);

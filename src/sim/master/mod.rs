@@ -9,6 +9,7 @@ mod map_reduce;
 mod pool;
 mod rigid;
 mod service;
+mod sizes;
 mod spark;
 mod stages;
 mod turn;
@@ -19,7 +20,7 @@ use std::sync::Arc;
 pub(super) use turn::Action;
 pub use turn::Turn;
 
-use crate::model::Container;
+use crate::model::{Container, Millis};
 use crate::workload::{Job, MasterModel};
 
 /// The logic of one job's master. It lives as long as the job, across attempts.
@@ -96,13 +97,15 @@ impl fmt::Debug for MasterFactory {
     }
 }
 
-pub(super) fn master_for(job: &Job, factory: Option<&MasterFactory>) -> Box<dyn ApplicationMaster> {
+pub(super) fn master_for(job: &Job, now: Millis, factory: Option<&MasterFactory>) -> Box<dyn ApplicationMaster> {
     factory.and_then(|factory| (factory.0)(job)).unwrap_or_else(|| match job.master_model() {
         MasterModel::Stages => Box::new(stages::Stages::default()),
         MasterModel::Dag { parents } => Box::new(dag::Dag::new(job, parents)),
         MasterModel::MapReduce { slow_start } => Box::new(map_reduce::MapReduce::new(job, *slow_start)),
         MasterModel::Spark(settings) => Box::new(spark::Driver::new(settings.clone())),
-        MasterModel::Service { until } => Box::new(service::Service::new(job, *until)),
+        MasterModel::Service { until } => {
+            Box::new(service::Service::new(job, until.unwrap_or(now + job.shortest_run())))
+        }
         MasterModel::Rigid => Box::new(rigid::Rigid::default()),
     })
 }

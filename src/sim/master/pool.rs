@@ -20,13 +20,18 @@ impl Pool {
         self.len += count;
     }
 
-    /// Takes at most so many tasks, all of one group. `most` is not zero.
-    pub(super) fn take(&mut self, most: u32) -> Option<(usize, u32)> {
-        let (group, left) = self.batches.front_mut()?;
-        let taken = (*group, most.min(*left));
-        *left -= taken.1;
-        self.len -= taken.1;
+    /// The group of the next task.
+    pub(super) fn first(&self) -> Option<usize> {
+        self.batches.front().map(|&(group, _)| group)
+    }
+
+    /// Takes at most so many tasks of the [first](Self::first) group, and returns how many.
+    pub(super) fn take(&mut self, most: u32) -> u32 {
+        let Some((_, left)) = self.batches.front_mut() else { return 0 };
+        let taken = most.min(*left);
+        *left -= taken;
+        self.len -= taken;
         self.batches.pop_front_if(|(_, left)| *left == 0);
-        Some(taken)
+        taken
     }
 }

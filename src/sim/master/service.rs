@@ -13,6 +13,8 @@ pub(super) struct Service {
     books: StageBooks,
     /// The task in each container.
     held: BTreeMap<u32, u64>,
+    /// Until it has, it does not end: that would hide its wait, and count it as finished on time.
+    has_run: bool,
 }
 
 fn tasks(job: &Job) -> &[Tasks] {
@@ -21,14 +23,14 @@ fn tasks(job: &Job) -> &[Tasks] {
 
 impl Service {
     pub(super) fn new(job: &Job, until: Millis) -> Self {
-        Self { until, books: StageBooks::new(tasks(job), 0), held: BTreeMap::new() }
+        let books = StageBooks::new(tasks(job), 0);
+        Self { until, has_run: books.is_finished(), books, held: BTreeMap::new() }
     }
 }
 
 impl ApplicationMaster for Service {
     fn handle(&mut self, event: MasterEvent<'_>, turn: &mut Turn<'_>) {
         match event {
-            MasterEvent::Started | MasterEvent::Timer if turn.now() >= self.until => turn.finish(),
             MasterEvent::Started => {
                 turn.wake_at(self.until);
                 self.books.ask_for_due(tasks(turn.job()), turn);
@@ -36,6 +38,7 @@ impl ApplicationMaster for Service {
             MasterEvent::Timer => self.books.ask_for_due(tasks(turn.job()), turn),
             MasterEvent::Granted(container) => {
                 self.held.extend(self.books.assign(container).map(|task| (container.number, task)));
+                self.has_run = true;
             }
             MasterEvent::Killed { container, .. } if let Some(task) = self.held.remove(&container.number) => {
                 self.books.retry(task, turn);
@@ -45,6 +48,9 @@ impl ApplicationMaster for Service {
                 self.held.clear();
             }
             _ => {}
+        }
+        if self.has_run && turn.now() >= self.until {
+            turn.finish();
         }
     }
 

@@ -3,17 +3,20 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::pool::Pool;
+use super::sizes::how_many_fit;
 use super::{ApplicationMaster, MasterEvent, Turn};
-use crate::model::{Ask, Millis};
+use crate::model::{Ask, Millis, Resources};
 use crate::workload::{Spark, Tasks};
 
 /// `YarnAllocator` asks for executors at this priority.
 const PRIORITY: i32 = 1;
+/// `spark.scheduler.maxRegisteredResourcesWaitingTime`.
+const WAIT_FOR_INITIAL: Millis = 30_000;
 
 #[derive(Clone, Debug, Default)]
 struct Executor {
-    /// How many tasks run in it.
-    busy: u32,
+    /// What its tasks leave of its container. Memory does not count.
+    free: Resources,
     /// The tasks that run, by their end and their group.
     tasks: BTreeMap<(Millis, usize), u32>,
     /// `None` while it is being launched or runs a task.
@@ -26,16 +29,19 @@ pub(super) struct Driver {
     settings: Spark,
     /// How many stages have begun. The tasks below are of the last of them.
     begun: usize,
-    /// How many tasks of this stage an executor runs at once.
-    slots: u32,
+    /// The most of each resource that a task of this stage needs.
+    widest: Resources,
+    /// The size of an executor, which is less than was asked for once the scheduler has cut one down.
+    size: Resources,
     /// The groups whose delay has not passed, by its end.
     delayed: BTreeSet<(Millis, usize)>,
     pending: Pool,
-    running: u32,
+    /// Those of the tasks that are pending or run.
+    vcores_wanted: u128,
     executors: BTreeMap<u32, Executor>,
     /// When an executor is launched or ends a task.
     agenda: BTreeSet<(Millis, u32)>,
-    /// The launched executors that have a free slot.
+    /// The launched executors that may have room for the next task.
     with_room: BTreeSet<u32>,
     /// By `idle_since`.
     idle: BTreeSet<(Millis, u32)>,
@@ -44,6 +50,8 @@ pub(super) struct Driver {
     /// How many executors it wants, and by how many the next round raises that.
     target: u32,
     to_add: u32,
+    /// Until then, or until it has them, it keeps asking for its initial executors.
+    initial_until: Millis,
     /// `None` while no task waits.
     next_round: Option<Millis>,
     /// How many executors the scheduler has yet to grant.
@@ -53,12 +61,13 @@ pub(super) struct Driver {
 impl Driver {
     pub(super) fn new(settings: Spark) -> Self {
         Self {
+            size: settings.executor.clone(),
             settings,
             begun: 0,
-            slots: 1,
+            widest: Resources::ZERO,
             delayed: BTreeSet::new(),
             pending: Pool::default(),
-            running: 0,
+            vcores_wanted: 0,
             executors: BTreeMap::new(),
             agenda: BTreeSet::new(),
             with_room: BTreeSet::new(),
@@ -66,6 +75,7 @@ impl Driver {
             idle_timer: 0,
             target: 0,
             to_add: 1,
+            initial_until: 0,
             next_round: None,
             asked: 0,
         }
@@ -76,13 +86,15 @@ impl Driver {
             self.agenda.pop_first();
             self.finish_tasks(number, time, turn);
         }
-        while self.delayed.is_empty() && self.pending.len() + self.running == 0 {
+        while self.delayed.is_empty() && self.vcores_wanted == 0 {
             let Some(stage) = turn.job().stages.get(self.begun) else { return turn.finish() };
             self.begin_stage(&stage.tasks, turn);
         }
         while let Some(&(_, group)) = self.delayed.first().filter(|(time, _)| *time <= turn.now()) {
             self.delayed.pop_first();
-            self.pending.push(group, self.tasks(group, turn).count);
+            let tasks = &self.stage(turn)[group];
+            self.pending.push(group, tasks.count);
+            self.vcores_wanted += vcores(tasks, tasks.count);
         }
         self.start_tasks(turn);
         self.update_target(turn);
@@ -93,14 +105,13 @@ impl Driver {
         }
     }
 
-    fn tasks<'a>(&self, group: usize, turn: &Turn<'a>) -> &'a Tasks {
-        &turn.job().stages[self.begun - 1].tasks[group]
+    fn stage<'a>(&self, turn: &Turn<'a>) -> &'a [Tasks] {
+        turn.job().stages.get(self.begun.wrapping_sub(1)).map_or(&[], |stage| &stage.tasks)
     }
 
     fn begin_stage(&mut self, stage: &[Tasks], turn: &mut Turn<'_>) {
         self.begun += 1;
-        let task_cores = stage.iter().map(|tasks| tasks.size.vcores()).fold(1, i64::max);
-        self.slots = (self.settings.executor.vcores() / task_cores).clamp(1, u32::MAX.into()) as u32;
+        self.widest = stage.iter().fold(Resources::ZERO, |widest, tasks| widest.max(&needs(tasks)));
         for (group, tasks) in stage.iter().enumerate().filter(|(_, tasks)| tasks.count > 0) {
             self.delayed.insert((turn.now() + tasks.delay, group));
         }
@@ -114,32 +125,36 @@ impl Driver {
 
     /// An executor has been launched, or some of its tasks end.
     fn finish_tasks(&mut self, number: u32, time: Millis, turn: &mut Turn<'_>) {
+        let stage = self.stage(turn);
         let Some(executor) = self.executors.get_mut(&number) else { return };
         while let Some(entry) = executor.tasks.first_entry().filter(|entry| entry.key().0 <= time) {
             let ((_, group), count) = entry.remove_entry();
-            executor.busy -= count;
-            self.running -= count;
-            turn.complete(turn.job().stages[self.begun - 1].tasks[group].work_of_one() * u128::from(count));
+            executor.free += &needs(&stage[group]).times(count);
+            self.vcores_wanted -= vcores(&stage[group], count);
+            turn.complete(stage[group].work_of_one().saturating_mul(count.into()));
         }
         self.with_room.insert(number);
-        if executor.busy == 0 {
+        if executor.tasks.is_empty() {
             executor.idle_since = Some(time);
             self.idle.insert((time, number));
         }
     }
 
     fn start_tasks(&mut self, turn: &mut Turn<'_>) {
+        let stage = self.stage(turn);
         while let Some(&number) = self.with_room.first()
             && let Some(executor) = self.executors.get_mut(&number)
-            && let Some((group, count)) = self.pending.take(self.slots - executor.busy)
+            && let Some(group) = self.pending.first()
         {
-            let end = turn.now() + turn.job().stages[self.begun - 1].tasks[group].duration.max(1);
-            *executor.tasks.entry((end, group)).or_default() += count;
-            executor.busy += count;
-            self.running += count;
-            if executor.busy == self.slots {
+            // A task runs even in an executor that was cut down below its needs, as it would in such a container.
+            let room = how_many_fit(&needs(&stage[group]), &executor.free).max(executor.tasks.is_empty().into());
+            if room == 0 {
                 self.with_room.remove(&number);
+                continue;
             }
+            let (count, end) = (self.pending.take(room), turn.now() + stage[group].duration.max(1));
+            *executor.tasks.entry((end, group)).or_default() += count;
+            executor.free -= &needs(&stage[group]).times(count);
             if let Some(since) = executor.idle_since.take() {
                 self.idle.remove(&(since, number));
             }
@@ -151,9 +166,13 @@ impl Driver {
     /// `updateAndSyncNumExecutorsTarget`.
     fn update_target(&mut self, turn: &mut Turn<'_>) {
         let Spark { min_executors, max_executors, backlog_timeout, .. } = self.settings;
-        let needed = (self.pending.len() + self.running).div_ceil(self.slots).clamp(min_executors, max_executors);
-        // Spark keeps its initial executors until the first stage is submitted.
-        let is_initializing = self.begun == 1 && self.pending.len() + self.running == 0;
+        let usable = u128::from(how_many_fit(&self.widest, &self.size).max(1)) * self.widest.vcores().max(1) as u128;
+        let needed = self.vcores_wanted.div_ceil(usable).clamp(min_executors.into(), max_executors.into()) as u32;
+        if self.executors.len() >= self.target as usize {
+            self.initial_until = 0;
+        }
+        // Spark also keeps its initial executors until the first stage is submitted.
+        let is_initializing = turn.now() < self.initial_until || self.begun == 1 && self.vcores_wanted == 0;
         if needed < self.target && !is_initializing {
             (self.target, self.to_add) = (needed, 1);
         } else if self.pending.len() > 0 && self.next_round.is_some_and(|time| time <= turn.now()) {
@@ -187,8 +206,7 @@ impl Driver {
 
     /// Only the tasks that run in it are lost.
     fn remove(&mut self, number: u32) {
-        let Some(Executor { busy, tasks, idle_since }) = self.executors.remove(&number) else { return };
-        self.running -= busy;
+        let Some(Executor { tasks, idle_since, .. }) = self.executors.remove(&number) else { return };
         tasks.into_iter().for_each(|((_, group), count)| self.pending.push(group, count));
         self.with_room.remove(&number);
         if let Some(since) = idle_since {
@@ -197,12 +215,25 @@ impl Driver {
     }
 }
 
+/// What one task takes of an executor. As in Spark, that is at least a core, and no memory.
+fn needs(tasks: &Tasks) -> Resources {
+    tasks.size.clone().with(Resources::MEMORY, 0).with(Resources::VCORES, tasks.size.vcores().max(1))
+}
+
+fn vcores(tasks: &Tasks, count: u32) -> u128 {
+    needs(tasks).vcores() as u128 * u128::from(count)
+}
+
 impl ApplicationMaster for Driver {
     fn handle(&mut self, event: MasterEvent<'_>, turn: &mut Turn<'_>) {
         match event {
             MasterEvent::Started => {
                 let Spark { min_executors, initial_executors, max_executors, .. } = self.settings;
                 self.target = initial_executors.clamp(min_executors, max_executors);
+                if self.target > min_executors {
+                    self.initial_until = turn.now() + WAIT_FOR_INITIAL;
+                    turn.wake_at(self.initial_until);
+                }
                 self.wake_for_delays(turn);
                 self.take_turn(turn);
             }
@@ -210,7 +241,8 @@ impl ApplicationMaster for Driver {
             MasterEvent::Granted(container) => {
                 let launched = turn.now() + turn.job().overheads().launch;
                 self.asked -= 1;
-                self.executors.insert(container.number, Executor::default());
+                self.size = self.settings.executor.min(&container.size);
+                self.executors.insert(container.number, Executor { free: self.size.clone(), ..Executor::default() });
                 self.agenda.insert((launched, container.number));
                 turn.wake_at(launched);
             }

@@ -11,7 +11,7 @@ fn the_column_master_chooses_the_model() {
     spark.max_executors = 10;
     for (name, model, has_container) in [
         ("ingest", MasterModel::MapReduce { slow_start: 0.8 }, true),
-        ("lookup", MasterModel::Service { until: 1_800_000 }, true),
+        ("lookup", MasterModel::Service { until: Some(1_800_000) }, true),
         ("clean", MasterModel::Stages, false),
         ("join", MasterModel::Spark(spark), true),
         ("train", MasterModel::Rigid, true),
@@ -29,7 +29,7 @@ fn settings_have_defaults() {
     assert_eq!(model("job,master\na,Map-Reduce\n"), MasterModel::MAP_REDUCE);
     assert_eq!(model("job;master;slow_start\na;MAPREDUCE;12,5 %\n"), MasterModel::MapReduce { slow_start: 0.125 });
     let service = "job,submit_s,duration_s,master\na,10,5,service\na,,7,\n";
-    assert_eq!(model(service), MasterModel::Service { until: 17_000 });
+    assert_eq!(model(service), MasterModel::Service { until: None });
     assert_eq!(model("job,vcores,master\na,2,spark\n"), MasterModel::Spark(Spark::new(Resources::new(1_024, 2))));
     let with_gpus = "job,vcores,yarn.io/gpu,master,executor_vcores\na,2,1,spark,7\n";
     assert_eq!(model(with_gpus), MasterModel::Spark(Spark::new(Resources::new(3_072, 7).with(2, 3))));

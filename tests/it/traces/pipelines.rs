@@ -53,11 +53,11 @@ fn a_dependent_job_needs_no_time_of_its_own() {
 #[test]
 fn dates_move_with_the_submissions_and_offsets_stay() {
     let workload = read(
-        "job,submit_s,duration_s,deadline_s,master\n\
-         a,1700000000,5,1700000100,\nb,1700000010,5,200,service\n",
+        "job,submit_s,duration_s,deadline_s,master,until_s\n\
+         a,1700000000,5,1700000100,,\nb,1700000010,5,200,service,1700000015\n",
     );
     assert_eq!(workload.jobs.iter().map(Job::deadline).collect::<Vec<_>>(), [Some(100_000), Some(200_000)]);
-    assert_eq!(*workload.jobs[1].master_model(), MasterModel::Service { until: 15_000 });
+    assert_eq!(*workload.jobs[1].master_model(), MasterModel::Service { until: Some(15_000) });
 }
 
 #[test]

@@ -221,11 +221,7 @@ impl Said {
                 .get(Setting::SlowStart)
                 .map_or(MasterModel::MAP_REDUCE, |slow_start| MasterModel::MapReduce { slow_start }),
             Kind::Spark => MasterModel::Spark(self.spark(&job.stages)),
-            Kind::Service => {
-                let longest = job.stages.iter().flat_map(|stage| &stage.tasks).map(|tasks| tasks.duration).max();
-                let usual = job.submit + longest.unwrap_or(0);
-                MasterModel::Service { until: self.get(Setting::Until).map_or(usual, |until| until as Millis) }
-            }
+            Kind::Service => MasterModel::Service { until: self.get(Setting::Until).map(|until| until as Millis) },
             Kind::Rigid => MasterModel::Rigid,
         }
     }
