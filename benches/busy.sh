@@ -9,11 +9,14 @@ trap 'rm -rf "$work"' EXIT
 python3 "$load/jobs.py" "$scale" >"$work/jobs.csv"
 TIMEFORMAT='%U %S'
 
-# A summary without its causes of waiting, which a later version may name more truly.
-schedule() {
+# Whether a summary has all that the first has. A later version may add keys, and name causes of waiting more truly.
+agrees() {
   python3 -c 'import json, sys
-print(json.load(sys.stdin, object_pairs_hook=lambda pairs: [pair for pair in pairs if "cause" not in pair[0]]))' \
-    <"$work/$1.json"
+def holds(old, new):
+    if not isinstance(old, dict):
+        return old == new
+    return all("cause" in key or key in new and holds(old[key], new[key]) for key in old)
+sys.exit(not holds(*(json.load(open(path)) for path in sys.argv[1:])))' "$work/1.json" "$work/$1.json"
 }
 
 for run in busy:fair:false preempt:fair-timeout:true preempt-drf:drf-timeout:true per-user:per-user:false; do
@@ -25,7 +28,7 @@ for run in busy:fair:false preempt:fair-timeout:true preempt-drf:drf-timeout:tru
       { time "${!index}" simulate --json --site "$load/site.xml" --allocations "$load/$allocations.xml" \
         --trace "$work/jobs.csv" --nodes $((25 * scale)) --set "yarn.scheduler.fair.preemption=$preemption" \
         >"$work/$index.json" 2>&3; } 3>&2 2>>"$work/$index.times"
-      cmp -s <(schedule 1) <(schedule "$index") || { echo "error: ${!index} gives other results in $name" >&2; exit 1; }
+      agrees "$index" || { echo "error: ${!index} gives other results in $name" >&2; exit 1; }
     done
   done
   containers=$(python3 -c 'import json, sys; print(json.load(sys.stdin)["containers"])' <"$work/1.json")

@@ -167,6 +167,7 @@ impl<K: Key, S: Summary> Tournament<K, S> {
                 *key = key_of_item(key.item());
             }
         };
+        // A set of one chunk stays on this thread.
         #[cfg(feature = "rayon")]
         {
             use rayon::prelude::*;

@@ -76,3 +76,22 @@ fn only_a_new_first_key_is_reported() {
     let reported = changes.map(|(slot, value)| set.set_key(slot, Plain(value, slot)));
     assert_eq!(reported, [false, false, false, false, true, true]);
 }
+
+/// Large enough that the feature `rayon` splits the work.
+#[test]
+fn new_keys_for_all_give_the_order_of_a_sort() {
+    let mut set: Tournament<Plain> = Tournament::from_entries((0..20_000).map(|slot| (Plain(slot, slot), ())));
+    let key = |slot: u32| slot * 7_919 % 1_000;
+    set.rekey(|slot| Plain(key(slot), slot));
+    let (mut walked, mut sorted) = (Vec::new(), Vec::from_iter(0..20_000));
+    Walk::default().find(
+        &set,
+        |()| true,
+        |slot| {
+            walked.push(slot);
+            None::<()>
+        },
+    );
+    sorted.sort_by_key(|&slot| key(slot));
+    assert_eq!(walked, sorted);
+}
