@@ -77,8 +77,11 @@ impl Dependencies {
         let Some(&prerequisite) = self.part_of.get(&job) else { return Vec::new() };
         let Prerequisite { unfinished, dependents } = &mut self.prerequisites[prerequisite];
         *unfinished -= 1;
+        if *unfinished > 0 {
+            return Vec::new();
+        }
         let mut freed = Vec::new();
-        for &dependent in dependents.iter().take(if *unfinished == 0 { usize::MAX } else { 0 }) {
+        for &dependent in dependents.iter() {
             match self.unmet.remove(&dependent) {
                 Some(count @ 2..) => self.unmet.extend([(dependent, count - 1)]),
                 _ => freed.push(dependent),

@@ -192,6 +192,15 @@ impl Job {
         }
     }
 
+    /// Moves the times other than its submission that count from the start of the run.
+    pub(crate) fn move_deadline_and_end(&mut self, moved: impl Fn(Millis) -> Millis) {
+        let Some(extras) = &mut self.extras else { return };
+        extras.deadline = extras.deadline.map(&moved);
+        if let MasterModel::Service { until } = &mut extras.master_model {
+            *until = until.map(moved);
+        }
+    }
+
     #[inline]
     fn extras(&self) -> &Extras {
         self.extras.as_deref().unwrap_or(&NO_EXTRAS)

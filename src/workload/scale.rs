@@ -1,7 +1,7 @@
 //! Changes to a whole workload, for experiments.
 
+use super::Workload;
 use super::dependencies::Dependencies;
-use super::{MasterModel, Workload};
 use crate::model::Millis;
 
 impl Workload {
@@ -19,13 +19,8 @@ impl Workload {
         dependencies.finish_all(self.jobs.len(), |job, freed_by| heads[job] = heads[freed_by]);
         for (job, head) in self.jobs.iter_mut().zip(heads) {
             let moved = |time: Millis| time.saturating_add(scaled(head)).saturating_sub(head);
+            job.move_deadline_and_end(moved);
             job.submit = moved(job.submit);
-            if let Some(deadline) = job.deadline() {
-                job.extras_mut().deadline = Some(moved(deadline));
-            }
-            if let MasterModel::Service { until: Some(until) } = *job.master_model() {
-                job.extras_mut().master_model = MasterModel::Service { until: Some(moved(until)) };
-            }
         }
     }
 

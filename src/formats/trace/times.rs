@@ -11,12 +11,7 @@ pub(super) const EARLIEST_DATE: Millis = 1_000_000_000_000;
 pub(super) fn count_from(first: Millis, job: &mut Job) {
     let moved = |time: Millis| if time >= EARLIEST_DATE { time.saturating_sub(first) } else { time };
     job.submit -= first;
-    if let Some(deadline) = job.deadline() {
-        job.extras_mut().deadline = Some(moved(deadline));
-    }
-    if let MasterModel::Service { until: Some(until) } = *job.master_model() {
-        job.extras_mut().master_model = MasterModel::Service { until: Some(moved(until)) };
-    }
+    job.move_deadline_and_end(moved);
 }
 
 /// The note on deadlines and ends that were probably meant to count from the submission.

@@ -127,6 +127,7 @@ impl QueueTree {
         }
     }
 
+    #[cfg(feature = "sim")]
     pub(crate) fn has_custom_policy(&self) -> bool {
         !self.custom_policies.is_empty()
     }

@@ -42,7 +42,8 @@ impl FairScheduler {
     }
 
     /// Whether [`set_policy`](Self::set_policy) has been called, and so whether attributes can matter.
-    pub fn has_custom_policy(&self) -> bool {
+    #[cfg(feature = "sim")]
+    pub(crate) fn has_custom_policy(&self) -> bool {
         self.state.tree().has_custom_policy()
     }
 }

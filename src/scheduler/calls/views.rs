@@ -124,7 +124,8 @@ impl<'a> AppView<'a> {
     }
 
     /// Whether a request that is still wanted names a node or a rack.
-    pub fn names_places(&self) -> bool {
+    #[cfg(feature = "sim")]
+    pub(crate) fn names_places(&self) -> bool {
         self.attempt().requests.live().any(|request| request.has_places())
     }
 

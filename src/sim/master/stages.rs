@@ -6,13 +6,13 @@ use super::{ApplicationMaster, MasterEvent, Turn};
 #[derive(Clone, Debug, Default)]
 pub(super) struct Stages {
     /// How many stages have begun. `books` is of the last of them.
-    begun: usize,
-    books: StageBooks,
+    pub(super) begun: usize,
+    pub(super) books: StageBooks,
 }
 
 impl Stages {
     /// Moves on to the next stage if it can, and asks for the tasks that are due.
-    fn take_turn(&mut self, turn: &mut Turn<'_>) {
+    pub(super) fn take_turn(&mut self, turn: &mut Turn<'_>) {
         let stages = &turn.job().stages;
         while self.books.is_finished() {
             let Some(stage) = stages.get(self.begun) else { return turn.finish() };
