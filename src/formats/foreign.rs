@@ -9,7 +9,7 @@ const FETCH_NODES: &str = "save the nodes with \
     curl -L -H 'Accept: application/json' -o nodes.json http://RESOURCEMANAGER:8088/ws/v1/cluster/nodes";
 
 /// How a line near the top starts, what that shows the file to be, and the remedy.
-const OPENINGS: [(&str, &str, &str); 7] = [
+const OPENINGS: [(&str, &str, &str); 8] = [
     ("Total number of applications (", "the output of `yarn application -list`, which has no times", FETCH_APPS),
     ("Application-Id\t    Application-Name", "the output of `yarn application -list`, which has no times", FETCH_APPS),
     ("Application Report :", "the output of `yarn application -status`", FETCH_APPS),
@@ -20,6 +20,7 @@ const OPENINGS: [(&str, &str, &str); 7] = [
         "the answer of a standby ResourceManager",
         "fetch it again with curl -L, which follows the redirect to the active one",
     ),
+    ("This XML file does not appear to have", "a reply as a browser shows it", "save it with curl -L instead"),
     ("HTTP/1.1 ", "a reply with its HTTP headers", "fetch it again with curl -L, and without -i"),
 ];
 /// The `yarn` command may log some lines before its output.
@@ -52,10 +53,7 @@ pub(super) fn unrecognised(source: &Source, wanted: &str, remedy: &str) -> Input
     } else if source.text().contains("</configuration>") {
         ("a site file", "give it as --site")
     } else {
-        (
-            "XML or HTML",
-            "if it came from the ResourceManager, fetch it again with curl -L -H 'Accept: application/json'",
-        )
+        ("XML or HTML", "if it came from the ResourceManager, fetch it again with curl -L, from under /ws/v1/cluster")
     };
     InputError::new(source.name(), format_args!("this is {what}, not {wanted}"), remedy)
 }

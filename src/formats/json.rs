@@ -1,5 +1,5 @@
 //! JSON as Hadoop's tools and people write it: values one after another, comments, trailing
-//! commas, quoted numbers, and lists in five shapes.
+//! commas, quoted numbers, and lists in five shapes. A REST reply in XML is read as its JSON form.
 //!
 //! A [`Value`] is a slice of the checked text that is taken apart on request. So no tree is
 //! built of what a reader skips, and every value knows its line.
@@ -15,6 +15,7 @@ use std::ops::RangeInclusive;
 use serde::de::IgnoredAny;
 
 use super::number::{self, excerpt};
+use super::xml::reply;
 use super::{InputError, Source, foreign};
 
 const MAX_DEPTH: usize = 100;
@@ -24,23 +25,28 @@ const MAX_KEYS: usize = 10_000;
 /// The values of one file, checked to be well formed.
 pub(super) struct Document<'a> {
     source: &'a Source,
-    /// Strict JSON, each byte at the offset that it has in the source.
+    /// Strict JSON, each value on the line that it has in the source.
     text: Cow<'a, str>,
 }
 
 impl<'a> Document<'a> {
-    /// Whether the text starts as a JSON object or array does.
+    /// Whether the text starts as a JSON object or array does, or as a reply in XML.
     pub(super) fn is_likely(source: &Source) -> bool {
         let mut rest = source.text().trim_start();
         while let Some(length) = comment_length(rest.as_bytes()) {
             rest = rest[length..].trim_start();
         }
-        rest.starts_with('{') || rest.strip_prefix('[').is_some_and(|rest| !rest.starts_with(char::is_alphabetic))
+        rest.starts_with('{')
+            || rest.strip_prefix('[').is_some_and(|rest| !rest.starts_with(char::is_alphabetic))
+            || reply::is_reply(source)
     }
 
     pub(super) fn parse(source: &'a Source) -> Result<Self, InputError> {
         if source.text().trim().is_empty() {
             return Err(InputError::new(source.name(), "it is empty", "save it again"));
+        }
+        if reply::is_reply(source) {
+            return Ok(Self { source, text: reply::as_json(source)?.into() });
         }
         let text = without_extensions(source)?;
         let values = serde_json::Deserializer::from_str(&text).into_iter::<IgnoredAny>();
@@ -162,7 +168,8 @@ impl<'a> Value<'a> {
     /// An error on the line where this value starts.
     pub(super) fn error(self, cause: impl Display, remedy: impl Into<String>) -> InputError {
         let offset = self.text.as_ptr().addr() - self.document.text.as_ptr().addr();
-        self.document.source.error_at(offset, cause, remedy)
+        let line_ends = self.document.text.bytes().take(offset).filter(|&byte| byte == b'\n').count();
+        InputError::new(self.document.source.name(), cause, remedy).at_line(1 + line_ends)
     }
 
     /// An error that shows this value as the fault.

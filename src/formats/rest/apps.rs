@@ -12,10 +12,12 @@ use crate::workload::limits::MAX_JOBS;
 const MAX_REQUESTS: u64 = 100_000;
 
 /// One application. Times count from 1970.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct App {
     pub(crate) id: String,
     pub(crate) name: String,
+    /// Such as `MAPREDUCE` or `SPARK`.
+    pub(crate) application_type: String,
     pub(crate) user: String,
     /// With or without `root.` in front.
     pub(crate) queue: String,
@@ -23,6 +25,8 @@ pub(crate) struct App {
     pub(crate) state: String,
     pub(crate) started: Millis,
     pub(crate) launched: Option<Millis>,
+    /// Whether `launched` is `None` only if it was never launched. Old releases do not give the time.
+    pub(crate) tells_launch: bool,
     pub(crate) finished: Option<Millis>,
     pub(crate) elapsed: Option<Millis>,
     /// What it holds now, or `None` once it has finished.
@@ -32,6 +36,11 @@ pub(crate) struct App {
     /// What it has used so far, or `None` from a ResourceManager that does not count it.
     pub(crate) memory_seconds: Option<i64>,
     pub(crate) vcore_seconds: Option<i64>,
+    /// The part of those totals that preempted containers used.
+    pub(crate) preempted_memory_seconds: i64,
+    pub(crate) preempted_vcore_seconds: i64,
+    pub(crate) preempted_masters: i64,
+    pub(crate) preempted_tasks: i64,
     pub(crate) unmanaged: bool,
     pub(crate) diagnostics: String,
     /// The host of its master, without the port.
@@ -78,11 +87,13 @@ fn app(entry: &Object) -> Result<App, InputError> {
     Ok(App {
         id: entry.require("id")?.text()?.into_owned(),
         name: text("name")?,
+        application_type: text("applicationType")?,
         user: or_default("user")?,
         queue: or_default("queue")?,
         state: text("state")?.to_ascii_uppercase(),
         started: entry.require("startedTime")?.whole(INSTANT)?,
         launched: reached("launchTime")?,
+        tells_launch: entry.has("launchTime"),
         finished: reached("finishedTime")?,
         elapsed: time("elapsedTime")?,
         allocated_mb: figure("allocatedMB")?,
@@ -90,6 +101,10 @@ fn app(entry: &Object) -> Result<App, InputError> {
         running_containers: figure("runningContainers")?,
         memory_seconds: figure("memorySeconds")?,
         vcore_seconds: figure("vcoreSeconds")?,
+        preempted_memory_seconds: figure("preemptedMemorySeconds")?.unwrap_or(0),
+        preempted_vcore_seconds: figure("preemptedVcoreSeconds")?.unwrap_or(0),
+        preempted_masters: figure("numAMContainerPreempted")?.unwrap_or(0),
+        preempted_tasks: figure("numNonAMContainerPreempted")?.unwrap_or(0),
         unmanaged: entry.flag("unmanagedApplication")?.unwrap_or(false),
         diagnostics: text("diagnostics")?,
         master_host: address.map(|address| super::nodes::host_of(&address).to_owned()),

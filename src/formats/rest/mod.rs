@@ -4,12 +4,16 @@ mod apps;
 #[cfg(feature = "cli")]
 mod logs;
 mod nodes;
+#[allow(dead_code)]
+mod summary;
 #[cfg(all(test, feature = "cli"))]
 mod tests;
 
 pub(crate) use apps::{App, read_apps};
 pub(crate) use nodes::Node;
 pub(super) use nodes::nodes_in;
+#[allow(unused_imports)]
+pub(crate) use summary::parse_summary;
 #[cfg(feature = "cli")]
 pub(crate) use {
     logs::{ContainerLogs, LogFile, read_container_logs},

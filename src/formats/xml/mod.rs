@@ -2,6 +2,8 @@
 
 mod grammar;
 mod parser;
+#[cfg(feature = "formats")]
+pub(super) mod reply;
 
 use std::path::Path;
 
