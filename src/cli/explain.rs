@@ -34,6 +34,7 @@ pub(super) struct ExplainArgs {
     #[arg(long, value_name = "FILE", requires = "nodes")]
     #[arg(conflicts_with_all = ["at", "trace", "demo", "engine", "seed", "fail_node", "reload", "container_size"])]
     #[arg(conflicts_with_all = ["format", "verbose", "policy", "load", "slack", "master_model", "SwimArgs"])]
+    #[arg(conflicts_with_all = ["from", "to", "master_startup", "master_linger", "launch_time"])]
     apps: Option<PathBuf>,
     /// Print JSON in place of text
     #[arg(long)]
@@ -55,7 +56,7 @@ impl ExplainArgs {
         let workload = &scenario.workload;
         match &self.apps {
             Some(apps) => saved::moment(apps, &scenario, self.app.as_deref()),
-            None if workload.trace.is_none() && !workload.demo => {
+            None if workload.traces.is_empty() && !workload.demo => {
                 Err("there is nothing to explain; give --trace FILE, --demo, or --apps FILE with --nodes FILE".into())
             }
             None => simulated::moment(&scenario, self.at, self.app.as_deref(), self.out.is_some()),

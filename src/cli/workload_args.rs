@@ -7,16 +7,18 @@ use clap::Args;
 use super::swim_args::SwimArgs;
 use super::values;
 use crate::formats::TraceFormat;
+use crate::model::Millis;
 use crate::scenario::WorkloadFiles;
 use crate::workload::MasterModel;
 
 #[derive(Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Workload")]
 pub(super) struct WorkloadArgs {
-    /// The jobs: SWIM, SLS JSON, Rumen, SYNTH, SWF, Alibaba, CSV or a saved /ws/v1/cluster/apps, gzipped or not; - is standard input
+    /// The jobs: a ResourceManager's log, a saved /ws/v1/cluster/apps, a Spark event log, CSV, SLS JSON, Rumen, SYNTH,
+    /// SWIM, SWF or Alibaba, gzipped or not; a folder of such; or - for standard input. May be repeated
     #[arg(long, value_name = "FILE")]
-    trace: Option<PathBuf>,
-    /// The trace's format [default: told from its content]
+    trace: Vec<PathBuf>,
+    /// The traces' format [default: told from the content of each]
     #[arg(long, value_parser = values::trace_format(), ignore_case = true, requires = "trace", conflicts_with = "demo")]
     format: Option<TraceFormat>,
     /// A built-in workload with queues and nodes of its own, in place of a trace
@@ -40,27 +42,45 @@ pub(super) struct WorkloadArgs {
     /// The master of each job that has the default one, stages
     #[arg(long, value_name = "MODEL", value_parser = values::master_model(), ignore_case = true)]
     master_model: Option<MasterModel>,
+    /// Start here: after a time such as 2h, or at a clock time such as 14:30 or "2026-03-01 14:30"
+    #[arg(long, value_name = "TIME")]
+    from: Option<String>,
+    /// Leave out the jobs that are submitted from this time on
+    #[arg(long, value_name = "TIME")]
+    to: Option<String>,
+    /// From the grant of a master's container until it runs, such as 5s [default: the trace's own, else 0]
+    #[arg(long, value_name = "TIME", value_parser = values::parse_time)]
+    master_startup: Option<Millis>,
+    /// How long a master keeps its container after its job has finished [default: the trace's own, else 0]
+    #[arg(long, value_name = "TIME", value_parser = values::parse_time)]
+    master_linger: Option<Millis>,
+    /// From the grant of any other container until its task runs [default: the trace's own, else 0]
+    #[arg(long, value_name = "TIME", value_parser = values::parse_time)]
+    launch_time: Option<Millis>,
     #[command(flatten)]
     swim: SwimArgs,
 }
 
 impl WorkloadArgs {
     pub(super) fn files(&self) -> WorkloadFiles {
-        let Self { trace, format, demo, nodes, container_size, master_size, load, slack, master_model, swim } =
-            self.clone();
-        let swim = swim.settings();
+        let flags = self.clone();
         WorkloadFiles {
-            trace,
-            format,
-            demo,
+            traces: flags.trace,
+            format: flags.format,
+            demo: flags.demo,
             given: None,
-            nodes,
-            container_size,
-            master_size,
-            load,
-            slack,
-            master_model,
-            swim,
+            nodes: flags.nodes,
+            container_size: flags.container_size,
+            master_size: flags.master_size,
+            load: flags.load,
+            slack: flags.slack,
+            master_model: flags.master_model,
+            from: flags.from,
+            to: flags.to,
+            master_startup: flags.master_startup,
+            master_linger: flags.master_linger,
+            launch_time: flags.launch_time,
+            swim: flags.swim.settings(),
         }
     }
 }

@@ -34,6 +34,8 @@ pub(crate) mod snapshot;
 mod source;
 mod span;
 #[cfg(feature = "formats")]
+mod stream;
+#[cfg(feature = "formats")]
 mod table;
 #[cfg(feature = "formats")]
 mod trace;
@@ -47,5 +49,7 @@ pub(crate) use error::Failure;
 pub use error::InputError;
 pub use finding::{Finding, Severity};
 pub use source::Source;
+#[cfg(feature = "formats")]
+pub(crate) use trace::{Clock, TraceTime, Traces};
 #[cfg(feature = "formats")]
 pub use trace::{TraceFormat, TraceOptions, read_trace};

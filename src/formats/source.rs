@@ -11,7 +11,7 @@ use super::{InputError, binary};
 
 /// The most that is read of one file, before and after unpacking.
 const MAX_BYTES: u64 = 256 << 20;
-const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
+pub(super) const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
 
 /// The encoding of unpacked bytes, unless they start with a byte order mark.
 type EncodingOf = fn(&[u8]) -> &'static Encoding;
@@ -44,8 +44,14 @@ impl Source {
         } else {
             (path.display().to_string(), File::open(path).and_then(read_bounded))
         };
-        let bytes = bytes.map_err(|cause| InputError::new(&name, cause, "give the path of a readable file"))?;
+        let bytes = bytes.map_err(|cause| unreadable(&name, &cause))?;
         Self::decode(name, bytes, encoding_of)
+    }
+
+    #[cfg(feature = "formats")]
+    pub(super) fn from_reader(name: String, reader: impl Read) -> Result<Self, InputError> {
+        let bytes = read_bounded(reader).map_err(|cause| unreadable(&name, &cause))?;
+        Self::from_bytes(name, bytes)
     }
 
     /// As [`Self::read`], for bytes that are already in memory.
@@ -103,6 +109,10 @@ fn unpack(mut packed: &[u8]) -> io::Result<Vec<u8>> {
         GzDecoder::new(&mut packed).take(MAX_BYTES + 1 - bytes.len() as u64).read_to_end(&mut bytes)?;
     }
     Ok(bytes)
+}
+
+pub(super) fn unreadable(name: &str, cause: &io::Error) -> InputError {
+    InputError::new(name, cause, "give the path of a readable file")
 }
 
 fn read_bounded(reader: impl Read) -> io::Result<Vec<u8>> {

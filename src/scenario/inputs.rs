@@ -4,12 +4,13 @@ use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::window::Window;
 use super::{Diagnostics, ScenarioError, Setup, SwimSettings};
 use crate::config::Config;
 use crate::formats::allocations::{self, Strictness, amounts};
 use crate::formats::site::Site;
-use crate::formats::{Cluster, InputError, Source, TraceFormat, TraceOptions, read_cluster, read_trace};
-use crate::model::{NodeSpec, Resources};
+use crate::formats::{Cluster, InputError, Source, TraceFormat, TraceOptions, Traces, read_cluster};
+use crate::model::{Millis, NodeSpec, Resources};
 use crate::workload::limits::MAX_NODES;
 use crate::workload::{self, MasterModel, Workload, uniform_cluster};
 
@@ -19,13 +20,13 @@ const NODES_PER_RACK: u32 = 40;
 const FACTORS: RangeInclusive<f64> = 0.001..=1_000.0;
 const DEMO_SEED: u64 = 0;
 
-/// Where the jobs and the nodes come from. One of `trace`, `demo` and `given` must be set.
+/// Where the jobs and the nodes come from. One of `traces`, `demo` and `given` must be set.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct WorkloadFiles {
-    /// A file of jobs, gzipped or not. `-` is standard input.
-    pub trace: Option<PathBuf>,
-    /// Its format. With none it is told from the content.
+    /// Files of jobs, gzipped or not, or folders of such. `-` is standard input. They are merged by application id.
+    pub traces: Vec<PathBuf>,
+    /// Their format. With none it is told from the content of each.
     pub format: Option<TraceFormat>,
     /// The built-in workload, which has queues and nodes of its own.
     pub demo: bool,
@@ -43,40 +44,51 @@ pub struct WorkloadFiles {
     pub slack: Option<f64>,
     /// The master of each job that has the default one.
     pub master_model: Option<MasterModel>,
+    /// Where the window of [`Workload::cut`] begins: a time such as `2h`, or a clock time if the traces have dates.
+    pub from: Option<String>,
+    /// Where it ends.
+    pub to: Option<String>,
+    /// The [start-up](crate::workload::Overheads::startup) of every job, in place of its own.
+    pub master_startup: Option<Millis>,
+    /// The same for [lingering](crate::workload::Overheads::linger).
+    pub master_linger: Option<Millis>,
+    /// The same for the [launch](crate::workload::Overheads::launch) of a container.
+    pub launch_time: Option<Millis>,
     /// What a SWIM trace leaves open.
     pub swim: SwimSettings,
 }
 
 /// The files behind [`WorkloadFiles`], read once. Any number of workloads can be built from them.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Inputs {
     files: WorkloadFiles,
     jobs: Jobs,
     nodes: Option<Nodes>,
+    window: Window,
 }
 
 // Sweeps and comparisons build from one `Inputs` on many threads.
 const _: fn(&Inputs) -> &(dyn Send + Sync) = |inputs| inputs;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 enum Jobs {
-    Trace(Source, TraceFormat),
+    Traces(Traces),
     Demo(Box<Config>),
     Given(Arc<Workload>),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 enum Nodes {
     Count(u32),
-    File(Source),
+    File(Arc<Source>),
 }
 
 impl WorkloadFiles {
     pub(crate) fn open(&self) -> Result<Inputs, ScenarioError> {
-        if self.trace.as_deref() == Some(Path::new("-")) && self.nodes.as_deref() == Some("-") {
+        if self.traces.iter().any(|path| path == Path::new("-")) && self.nodes.as_deref() == Some("-") {
             return Err("--trace and --nodes cannot both be standard input; save one as a file".into());
         }
-        if usize::from(self.trace.is_some()) + usize::from(self.demo) + usize::from(self.given.is_some()) > 1 {
+        if usize::from(!self.traces.is_empty()) + usize::from(self.demo) + usize::from(self.given.is_some()) > 1 {
             return Err("there are several workloads; give only one of a trace, the demo and your own".into());
         }
         for (flag, factor) in [("--load", self.load), ("--slack", self.slack)] {
@@ -86,77 +98,44 @@ impl WorkloadFiles {
             }
         }
         let nodes = self.nodes.as_deref().map(Nodes::open).transpose()?;
-        let jobs = match &self.trace {
-            Some(path) => {
-                let source = Source::read(path)?;
-                let format = self.format.map_or_else(|| TraceFormat::detect(&source), Ok)?;
-                Jobs::Trace(source, format)
-            }
+        let window = Window::parse(self.from.as_deref(), self.to.as_deref())?;
+        let jobs = match &self.given {
+            Some(given) => Jobs::Given(Arc::clone(given)),
             None if self.demo => Jobs::Demo(Box::new(demo_config()?)),
-            None if let Some(given) = &self.given => Jobs::Given(Arc::clone(given)),
-            None => return Err("there is no workload; give --trace FILE, or try --demo".into()),
+            None if self.traces.is_empty() => {
+                return Err("there is no workload; give --trace FILE, or try --demo".into());
+            }
+            None => Jobs::Traces(Traces::open(&self.traces, self.format)?),
         };
-        if self.swim != SwimSettings::default() && !matches!(jobs, Jobs::Trace(_, TraceFormat::Swim)) {
+        if self.swim != SwimSettings::default()
+            && !matches!(&jobs, Jobs::Traces(traces) if traces.has(TraceFormat::Swim))
+        {
             return Err("the flags of the SWIM model, such as --queues, apply only to a SWIM trace; remove them".into());
         }
-        Ok(Inputs { files: self.clone(), jobs, nodes })
+        Ok(Inputs { files: self.clone(), jobs, nodes, window })
     }
 
-    fn adjust(&self, workload: &mut Workload) {
+    fn set_masters(&self, workload: &mut Workload) {
         if let Some(model) = self.master_model.as_ref().filter(|&model| *model != MasterModel::Stages) {
             for job in workload.jobs.iter_mut().filter(|job| *job.master_model() == MasterModel::Stages) {
                 job.extras_mut().master_model = model.clone();
             }
         }
+        if [self.master_startup, self.master_linger, self.launch_time].iter().any(Option::is_some) {
+            for overheads in workload.jobs.iter_mut().map(|job| &mut job.extras_mut().overheads) {
+                overheads.startup = self.master_startup.unwrap_or(overheads.startup);
+                overheads.linger = self.master_linger.unwrap_or(overheads.linger);
+                overheads.launch = self.launch_time.unwrap_or(overheads.launch);
+            }
+        }
+    }
+
+    fn scale(&self, workload: &mut Workload) {
         if let Some(factor) = self.load {
             workload.scale_load(factor);
         }
         if let Some(slack) = self.slack {
             workload.set_deadlines(slack);
-        }
-    }
-}
-
-impl Inputs {
-    /// The jobs and the nodes. What the user should know is in the notes.
-    pub(crate) fn build(&self, setup: &Setup, seed: Option<u64>) -> Result<Workload, ScenarioError> {
-        let cluster = self.nodes.as_ref().map(|nodes| nodes.build(setup)).transpose()?;
-        let mut workload = match &self.jobs {
-            Jobs::Demo(_) => {
-                let mut demo = workload::demo(seed.unwrap_or(DEMO_SEED));
-                demo.nodes.iter_mut().for_each(|node| node.capacity = setup.node_size.clone());
-                demo
-            }
-            Jobs::Given(given) => Workload::clone(given),
-            Jobs::Trace(source, format) => {
-                let mut options = self.trace_options(setup)?;
-                (options.format, options.seed) = (Some(*format), seed);
-                let sizes = cluster.iter().flat_map(|cluster| &cluster.nodes).map(|node| &node.capacity);
-                if let Some(largest) = sizes.max_by_key(|size| (size.memory(), size.vcores())) {
-                    options.node_size = largest.clone();
-                }
-                read_trace(source, &options)?
-            }
-        };
-        if let Some(cluster) = cluster {
-            workload.nodes = cluster.nodes;
-            workload.notes.extend(cluster.notes);
-        } else if workload.nodes.is_empty() {
-            workload.nodes = uniform_cluster(DEFAULT_NODES, NODES_PER_RACK, &setup.node_size);
-            workload.notes.push(format!(
-                "the trace names no nodes, so there are {DEFAULT_NODES} of {}; --nodes changes that",
-                setup.node_size
-            ));
-        }
-        self.files.adjust(&mut workload);
-        Ok(workload)
-    }
-
-    /// The demo's own configuration, if the workload is the demo.
-    pub(crate) fn demo_config(&self) -> Option<Config> {
-        match &self.jobs {
-            Jobs::Demo(config) => Some(Config::clone(config)),
-            Jobs::Trace(..) | Jobs::Given(_) => None,
         }
     }
 
@@ -167,13 +146,13 @@ impl Inputs {
             (
                 &mut options.container,
                 "--container-size",
-                &self.files.container_size,
+                &self.container_size,
                 ["yarn.sls.container.memory.mb", "yarn.sls.container.vcores"],
             ),
             (
                 &mut options.master,
                 "--master-size",
-                &self.files.master_size,
+                &self.master_size,
                 ["yarn.sls.am.container.memory", "yarn.sls.am.container.vcores"],
             ),
         ] {
@@ -187,8 +166,59 @@ impl Inputs {
         }
         options.profiles = setup.profiles.as_ref();
         options.node_size = setup.node_size.clone();
-        options.swim = self.files.swim.model(settings)?;
+        options.swim = self.swim.model(settings)?;
         Ok(options)
+    }
+}
+
+impl Inputs {
+    /// The jobs and the nodes. What the user should know is in the notes.
+    pub(crate) fn build(&self, setup: &Setup, seed: Option<u64>) -> Result<Workload, ScenarioError> {
+        self.clone().into_workload(setup, seed)
+    }
+
+    /// The same for one run, with no second copy of a large log's jobs.
+    pub(crate) fn into_workload(self, setup: &Setup, seed: Option<u64>) -> Result<Workload, ScenarioError> {
+        let cluster = self.nodes.as_ref().map(|nodes| nodes.build(setup)).transpose()?;
+        let (mut workload, clock) = match self.jobs {
+            Jobs::Demo(_) => {
+                let mut demo = workload::demo(seed.unwrap_or(DEMO_SEED));
+                demo.nodes.iter_mut().for_each(|node| node.capacity = setup.node_size.clone());
+                (demo, None)
+            }
+            Jobs::Given(given) => (Arc::unwrap_or_clone(given), None),
+            Jobs::Traces(traces) => {
+                let mut options = self.files.trace_options(setup)?;
+                options.seed = seed;
+                let sizes = cluster.iter().flat_map(|cluster| &cluster.nodes).map(|node| &node.capacity);
+                if let Some(largest) = sizes.max_by_key(|size| (size.memory(), size.vcores())) {
+                    options.node_size = largest.clone();
+                }
+                traces.into_workload(&options)?
+            }
+        };
+        if let Some(cluster) = cluster {
+            workload.nodes = cluster.nodes;
+            workload.notes.extend(cluster.notes);
+        } else if workload.nodes.is_empty() {
+            workload.nodes = uniform_cluster(DEFAULT_NODES, NODES_PER_RACK, &setup.node_size);
+            workload.notes.push(format!(
+                "the trace names no nodes, so there are {DEFAULT_NODES} of {}; --nodes changes that",
+                setup.node_size
+            ));
+        }
+        self.files.set_masters(&mut workload);
+        self.window.cut(&mut workload, clock)?;
+        self.files.scale(&mut workload);
+        Ok(workload)
+    }
+
+    /// The demo's own configuration, if the workload is the demo.
+    pub(crate) fn demo_config(&self) -> Option<Config> {
+        match &self.jobs {
+            Jobs::Demo(config) => Some(Config::clone(config)),
+            Jobs::Traces(_) | Jobs::Given(_) => None,
+        }
     }
 }
 
@@ -230,7 +260,7 @@ impl Nodes {
                 let remedy = format!("give a whole number from 1 to {MAX_NODES}, or a file");
                 Err(InputError::new("--nodes", format_args!("it is {argument:?}"), remedy))
             }
-            Err(_) => Source::read(argument).map(Self::File),
+            Err(_) => Source::read(argument).map(|source| Self::File(Arc::new(source))),
         }
     }
 

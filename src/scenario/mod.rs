@@ -7,7 +7,7 @@
 //! use yarn_fair::scenario::{Diagnostics, Scenario};
 //!
 //! let mut scenario = Scenario::default();
-//! scenario.workload.trace = Some("fixtures/advice/reserved-node/jobs.csv".into());
+//! scenario.workload.traces.push("fixtures/advice/reserved-node/jobs.csv".into());
 //! scenario.workload.nodes = Some("4".to_owned());
 //! scenario.config.conf_dir = Some("fixtures/advice/reserved-node".into());
 //! scenario.run.policy = Some(AppPolicy::Srpt);
@@ -25,6 +25,7 @@ mod error;
 mod inputs;
 mod run;
 mod swim;
+mod window;
 pub(crate) mod words;
 
 use std::sync::Arc;
@@ -77,7 +78,7 @@ impl Scenario {
     pub fn prepare(&self, diagnostics: &mut Diagnostics) -> Result<Trial, ScenarioError> {
         let inputs = self.workload.open()?;
         let setup = self.config.load_for(&inputs, diagnostics)?;
-        let workload = inputs.build(&setup, self.run.seed)?;
+        let workload = inputs.into_workload(&setup, self.run.seed)?;
         setup.check_cluster(&workload.nodes, diagnostics);
         let options = self.run.options(&setup, diagnostics)?;
         check_policy(self.run.policy, &workload, diagnostics);

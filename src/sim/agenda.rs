@@ -13,7 +13,9 @@ pub(super) enum Happening {
     MasterStart { app: AppId, attempt: u32 },
     /// A time that it asked for has come.
     MasterTimer { app: AppId, attempt: u32 },
-    /// It has lingered, and its job ends.
+    /// It has cleaned up, and its job finishes.
+    MasterUnregistration { app: AppId, attempt: u32 },
+    /// It has lingered, and its container ends.
     MasterExit { app: AppId, attempt: u32 },
     /// A node reports a finished task, unless the container of this number was killed meanwhile.
     TaskEnd { app: AppId, container: u32 },
@@ -43,7 +45,10 @@ impl EventKind for Happening {
     fn kind(&self) -> usize {
         match self {
             Self::Submission(_) => 0,
-            Self::MasterStart { .. } | Self::MasterTimer { .. } | Self::MasterExit { .. } => 1,
+            Self::MasterStart { .. }
+            | Self::MasterTimer { .. }
+            | Self::MasterUnregistration { .. }
+            | Self::MasterExit { .. } => 1,
             Self::TaskEnd { .. } => 2,
             Self::Change(_) => 3,
             Self::Sample => 4,

@@ -107,6 +107,11 @@ impl Jobs {
         self.live.values().map(|live| (live.job, live.app))
     }
 
+    /// How many containers the live jobs hold.
+    pub(super) fn containers(&self) -> usize {
+        self.live.values().map(|live| live.running.iter().count()).sum()
+    }
+
     pub(super) fn workload(&self) -> &Workload {
         &self.workload
     }
@@ -142,7 +147,7 @@ impl Jobs {
             Ok(app) => app,
             Err(refusal) => {
                 row.reject(&refusal);
-                self.count_end(job, agenda);
+                self.count_end(job);
                 return Ok(());
             }
         };
@@ -168,7 +173,9 @@ impl Jobs {
     }
 
     fn plan_master_start(&self, job: usize, app: AppId, agenda: &mut Agenda) {
-        let time = agenda.now + self.workload.jobs[job].overheads().startup + self.options.master_latency;
+        let wanted = &self.workload.jobs[job];
+        let latency = if agenda.now == 0 && wanted.is_running_at_start() { 0 } else { self.options.master_latency };
+        let time = agenda.now + wanted.overheads().startup + latency;
         agenda.plan(time, Happening::MasterStart { app, attempt: self.rows[job].attempts });
     }
 
@@ -277,10 +284,13 @@ impl Jobs {
         Ok(())
     }
 
-    /// Begins a new attempt, and with that loses all the containers.
+    /// Begins a new attempt, and with that loses all the containers. A job that has finished needs none.
     fn restart(&mut self, app: AppId, scheduler: &mut CheckedScheduler, agenda: &mut Agenda) -> Result<(), Error> {
         let live = self.live.get_mut(app).ok_or(Error::UnknownApp)?;
         let (job, now) = (live.job, agenda.now);
+        if self.rows[job].state == JobState::Finished {
+            return self.end(app, Ok(()), scheduler, agenda);
+        }
         (live.looks, live.is_lingering) = (None, false);
         for held in std::mem::take(&mut live.running).iter() {
             self.close(job, held, now, Fate::Lost);
@@ -302,18 +312,18 @@ impl Jobs {
         agenda: &mut Agenda,
     ) -> Result<(), Error> {
         let (live, now) = (self.live.remove(app).ok_or(Error::UnknownApp)?, agenda.now);
-        let (waits, row) = (self.waits_of(&live, scheduler), &mut self.rows[live.job]);
+        let waits = self.waits_of(&live, scheduler);
         match outcome {
-            Ok(()) => (row.state, row.finished) = (JobState::Finished, Some(Time::new(now))),
-            Err(refusal) => row.reject(&refusal),
+            Ok(()) => self.book_finish(live.job, agenda),
+            Err(refusal) => self.rows[live.job].reject(&refusal),
         }
-        row.store_waits(&waits, &mut self.queue_names);
+        self.rows[live.job].store_waits(&waits, &mut self.queue_names);
         self.wait_times.note_end_of_attempt(scheduler, app);
         self.wait_times.remove(app);
         for held in live.running.iter() {
             self.close(live.job, held, now, Fate::Finished);
         }
-        self.count_end(live.job, agenda);
+        self.count_end(live.job);
         scheduler.finish(now, app)
     }
 

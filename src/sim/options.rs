@@ -108,9 +108,9 @@ fn check_job(job: &Job) -> Result<(), SimError> {
     {
         return Err(SimError::TooManyTasks(name()));
     }
-    let Overheads { startup, linger, launch } = job.overheads();
+    let Overheads { startup, linger, launch, cleanup } = job.overheads();
     let earliest_end =
-        [startup, linger, launch, job.shortest_run()].into_iter().fold(job.submit, Millis::saturating_add);
+        [startup, linger, launch, cleanup, job.shortest_run()].into_iter().fold(job.submit, Millis::saturating_add);
     // A service's end does not hang on its tasks' delays, so those are tested by themselves.
     let mut tasks = job.stages.iter().flat_map(|stage| &stage.tasks).filter(|tasks| tasks.count > 0);
     if earliest_end > MAX_TIME || tasks.any(|tasks| tasks.delay > MAX_TIME) {

@@ -17,6 +17,7 @@ use crate::reference::{CheckedScheduler, Checker};
 use crate::scheduler::FairScheduler;
 use crate::workload::Workload;
 
+mod resume;
 mod step;
 
 /// A workload running on a [`FairScheduler`] in virtual time.
@@ -110,20 +111,11 @@ impl Simulation {
         }
         let mut scheduler = CheckedScheduler::new(options.engine.take_over(yarn), checker, options.call_log.clone());
         let cluster = Cluster::join(&workload.nodes, &options, &mut scheduler)?;
-        let mut agenda = Agenda::new(options.backlog_log.clone());
-        for (index, (time, _)) in options.changes.iter().enumerate().filter(|(_, (time, _))| *time <= MAX_TIME) {
-            agenda.plan(*time, Happening::Change(index));
-        }
-        for (index, job) in workload.jobs.iter().enumerate() {
-            agenda.plan(job.submit, Happening::Submission(index));
-        }
-        agenda.plan(0, Happening::Sample);
-        agenda.plan(0, Happening::Review);
-        Ok(Self {
-            agenda,
+        let mut simulation = Self {
+            agenda: Agenda::new(options.backlog_log.clone()),
             cluster,
             ending: workload.jobs.is_empty().then_some(Ending::Complete),
-            jobs: Jobs::new(workload, dependencies, options, &scheduler),
+            jobs: Jobs::new(Arc::clone(&workload), dependencies, options, &scheduler),
             scheduler,
             events: Vec::new(),
             sampler: Sampler::new(),
@@ -132,7 +124,18 @@ impl Simulation {
             last_stir: 0,
             reservations: 0,
             heartbeats: 0,
-        })
+        };
+        simulation.resume((0..workload.jobs.len()).filter(|&job| workload.jobs[job].is_running_at_start()))?;
+        let Self { agenda, jobs, .. } = &mut simulation;
+        for (index, (time, _)) in jobs.options().changes.iter().enumerate().filter(|(_, (time, _))| *time <= MAX_TIME) {
+            agenda.plan(*time, Happening::Change(index));
+        }
+        for (index, job) in workload.jobs.iter().enumerate() {
+            agenda.plan(job.submit, Happening::Submission(index));
+        }
+        agenda.plan(0, Happening::Sample);
+        agenda.plan(0, Happening::Review);
+        Ok(simulation)
     }
 
     /// Runs until every job has ended or is stuck.

@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{MasterModel, Overheads};
+use super::master::TaskEnds;
+use super::{MasterModel, Observed, Overheads};
 use crate::model::{Attributes, Millis, NodeSpec, Resources};
 
 /// Jobs to run, with what their source says about the cluster and about itself.
@@ -54,15 +55,19 @@ pub(crate) struct Extras {
     pub(crate) deadline: Option<Millis>,
     pub(crate) attributes: Attributes,
     pub(crate) label: Option<String>,
+    pub(crate) observed: Option<Box<Observed>>,
+    pub(crate) is_running_at_start: bool,
 }
 
 static NO_EXTRAS: Extras = Extras {
     master_model: MasterModel::Stages,
-    overheads: Overheads { startup: 0, linger: 0, launch: 0 },
+    overheads: Overheads { startup: 0, linger: 0, launch: 0, cleanup: 0 },
     dependencies: Vec::new(),
     deadline: None,
     attributes: Attributes::new(),
     label: None,
+    observed: None,
+    is_running_at_start: false,
 };
 
 impl Job {
@@ -135,6 +140,13 @@ impl Job {
         self
     }
 
+    /// Says what became of it on a real cluster.
+    #[must_use]
+    pub fn with_observed(mut self, observed: Observed) -> Self {
+        self.extras_mut().observed = Some(Box::new(observed));
+        self
+    }
+
     /// Which master runs it.
     pub fn master_model(&self) -> &MasterModel {
         &self.extras().master_model
@@ -166,6 +178,17 @@ impl Job {
         self.extras().label.as_deref()
     }
 
+    /// What became of it on a real cluster, if it ran on one.
+    pub fn observed(&self) -> Option<&Observed> {
+        self.extras().observed.as_deref()
+    }
+
+    /// Whether it began before time 0. Its master, and the tasks that it asks for with no delay, then get
+    /// their containers at time 0, before any other job is submitted.
+    pub fn is_running_at_start(&self) -> bool {
+        self.submit == 0 && self.extras().is_running_at_start
+    }
+
     /// The memory times the duration of all its tasks, in MB·ms.
     pub fn work(&self) -> u128 {
         let all = self.stages.iter().flat_map(|stage| &stage.tasks);
@@ -188,6 +211,18 @@ impl Job {
                 }
                 ends.into_iter().max().unwrap_or(0)
             }
+            MasterModel::Replay { after } => {
+                let mut ends = TaskEnds::default();
+                let mut last = 0;
+                for (stage, &count) in self.stages.iter().zip(after) {
+                    let start = ends.time_of(count).unwrap_or(0);
+                    for tasks in &stage.tasks {
+                        ends.add(start.saturating_add(tasks.delay).saturating_add(tasks.duration), tasks.count);
+                    }
+                    last = last.max(start.saturating_add(longest(stage)));
+                }
+                last
+            }
             _ => self.stages.iter().map(longest).fold(0, Millis::saturating_add),
         }
     }
@@ -204,6 +239,10 @@ impl Job {
     #[inline]
     fn extras(&self) -> &Extras {
         self.extras.as_deref().unwrap_or(&NO_EXTRAS)
+    }
+
+    pub(crate) fn observed_mut(&mut self) -> Option<&mut Observed> {
+        self.extras.as_mut()?.observed.as_deref_mut()
     }
 
     pub(crate) fn extras_mut(&mut self) -> &mut Extras {

@@ -1,5 +1,8 @@
 //! How a job's application master behaves, as data.
 
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
 use serde::{Deserialize, Serialize};
 
 use super::Stage;
@@ -32,6 +35,11 @@ pub enum MasterModel {
     },
     /// A stage starts when it holds a container for every task, and starts again if it loses one.
     Rigid,
+    /// One container for each task. A stage begins when so many of the job's tasks have finished, as a log showed.
+    Replay {
+        /// That number for each stage. It never falls, and is at most the number of tasks in the stages before.
+        after: Vec<u32>,
+    },
 }
 
 impl MasterModel {
@@ -47,6 +55,14 @@ impl MasterModel {
                 if parents.len() != stages.len() || !parents.iter().enumerate().all(has_only_earlier) =>
             {
                 ("its parents do not match its stages", "give each stage a list of earlier stages")
+            }
+            Self::Replay { after }
+                if after.len() != stages.len() || !after.is_sorted() || !can_begin(after, stages) =>
+            {
+                (
+                    "its counts of finished tasks do not match its stages",
+                    "give each stage one that those before it reach",
+                )
             }
             Self::MapReduce { .. } if stages.len() > 2 => {
                 ("a MapReduce job has more than two stages", "give it maps and reduces, or another master")
@@ -69,6 +85,39 @@ impl MasterModel {
             Self::Service { .. } if stages.len() > 1 => ("a service has several stages", "put its containers in one"),
             _ => return Ok(()),
         })
+    }
+}
+
+fn can_begin(after: &[u32], stages: &[Stage]) -> bool {
+    let mut before = 0_u64;
+    after.iter().zip(stages).all(|(&count, stage)| {
+        let is_reached = u64::from(count) <= before;
+        before += stage.tasks.iter().map(|tasks| u64::from(tasks.count)).sum::<u64>();
+        is_reached
+    })
+}
+
+/// Tells when the stages of a [`MasterModel::Replay`] begin, from when the tasks of those before end.
+#[derive(Default)]
+pub(super) struct TaskEnds {
+    running: BinaryHeap<Reverse<(Millis, u32)>>,
+    finished: u32,
+    last: Option<Millis>,
+}
+
+impl TaskEnds {
+    pub(super) fn add(&mut self, end: Millis, count: u32) {
+        self.running.push(Reverse((end, count)));
+    }
+
+    /// When so many tasks have finished, unless that is none. The number must not fall from call to call.
+    pub(super) fn time_of(&mut self, count: u32) -> Option<Millis> {
+        while self.finished < count
+            && let Some(Reverse((end, more))) = self.running.pop()
+        {
+            (self.finished, self.last) = (self.finished.saturating_add(more), Some(end));
+        }
+        self.last
     }
 }
 
@@ -111,15 +160,17 @@ impl Spark {
 pub struct Overheads {
     /// From the grant of the master's container, or the submission if it has none, until the master runs.
     pub startup: Millis,
-    /// How long the master keeps its container after its work is done.
+    /// How long the master keeps its container after the job has finished.
     pub linger: Millis,
     /// From the grant of any other container until a task can run in it.
     pub launch: Millis,
+    /// From the end of its work until the master unregisters, which finishes the job.
+    pub cleanup: Millis,
 }
 
 impl Overheads {
-    /// The three, in the order of the fields.
+    /// The first three fields, in their order, with no clean-up.
     pub fn new(startup: Millis, linger: Millis, launch: Millis) -> Self {
-        Self { startup, linger, launch }
+        Self { startup, linger, launch, cleanup: 0 }
     }
 }

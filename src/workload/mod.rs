@@ -9,15 +9,18 @@ mod dependencies;
 mod job;
 pub(crate) mod limits;
 mod master;
+mod observed;
 mod scale;
 pub(crate) mod shape;
 pub(crate) mod swim;
 pub(crate) mod synth;
 pub(crate) mod totals;
+mod window;
 
 pub(crate) use cluster::uniform_cluster;
 pub use demo::demo;
 pub(crate) use dependencies::{Dependencies, DependencyFault};
 pub use job::{Host, Job, Stage, Tasks, Workload};
 pub use master::{MasterModel, Overheads, Spark};
+pub use observed::{Evidence, Observed};
 pub use swim::SwimModel;

@@ -56,8 +56,8 @@ fn each_overhead_adds_its_time_once_under_every_master() {
                 .remove(0)
         });
         assert_eq!(slow.waiting_time().unwrap() - plain.waiting_time().unwrap(), 5_000, "{model:?}");
-        assert!(slow.finished.unwrap().abs_diff(plain.finished.unwrap() + 28_000) <= 1, "{model:?}");
-        // The task's container is held for its launch, but not while the master lingers.
+        assert!(slow.finished.unwrap().abs_diff(plain.finished.unwrap() + 8_000) <= 1, "{model:?}");
+        // The master lingers after the finish. The task's container is held for its launch, but not for that.
         assert!((slow.used.vcore_ms - plain.used.vcore_ms).abs_diff(31_000) <= 2, "{model:?}");
     }
 }

@@ -38,7 +38,7 @@ pub(super) fn scenario(file: &SweepFile, path: &Path) -> Result<Scenario, Failur
     }
     let parsed = command.try_get_matches_from(words).and_then(|matches| SimulationArgs::from_arg_matches(&matches));
     let scenario = parsed.map_err(|error| locate(&error, file))?.scenario()?;
-    if scenario.workload.trace.is_none() && !scenario.workload.demo {
+    if scenario.workload.traces.is_empty() && !scenario.workload.demo {
         let remedy = "write trace = \"FILE\" or demo = true under [base]";
         return Err(InputError::new(file.source.name(), "there is no workload", remedy).into());
     }

@@ -3,10 +3,13 @@
 mod alibaba;
 mod apps;
 mod budget;
+mod clock;
 mod csv;
+mod files;
 mod headings;
 mod hosts;
 mod lookalikes;
+mod merge;
 mod options;
 mod rumen;
 mod sizes;
@@ -18,9 +21,11 @@ mod tally;
 mod times;
 mod totals;
 
+pub(crate) use clock::{Clock, TraceTime};
+pub(crate) use files::Traces;
 pub use options::TraceOptions;
 
-use self::times::EARLIEST_DATE;
+use self::merge::Part;
 use super::json::Document;
 use super::kind::Kind;
 use super::{InputError, Source, foreign};
@@ -62,6 +67,11 @@ impl TraceFormat {
             Self::Swf => "swf",
             Self::Alibaba => "alibaba",
         }
+    }
+
+    /// Whether a real cluster wrote it of its own applications.
+    fn is_recorded(self) -> bool {
+        self == Self::Apps
     }
 
     /// The format that the content shows.
@@ -128,7 +138,11 @@ impl TraceFormat {
 /// If the file is no trace, is faulty, or is past the limits in `docs/workloads.md`.
 pub fn read_trace(source: &Source, options: &TraceOptions) -> Result<Workload, InputError> {
     let format = options.format.map_or_else(|| TraceFormat::detect(source), Ok)?;
-    let mut workload = match format {
+    Ok(merge::merge(vec![read_part(source, format, options)?], options).0)
+}
+
+fn read_part(source: &Source, format: TraceFormat, options: &TraceOptions) -> Result<Part, InputError> {
+    let workload = match format {
         TraceFormat::Swim => swim::read(source, options),
         TraceFormat::Csv => csv::read(source, options),
         TraceFormat::Sls => sls::read(&Document::parse(source)?, options),
@@ -138,33 +152,11 @@ pub fn read_trace(source: &Source, options: &TraceOptions) -> Result<Workload, I
         TraceFormat::Swf => swf::read(source, options),
         TraceFormat::Alibaba => alibaba::read(source, options),
     }?;
-    workload.jobs.sort_by_key(|job| job.submit);
-    match workload.jobs.first().map(|job| job.submit) {
-        // An idle cluster's reply is a true account of its day.
-        None if format == TraceFormat::Apps => {}
-        None => {
-            return Err(InputError::new(
-                source.name(),
-                "it holds no job",
-                "add one, or check that it is the right file",
-            ));
-        }
-        Some(first) if first >= EARLIEST_DATE || matches!(format, TraceFormat::Rumen | TraceFormat::Apps) => {
-            workload.jobs.iter_mut().for_each(|job| times::count_from(first, job));
-            workload.notes.push(format!("time 0 is the first submission, {first} ms after the start of 1970"));
-            if (EARLIEST_DATE / 1_000..EARLIEST_DATE / 100).contains(&first) {
-                workload.notes.push("the times look like seconds, but this format's are read as milliseconds".into());
-            }
-        }
-        Some(_) => {}
+    // An idle cluster's reply is a true account of its day.
+    if workload.jobs.is_empty() && format != TraceFormat::Apps {
+        return Err(InputError::new(source.name(), "it holds no job", "add one, or check that it is the right file"));
     }
-    workload.notes.extend(times::before_submission(&workload.jobs));
-    workload.notes.extend(lookalikes::queues(&workload.jobs, options.config));
-    // The sizes of a real cluster's applications were not typed.
-    if !matches!(format, TraceFormat::Apps | TraceFormat::Alibaba) {
-        workload.notes.extend(sizes::in_gigabytes(&workload.jobs, options.config.settings()));
-    }
-    Ok(workload)
+    Ok(Part::new(workload, format, options))
 }
 
 /// The order of jobs whose rows may come in any order: by time, then with `job9` before `job10`.

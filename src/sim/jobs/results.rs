@@ -6,6 +6,7 @@ use super::{Jobs, LiveJob};
 use crate::explain::words::counted;
 use crate::model::Millis;
 use crate::scheduler::FairScheduler;
+use crate::sim::row::Time;
 use crate::sim::{Fate, JobResult, JobState, Wait};
 
 impl Jobs {
@@ -42,7 +43,7 @@ impl Jobs {
         let row = &self.rows[live.job];
         let (times, submitted) = (self.wait_times.times(live.app), row.submitted(&self.workload.jobs[live.job]));
         match row.first_task_started {
-            None => Wait::list(scheduler.now() - submitted, &times, None, scheduler),
+            None => Wait::list(row.finished.map_or(scheduler.now(), Time::get) - submitted, &times, None, scheduler),
             Some(started) => Wait::list(started.get() - submitted, &live.before_first_task, Some(&times), scheduler),
         }
     }

@@ -76,12 +76,13 @@ impl Jobs {
 
     fn finish(&mut self, app: AppId, scheduler: &mut CheckedScheduler, agenda: &mut Agenda) -> Result<(), Error> {
         let live = &mut self.live[app];
-        let linger = self.workload.jobs[live.job].overheads().linger;
-        if linger == 0 {
+        let cleanup = self.workload.jobs[live.job].overheads().cleanup;
+        if cleanup == 0 && self.workload.jobs[live.job].overheads().linger == 0 {
             return self.end(app, Ok(()), scheduler, agenda);
         }
         live.is_lingering = true;
-        agenda.plan(agenda.now + linger, Happening::MasterExit { app, attempt: self.rows[live.job].attempts });
+        let attempt = self.rows[live.job].attempts;
+        agenda.plan(agenda.now + cleanup, Happening::MasterUnregistration { app, attempt });
         let held: Vec<u32> = live.running.task_numbers().collect();
         for container in held {
             self.release(app, container, scheduler)?;
@@ -92,6 +93,23 @@ impl Jobs {
             let cancel = Ask::new(Default::default()).priority(key.priority).allocation_id(key.allocation_id).count(0);
             scheduler.ask(agenda.now, app, cancel)?;
         }
+        Ok(())
+    }
+
+    /// Finishes the job, though its master may keep its container for a while.
+    pub(in crate::sim) fn unregister(
+        &mut self,
+        app: AppId,
+        scheduler: &mut CheckedScheduler,
+        agenda: &mut Agenda,
+    ) -> Result<(), Error> {
+        let job = self.live.get(app).ok_or(Error::UnknownApp)?.job;
+        let linger = self.workload.jobs[job].overheads().linger;
+        if linger == 0 {
+            return self.end(app, Ok(()), scheduler, agenda);
+        }
+        self.book_finish(job, agenda);
+        agenda.plan(agenda.now + linger, Happening::MasterExit { app, attempt: self.rows[job].attempts });
         Ok(())
     }
 }

@@ -79,6 +79,11 @@ impl StageBooks {
         self.unfinished == 0
     }
 
+    /// Whether any task has yet to be asked for.
+    pub(super) fn has_postponed(&self) -> bool {
+        !self.postponed.is_empty()
+    }
+
     /// Has every unfinished task asked for after its delay.
     fn open(&mut self, stage: &[Tasks], turn: &mut Turn<'_>) {
         let (now, mut times) = (turn.now(), Vec::new());

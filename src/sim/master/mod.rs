@@ -7,6 +7,7 @@ mod books;
 mod dag;
 mod map_reduce;
 mod pool;
+mod replay;
 mod rigid;
 mod service;
 mod sizes;
@@ -106,6 +107,7 @@ pub(super) fn master_for(job: &Job, now: Millis, factory: Option<&MasterFactory>
         MasterModel::Service { until } => {
             Box::new(service::Service::new(job, until.unwrap_or(now + job.shortest_run())))
         }
+        MasterModel::Replay { after } => Box::new(replay::Replay::new(after)),
         MasterModel::Rigid => Box::new(rigid::Rigid::default()),
     })
 }

@@ -68,7 +68,7 @@ impl Simulation {
     }
 
     #[inline]
-    fn happen(&mut self, happening: Happening) -> Result<(), Error> {
+    pub(super) fn happen(&mut self, happening: Happening) -> Result<(), Error> {
         let now = self.now();
         match happening {
             Happening::TaskEnd { app, container } => {
@@ -81,6 +81,7 @@ impl Simulation {
             Happening::Submission(job) => self.jobs.submit(job, &mut self.scheduler, &mut self.agenda)?,
             Happening::MasterStart { app, attempt }
             | Happening::MasterTimer { app, attempt }
+            | Happening::MasterUnregistration { app, attempt }
             | Happening::MasterExit { app, attempt }
                 if !self.jobs.is_current(app, attempt) =>
             {
@@ -91,6 +92,9 @@ impl Simulation {
             }
             Happening::MasterTimer { app, .. } => {
                 self.jobs.tell(app, MasterEvent::Timer, &self.scheduler, &mut self.agenda)
+            }
+            Happening::MasterUnregistration { app, .. } => {
+                self.jobs.unregister(app, &mut self.scheduler, &mut self.agenda)?
             }
             Happening::MasterExit { app, .. } => self.jobs.end(app, Ok(()), &mut self.scheduler, &mut self.agenda)?,
             Happening::Measure(app) => return self.jobs.measure(app, &mut self.scheduler, &mut self.agenda),
@@ -150,7 +154,7 @@ impl Simulation {
 
     /// Acts on what the scheduler has decided.
     #[inline]
-    fn absorb_events(&mut self) -> Result<(), Error> {
+    pub(super) fn absorb_events(&mut self) -> Result<(), Error> {
         self.scheduler.drain_events_into(&mut self.events);
         let (now, scheduler, agenda) = (self.agenda.now, &*self.scheduler, &mut self.agenda);
         for event in &self.events {

@@ -1,0 +1,67 @@
+//! All the trace files of one run.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::clock::Clock;
+use super::merge::{self, Part};
+use super::{TraceFormat, TraceOptions, apps, read_part};
+use crate::formats::source::unreadable;
+use crate::formats::stream::Stream;
+use crate::formats::{InputError, Source};
+use crate::workload::Workload;
+
+/// Traces that have been read as far as they can be without a configuration.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Traces {
+    texts: Vec<(Arc<Source>, TraceFormat)>,
+}
+
+impl Traces {
+    /// A folder stands for the files in it. With no `format`, each file's is told from its content.
+    pub(crate) fn open(paths: &[PathBuf], format: Option<TraceFormat>) -> Result<Self, InputError> {
+        let mut traces = Self::default();
+        for path in paths {
+            for file in files_at(path)? {
+                let source = Stream::open(&file)?.into_source()?;
+                let format = format.map_or_else(|| TraceFormat::detect(&source), Ok)?;
+                traces.texts.push((Arc::new(source), format));
+            }
+        }
+        Ok(traces)
+    }
+
+    pub(crate) fn has(&self, format: TraceFormat) -> bool {
+        self.texts.iter().any(|&(_, other)| other == format)
+    }
+
+    /// The jobs of all the files, and the date of time 0 if any file has dates.
+    pub(crate) fn into_workload(self, options: &TraceOptions) -> Result<(Workload, Option<Clock>), InputError> {
+        let (replies, others): (Vec<_>, Vec<_>) =
+            self.texts.iter().partition(|(_, format)| *format == TraceFormat::Apps);
+        let mut parts: Vec<Part> =
+            others.iter().map(|(source, format)| read_part(source, *format, options)).collect::<Result<_, _>>()?;
+        for (source, _) in replies {
+            parts.push(Part::new(apps::read(source, options)?, TraceFormat::Apps, options));
+        }
+        Ok(merge::merge(parts, options))
+    }
+}
+
+fn files_at(path: &Path) -> Result<Vec<PathBuf>, InputError> {
+    if !path.is_dir() {
+        return Ok(vec![path.to_owned()]);
+    }
+    let name = path.display().to_string();
+    let entries = path.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+    let mut files: Vec<PathBuf> = entries.map_err(|cause| unreadable(&name, &cause))?;
+    // Hadoop's local file system keeps a hidden checksum beside each file.
+    files.retain(|file| {
+        file.is_file() && !file.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+    });
+    files.sort();
+    if files.is_empty() {
+        return Err(InputError::new(name, "this folder has no file in it", "give a trace, or a folder of traces"));
+    }
+    Ok(files)
+}
