@@ -26,6 +26,13 @@ impl Acl {
         &self.0
     }
 
+    /// The groups that the list names.
+    #[cfg(feature = "formats")]
+    pub(crate) fn groups(&self) -> impl Iterator<Item = &str> {
+        let listed = self.0.split_once(' ').map_or("", |(_, groups)| groups);
+        listed.split(',').map(str::trim).filter(|group| !group.is_empty())
+    }
+
     /// Whether the list names the user or one of these groups, or is open to all.
     pub fn allows(&self, user: &str, groups: &[String]) -> bool {
         let (listed_users, listed_groups) = self.0.split_once(' ').unwrap_or((&self.0, ""));

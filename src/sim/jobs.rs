@@ -138,7 +138,7 @@ impl Jobs {
     ) -> Result<(), Error> {
         let (now, wanted, row) = (agenda.now, &self.workload.jobs[job], &mut self.rows[job]);
         let mut spec = AppSpec::new(&wanted.name).queue(&wanted.queue).user(&wanted.user);
-        spec.master = wanted.master.clone();
+        (spec.master, spec.groups) = (wanted.master.clone(), wanted.groups().cloned());
         let service = scheduler.has_custom_policy().then(|| attributes::Service::begin(wanted, now, &mut spec));
         if now > wanted.submit {
             row.rare().submitted = Some(now);

@@ -57,6 +57,8 @@ pub(crate) struct Extras {
     pub(crate) label: Option<String>,
     pub(crate) observed: Option<Box<Observed>>,
     pub(crate) is_running_at_start: bool,
+    /// The groups of its user, where they are assumed.
+    pub(crate) groups: Option<Vec<String>>,
 }
 
 static NO_EXTRAS: Extras = Extras {
@@ -68,6 +70,7 @@ static NO_EXTRAS: Extras = Extras {
     label: None,
     observed: None,
     is_running_at_start: false,
+    groups: None,
 };
 
 impl Job {
@@ -239,6 +242,10 @@ impl Job {
     #[inline]
     fn extras(&self) -> &Extras {
         self.extras.as_deref().unwrap_or(&NO_EXTRAS)
+    }
+
+    pub(crate) fn groups(&self) -> Option<&Vec<String>> {
+        self.extras().groups.as_ref()
     }
 
     pub(crate) fn observed_mut(&mut self) -> Option<&mut Observed> {

@@ -67,6 +67,12 @@ impl LegalSizes {
         Self { memory: steps(Resources::MEMORY), vcores: steps(Resources::VCORES) }
     }
 
+    /// The legal container nearest to these amounts.
+    pub(crate) fn nearest(&self, memory: f64, vcores: f64) -> Resources {
+        let nearest = |steps: Steps, amount: f64| steps.below(amount + steps.increment as f64 / 2.0);
+        Resources::new(nearest(self.memory, memory), nearest(self.vcores, vcores))
+    }
+
     /// `usual_master` is used if the totals have room for it, and `None` is an unmanaged one.
     pub(crate) fn estimate(&self, totals: Totals, usual_master: Option<&Resources>) -> Estimate {
         let (memory, vcores) = (totals.memory_seconds * 1e3, totals.vcore_seconds * 1e3);

@@ -3,13 +3,15 @@
 use super::{Amounts, FIGURE, check_room, for_each_entry};
 use crate::formats::json::{Document, Object};
 use crate::formats::kind::Kind;
-use crate::formats::number::{INSTANT, INT};
+use crate::formats::number::{INSTANT, INT, excerpt};
 use crate::formats::{InputError, Source};
 use crate::model::Millis;
 use crate::workload::limits::MAX_JOBS;
 
 /// The most requests of one application: two for each node and rack of a large cluster.
 const MAX_REQUESTS: u64 = 100_000;
+const FETCH_AS_ADMINISTRATOR: &str = "fetch it as an administrator, who is in yarn.admin.acl: add ?user.name=yarn to \
+    the address, or under Kerberos use curl -L --negotiate -u :";
 
 /// One application. Times count from 1970.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -39,13 +41,25 @@ pub(crate) struct App {
     /// The part of those totals that preempted containers used.
     pub(crate) preempted_memory_seconds: i64,
     pub(crate) preempted_vcore_seconds: i64,
-    pub(crate) preempted_masters: i64,
-    pub(crate) preempted_tasks: i64,
+    /// How many were preempted, if the ResourceManager says.
+    pub(crate) preempted_masters: Option<i64>,
+    pub(crate) preempted_tasks: Option<i64>,
     pub(crate) unmanaged: bool,
     pub(crate) diagnostics: String,
     /// The host of its master, without the port.
     pub(crate) master_host: Option<String>,
     pub(crate) requests: Vec<Request>,
+}
+
+impl App {
+    pub(crate) fn preempted_containers(&self) -> Option<u64> {
+        [self.preempted_masters, self.preempted_tasks].into_iter().flatten().map(i64::unsigned_abs).reduce(|a, b| a + b)
+    }
+
+    /// `AppInfo` leaves out the times and what is held for a caller who may not view the application.
+    fn is_masked(&self) -> bool {
+        self.started == 0 && self.elapsed == Some(0)
+    }
 }
 
 /// One entry of `resourceRequests`.
@@ -65,7 +79,15 @@ pub(crate) fn read_apps(source: &Source) -> Result<Vec<App>, InputError> {
     let mut apps = Vec::new();
     for_each_entry(&Document::parse(source)?, Kind::Apps, ("apps", "app"), |entry| {
         check_room(&apps, MAX_JOBS, entry, "applications")?;
-        apps.push(app(entry)?);
+        let app = app(entry)?;
+        if app.is_masked() {
+            let cause = format_args!(
+                "the reply is masked: {} has startedTime 0, as for a caller who may not view it",
+                excerpt(&app.id)
+            );
+            return Err(entry.error(cause, FETCH_AS_ADMINISTRATOR));
+        }
+        apps.push(app);
         Ok(())
     })?;
     Ok(apps)
@@ -103,8 +125,8 @@ fn app(entry: &Object) -> Result<App, InputError> {
         vcore_seconds: figure("vcoreSeconds")?,
         preempted_memory_seconds: figure("preemptedMemorySeconds")?.unwrap_or(0),
         preempted_vcore_seconds: figure("preemptedVcoreSeconds")?.unwrap_or(0),
-        preempted_masters: figure("numAMContainerPreempted")?.unwrap_or(0),
-        preempted_tasks: figure("numNonAMContainerPreempted")?.unwrap_or(0),
+        preempted_masters: figure("numAMContainerPreempted")?,
+        preempted_tasks: figure("numNonAMContainerPreempted")?,
         unmanaged: entry.flag("unmanagedApplication")?.unwrap_or(false),
         diagnostics: text("diagnostics")?,
         master_host: address.map(|address| super::nodes::host_of(&address).to_owned()),

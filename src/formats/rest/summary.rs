@@ -35,8 +35,8 @@ pub(crate) fn parse_summary(line: &str) -> Result<App, String> {
         vcore_seconds: figure("vcoreSeconds")?,
         preempted_memory_seconds: figure("preemptedMemorySeconds")?.unwrap_or(0),
         preempted_vcore_seconds: figure("preemptedVcoreSeconds")?.unwrap_or(0),
-        preempted_masters: figure("preemptedAMContainers")?.unwrap_or(0),
-        preempted_tasks: figure("preemptedNonAMContainers")?.unwrap_or(0),
+        preempted_masters: figure("preemptedAMContainers")?,
+        preempted_tasks: figure("preemptedNonAMContainers")?,
         application_type: text("applicationType").unwrap_or_default().to_owned(),
         diagnostics: text("diagnostics").unwrap_or_default().to_owned(),
         ..App::default()

@@ -126,7 +126,9 @@ fn a_summary_that_is_cut_short_gives_no_wrong_figure() {
     let whole = parse_summary(SUMMARY_3_5).unwrap();
     for app in (0..SUMMARY_3_5.len()).filter_map(|end| parse_summary(&SUMMARY_3_5[..end]).ok()) {
         assert_eq!((app.started, app.finished), (whole.started, whole.finished));
-        assert!(app.memory_seconds.is_none() || (app.memory_seconds, app.preempted_tasks) == (Some(4_809_988), 10));
+        assert!(
+            app.memory_seconds.is_none() || (app.memory_seconds, app.preempted_tasks) == (Some(4_809_988), Some(10))
+        );
     }
 }
 

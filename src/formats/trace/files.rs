@@ -15,19 +15,26 @@ use crate::workload::Workload;
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Traces {
     texts: Vec<(Arc<Source>, TraceFormat)>,
+    /// A day of polls is too large to keep as text.
+    replies: Option<Arc<apps::Series>>,
 }
 
 impl Traces {
     /// A folder stands for the files in it. With no `format`, each file's is told from its content.
     pub(crate) fn open(paths: &[PathBuf], format: Option<TraceFormat>) -> Result<Self, InputError> {
-        let mut traces = Self::default();
+        let (mut traces, mut replies) = (Self::default(), None::<apps::Series>);
         for path in paths {
             for file in files_at(path)? {
                 let source = Stream::open(&file)?.into_source()?;
                 let format = format.map_or_else(|| TraceFormat::detect(&source), Ok)?;
-                traces.texts.push((Arc::new(source), format));
+                match format {
+                    TraceFormat::Apps => replies.get_or_insert_default().add_replies(&source)?,
+                    _ => traces.texts.push((Arc::new(source), format)),
+                }
             }
         }
+        replies.iter_mut().for_each(apps::Series::sort);
+        traces.replies = replies.map(Arc::new);
         Ok(traces)
     }
 
@@ -37,12 +44,10 @@ impl Traces {
 
     /// The jobs of all the files, and the date of time 0 if any file has dates.
     pub(crate) fn into_workload(self, options: &TraceOptions) -> Result<(Workload, Option<Clock>), InputError> {
-        let (replies, others): (Vec<_>, Vec<_>) =
-            self.texts.iter().partition(|(_, format)| *format == TraceFormat::Apps);
         let mut parts: Vec<Part> =
-            others.iter().map(|(source, format)| read_part(source, *format, options)).collect::<Result<_, _>>()?;
-        for (source, _) in replies {
-            parts.push(Part::new(apps::read(source, options)?, TraceFormat::Apps, options));
+            self.texts.iter().map(|(source, format)| read_part(source, *format, options)).collect::<Result<_, _>>()?;
+        if let Some(replies) = &self.replies {
+            parts.push(Part::new(apps::from_replies(replies, options)?, TraceFormat::Apps, options));
         }
         Ok(merge::merge(parts, options))
     }

@@ -4,7 +4,7 @@ use ahash::AHashMap;
 
 use super::clock::Clock;
 use super::times::{self, EARLIEST_DATE};
-use super::{TraceFormat, TraceOptions, lookalikes, sizes};
+use super::{TraceFormat, TraceOptions, groups, lookalikes, sizes};
 use crate::workload::{Evidence, Job, Workload};
 
 /// The jobs of one trace, in order of submission.
@@ -49,6 +49,7 @@ pub(super) fn merge(parts: Vec<Part>, options: &TraceOptions) -> (Workload, Opti
         }
     }
     merged.notes.extend(times::before_submission(&merged.jobs));
+    merged.notes.extend(groups::assume(&mut merged.jobs, options.config));
     merged.notes.extend(lookalikes::queues(&merged.jobs, options.config));
     (merged, origin.map(|origin| Clock { origin, utc_offset }))
 }

@@ -6,6 +6,7 @@ mod budget;
 mod clock;
 mod csv;
 mod files;
+mod groups;
 mod headings;
 mod hosts;
 mod lookalikes;

@@ -1,4 +1,5 @@
 use proptest::prelude::*;
+use yarn_fair::workload::{Evidence, Observed};
 
 use super::bad_input::seeded;
 use super::*;
@@ -50,6 +51,42 @@ fn a_ratio_that_no_container_has_keeps_the_memory_and_says_so() {
 fn overlapping_replies_keep_the_latest_account() {
     let later = reply(200, 409_600, 400, false);
     assert_eq!(read(&(reply(100, 204_800, 200, false) + &later)).jobs, read(&later).jobs);
+}
+
+#[test]
+fn a_job_keeps_its_name_and_what_was_observed() {
+    let text = std::fs::read_to_string("fixtures/replies/throttled.json").unwrap();
+    let job = &read(&text).jobs[0];
+    assert_eq!((job.name.as_str(), job.label()), ("application_1766000000000_0001", Some("nightly")));
+    let mut wanted = Observed::new(Evidence::Totals);
+    wanted.application_type = Some("MAPREDUCE".to_owned());
+    (wanted.master_waiting_time, wanted.turnaround_time) = (Some(524), Some(12_003_642));
+    assert_eq!(job.observed(), Some(&wanted));
+}
+
+#[test]
+fn only_ids_that_are_missing_before_the_rest_cut_the_start() {
+    let first_submissions = |ids: &mut dyn Iterator<Item = (u64, u64)>| {
+        let entries = ids.enumerate().map(|(place, (cluster, number))| {
+            let (started, finished) =
+                if place == 0 { (1_000, 0) } else { (9_000_000 + number * 1_000, 9_005_000 + number * 1_000) };
+            let elapsed: u64 = if place == 0 { 20_000_000 } else { 5_000 };
+            format!(
+                r#"{{"id": "application_{cluster}_{number:04}", "startedTime": {started}, "finishedTime": {finished},
+                "elapsedTime": {elapsed}, "memorySeconds": {}, "vcoreSeconds": {}}}"#,
+                elapsed * 2_048 / 1_000,
+                elapsed * 2 / 1_000
+            )
+        });
+        let workload = read(&entries.collect::<String>());
+        (workload.jobs[1].submit, workload.jobs.iter().filter(|job| job.is_running_at_start()).count())
+    };
+    // Forgotten, and that also where the old one is from before a restart.
+    assert_eq!(first_submissions(&mut [(1, 1)].into_iter().chain((500..600).map(|number| (1, number)))), (0, 1));
+    assert_eq!(first_submissions(&mut [(1, 900)].into_iter().chain((500..600).map(|number| (2, number)))), (0, 1));
+    // Complete, and the applications of one queue out of many.
+    assert_eq!(first_submissions(&mut (1..100).map(|number| (1, number))), (9_001_000, 0));
+    assert_eq!(first_submissions(&mut (0..100).map(|number| (1, 1 + 70 * number))), (9_070_000, 0));
 }
 
 #[test]

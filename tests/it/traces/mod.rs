@@ -11,6 +11,9 @@ mod hadoop;
 mod masters;
 mod nodes;
 mod pipelines;
+mod polls;
+#[cfg(feature = "cli")]
+mod replies;
 mod swf;
 mod swim;
 

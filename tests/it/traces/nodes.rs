@@ -46,7 +46,7 @@ fn other_files_are_refused_for_what_they_are() {
         (metrics, "a cluster metrics reply"),
         (r#"{"containerLogsInfo": []}"#, "a listing of container logs"),
         (r#"{"RemoteException": {}}"#, "a server's error reply"),
-        ("<?xml version=\"1.0\"?><apps/>", "a reply of /ws/v1/cluster/apps"),
+        ("<?xml version=\"1.0\"?><clusterMetrics/>", "a cluster metrics reply"),
         ("<html><body/></html>", "XML or HTML"),
     ] {
         assert!(cluster(text, &Config::default()).unwrap_err().to_string().contains(what), "{text}");
