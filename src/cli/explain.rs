@@ -5,21 +5,22 @@ mod page;
 mod saved;
 mod simulated;
 
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::PathBuf;
 
 use clap::Args;
-use moment::{Moment, Subject};
+use moment::{Disagreement, Moment, Subject};
 use page::Page;
 use serde_json::{Value, json};
 
 use super::outcome::{Answer, Failure, print, say};
 use super::simulation_args::SimulationArgs;
 use super::values::parse_time;
-use crate::explain::Explanation;
+use crate::explain::{Explanation, Holders};
 use crate::formats::json_out;
 use crate::model::Millis;
 use crate::report::text::printable;
+use crate::report::units::counted;
 use crate::report::waits;
 
 #[derive(Args)]
@@ -36,6 +37,9 @@ pub(super) struct ExplainArgs {
     #[arg(conflicts_with_all = ["format", "verbose", "policy", "load", "slack", "master_model", "SwimArgs"])]
     #[arg(conflicts_with_all = ["from", "to", "master_startup", "master_linger", "launch_time"])]
     apps: Option<PathBuf>,
+    /// A saved /ws/v1/cluster/scheduler, which tells the limits and shares in force and what masters hold
+    #[arg(long, value_name = "FILE", requires = "apps")]
+    scheduler: Option<PathBuf>,
     /// Print JSON in place of text
     #[arg(long)]
     json: bool,
@@ -55,7 +59,7 @@ impl ExplainArgs {
         let scenario = self.simulation.scenario()?;
         let workload = &scenario.workload;
         match &self.apps {
-            Some(apps) => saved::moment(apps, &scenario, self.app.as_deref()),
+            Some(apps) => saved::moment(apps, self.scheduler.as_deref(), &scenario, self.app.as_deref()),
             None if workload.traces.is_empty() && !workload.demo => {
                 Err("there is nothing to explain; give --trace FILE, --demo, or --apps FILE with --nodes FILE".into())
             }
@@ -68,49 +72,82 @@ pub(super) fn run(arguments: &ExplainArgs) -> Result<Answer, Failure> {
     let page = arguments.out.as_deref().map(|out| Page::prepare(out, arguments.logs.as_deref())).transpose()?;
     let moment = arguments.moment()?;
     moment.notes.iter().for_each(|note| say("note", note));
-    page.map(|page| page.write(&moment)).transpose()?;
+    let explanations = moment.explanations()?;
+    page.map(|page| page.write(&moment, &explanations)).transpose()?;
     if arguments.json {
-        let document = document(&moment)?;
+        let document = document(&moment, &explanations)?;
         print(|out| json_out::write(out, &document))?;
     } else {
         let mut text = Vec::new();
-        writeln!(text, "{}\n", printable(&moment.description))?;
-        match &moment.subject {
-            Some(subject) => write_subject(&mut text, subject, &moment)?,
-            None => waits::write(&mut text, &waiting(&moment)?)?,
-        }
+        write_text(&mut text, &moment, &explanations)?;
         print(|out| out.write_all(&text))?;
     }
     Ok(Answer::Yes)
 }
 
-fn document(moment: &Moment) -> Result<Value, Failure> {
+fn document(moment: &Moment, explanations: &[Explanation]) -> Result<Value, Failure> {
     let answer = match &moment.subject {
-        Some(subject) => subject_json(subject, moment)?,
-        None => waits::json(&waiting(moment)?)?,
+        Some(subject) => subject_json(subject, explanations.first(), moment)?,
+        None => waits::json(explanations, &mut moment.holders())?,
     };
     let mut document = json!({"version": 1, "time_ms": moment.scheduler.now(), "moment": moment.description});
     if let (Value::Object(answer), Value::Object(members)) = (answer, &mut document) {
         members.extend(answer);
     }
+    document["disagreements"] = json!(disagreements(moment, explanations));
     document["notes"] = json!(moment.notes);
     Ok(document)
 }
 
-/// The applications that wait for something, oldest first.
-fn waiting(moment: &Moment) -> Result<Vec<Explanation>, Failure> {
-    let mut apps: Vec<_> = moment.scheduler.apps().collect();
-    apps.sort_by_key(|app| (app.start_time(), app.number()));
-    let mut explainer = moment.scheduler.explainer();
-    let mut explanations = apps.iter().map(|app| explainer.explain(app.id())).collect::<Result<Vec<_>, _>>()?;
-    explanations.retain(|explanation| explanation.main_reason().is_some());
-    Ok(explanations)
+fn subject_json(subject: &Subject, explanation: Option<&Explanation>, moment: &Moment) -> Result<Value, Failure> {
+    let mut answer = match explanation {
+        Some(explanation) => json_out::to_value(explanation)?,
+        None => json!({"name": subject.name, "absent": subject.app.as_ref().err(), "requests": []}),
+    };
+    answer["state"] = json!(subject.state);
+    answer["diagnostics"] = json!(subject.diagnostics);
+    answer["holders"] = json!(explanation.and_then(|explanation| holders(moment, explanation)));
+    Ok(answer)
 }
 
-fn write_subject(out: &mut dyn Write, subject: &Subject, moment: &Moment) -> Result<(), Failure> {
-    match &subject.app {
-        Ok(app) => writeln!(out, "{}", moment.scheduler.explain(*app)?)?,
-        Err(absence) => writeln!(out, "{}", printable(&format!("{} does not wait: {absence}.", subject.name)))?,
+fn write_text(out: &mut dyn Write, moment: &Moment, explanations: &[Explanation]) -> io::Result<()> {
+    writeln!(out, "{}\n", printable(&moment.description))?;
+    match &moment.subject {
+        Some(subject) => write_subject(out, subject, explanations.first(), moment)?,
+        None => waits::write(out, explanations, &mut moment.holders())?,
+    }
+    let disagreements = disagreements(moment, explanations);
+    if disagreements.is_empty() {
+        return Ok(());
+    }
+    writeln!(out)?;
+    for disagreement in disagreements.iter().take(waits::MOST_NAMED) {
+        writeln!(out, "{}.", printable(&disagreement.message))?;
+    }
+    if let more @ 1.. = disagreements.len().saturating_sub(waits::MOST_NAMED) {
+        writeln!(out, "They disagree for {} too.", counted(more, "other application"))?;
+    }
+    writeln!(
+        out,
+        "Hadoop renews its diagnostics only when it offers the master a node, so they may be old. If they are not, \
+         the configuration is not the one in force."
+    )
+}
+
+fn write_subject(
+    out: &mut dyn Write,
+    subject: &Subject,
+    explanation: Option<&Explanation>,
+    moment: &Moment,
+) -> io::Result<()> {
+    if let Err(absence) = &subject.app {
+        writeln!(out, "{}", printable(&format!("{} does not wait: {absence}.", subject.name)))?;
+    }
+    if let Some(explanation) = explanation {
+        writeln!(out, "{explanation}")?;
+        if let Some(holders) = holders(moment, explanation) {
+            writeln!(out, "\n{}", printable(&holders.to_string()))?;
+        }
     }
     if let Some(diagnostics) = &subject.diagnostics {
         writeln!(out, "\nHadoop's own diagnostics: {}", printable(diagnostics))?;
@@ -118,12 +155,12 @@ fn write_subject(out: &mut dyn Write, subject: &Subject, moment: &Moment) -> Res
     Ok(())
 }
 
-fn subject_json(subject: &Subject, moment: &Moment) -> Result<Value, Failure> {
-    let mut answer = match &subject.app {
-        Ok(app) => json_out::to_value(&moment.scheduler.explain(*app)?)?,
-        Err(absence) => json!({"name": subject.name, "absent": absence, "requests": []}),
-    };
-    answer["state"] = json!(subject.state);
-    answer["diagnostics"] = json!(subject.diagnostics);
-    Ok(answer)
+/// Those of the first reason that has any.
+fn holders(moment: &Moment, explanation: &Explanation) -> Option<Holders> {
+    let mut index = moment.holders();
+    explanation.main_reasons().iter().find_map(|reason| index.of(reason).cloned())
+}
+
+fn disagreements(moment: &Moment, explanations: &[Explanation]) -> Vec<Disagreement> {
+    explanations.iter().filter_map(|explanation| moment.disagreement(explanation)).collect()
 }

@@ -57,6 +57,19 @@ causes! {
     PreemptionUtilization, "preemption_utilization", "the cluster is not full enough for preemption";
     PreemptionTarget, "preemption_target", "it has all that preemption would get it";
     PreemptionPending, "preemption_pending", "preemption has yet to free room";
+    NodesUnhealthy, "nodes_unhealthy", "nodes are unhealthy";
+    MasterNotRegistered, "master_not_registered", "its master has not registered";
+}
+
+#[cfg(feature = "cli")]
+impl Cause {
+    /// Whether more nodes would end the wait.
+    pub(crate) fn is_lack_of_room(self) -> bool {
+        matches!(
+            self,
+            Self::ClusterFull | Self::NodesFull | Self::NodesReserved | Self::OwnReservation | Self::NodesUnhealthy
+        )
+    }
 }
 
 /// The main cause of an application's wait. See [`FairScheduler::wait_cause`](crate::FairScheduler::wait_cause).

@@ -14,9 +14,13 @@ mod admission;
 mod cause;
 mod change;
 mod first_in_line;
+#[cfg(feature = "cli")]
+mod holders;
 mod limits;
 mod line;
 mod masters;
+#[cfg(feature = "cli")]
+mod observed;
 mod obstacle;
 mod preemption;
 #[cfg(feature = "config-files")]
@@ -37,6 +41,10 @@ use std::borrow::Cow;
 use admission::NonRunnableApps;
 pub use cause::{Cause, WaitCause};
 pub use change::{Change, Setting};
+#[cfg(feature = "cli")]
+pub(crate) use holders::{HolderIndex, Holders};
+#[cfg(feature = "cli")]
+pub(crate) use observed::Observed;
 pub use obstacle::{Obstacle, Shortfall};
 use reasons::Shared;
 pub use result::{Explanation, NodeGroup, NodeVerdict, Place, Reason, RequestExplanation};

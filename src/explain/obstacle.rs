@@ -145,6 +145,13 @@ pub enum Obstacle {
     /// Victims are marked, and their room is `earmarked` for it.
     #[non_exhaustive]
     PreemptionUnderWay { earmarked: Resources },
+    /// On a real cluster, these nodes take no containers. The first is `host`, and gave this health `report`.
+    #[non_exhaustive]
+    NodesUnhealthy { nodes: usize, host: String, report: String },
+    /// On a real cluster, the master has a container on `host` and has not registered. The
+    /// application's first master was launched `since_launch_ms` ago.
+    #[non_exhaustive]
+    MasterNotRegistered { host: Option<String>, since_launch_ms: Option<Millis> },
 }
 
 impl Obstacle {
@@ -181,6 +188,8 @@ impl Obstacle {
             Self::PreemptionTimeout { .. } | Self::PreemptionPaused { .. } | Self::PreemptionUnderWay { .. } => {
                 Cause::PreemptionPending
             }
+            Self::NodesUnhealthy { .. } => Cause::NodesUnhealthy,
+            Self::MasterNotRegistered { .. } => Cause::MasterNotRegistered,
         }
     }
 }

@@ -10,6 +10,11 @@ use crate::model::{Millis, Resources};
 /// How many of a strict request's places a sentence names.
 const PLACES_SHOWN: usize = 5;
 
+/// A master that takes over a minute to register is probably stuck.
+fn is_slow_start(since_launch: Option<Millis>) -> bool {
+    since_launch.is_some_and(|time| time > 60_000)
+}
+
 fn seconds(time: Millis) -> String {
     format!("{} s", time as f64 / 1_000.0)
 }
@@ -169,6 +174,16 @@ impl Display for Obstacle {
                 )
             }
             Self::PreemptionUnderWay { earmarked } => write!(out, "preemption is freeing {earmarked} for it"),
+            Self::NodesUnhealthy { nodes, host, report } => {
+                write!(out, "{} {} unhealthy: {host}", some(nodes), if *nodes == 1 { "is" } else { "are" })?;
+                if report.is_empty() { out.write_str(" gives no reason") } else { write!(out, " reports \"{report}\"") }
+            }
+            Self::MasterNotRegistered { host, since_launch_ms } => {
+                let place = host.as_ref().map(|host| format!(" on {host}")).unwrap_or_default();
+                let not = if is_slow_start(*since_launch_ms) { "never" } else { "not yet" };
+                write!(out, "its master has a container{place}, and has {not} registered with the ResourceManager")?;
+                since_launch_ms.map_or(Ok(()), |time| write!(out, "; the first launch was {} ago", seconds(time)))
+            }
         }
     }
 }
@@ -180,6 +195,10 @@ impl Obstacle {
             Self::NotAdmitted => "reload the allocation file, which looks at every waiting application".to_owned(),
             Self::MastersFill { .. } => {
                 "end an application, and lower maxAMShare so that fewer start at once".to_owned()
+            }
+            Self::NodesUnhealthy { .. } => "mend what the nodes' health reports name".to_owned(),
+            Self::MasterNotRegistered { since_launch_ms, .. } if is_slow_start(*since_launch_ms) => {
+                "look for the fault in the master's log: the scheduler has done its part".to_owned()
             }
             Self::NoNodes => "add a node".to_owned(),
             Self::NodeTooSmall { needed, .. } => format!("add a node of at least {needed}, or ask for less"),

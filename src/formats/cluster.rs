@@ -42,6 +42,21 @@ pub struct Cluster {
 /// # Errors
 /// If the file is of another kind, is faulty, or has no running node.
 pub fn read_cluster(source: &Source, settings: &Settings, node_size: &Resources) -> Result<Cluster, InputError> {
+    let cluster = read_any_cluster(source, settings, node_size)?;
+    if cluster.nodes.is_empty() {
+        let remedy = "save the list while NodeManagers are running, or give a number of nodes";
+        let why = cluster.notes.first().map_or("it has no running node", String::as_str);
+        return Err(InputError::new(source.name(), format_args!("the node list is empty: {why}"), remedy));
+    }
+    Ok(cluster)
+}
+
+/// As [`read_cluster`], but no node need be running.
+pub(crate) fn read_any_cluster(
+    source: &Source,
+    settings: &Settings,
+    node_size: &Resources,
+) -> Result<Cluster, InputError> {
     const WANTED: &str = "give an SLS nodes file or a saved reply of /ws/v1/cluster/nodes";
     if !Document::is_likely(source) {
         return Err(unrecognised(source, "a list of nodes", WANTED));
@@ -55,11 +70,6 @@ pub fn read_cluster(source: &Source, settings: &Settings, node_size: &Resources)
             Some(other) => return Err(other.refuse(&first, "a list of nodes")),
             None => return Err(first.error("this is not a list of nodes", WANTED)),
         }
-    }
-    if cluster.nodes.is_empty() {
-        let remedy = "save the list while NodeManagers are running, or give a number of nodes";
-        let why = cluster.notes.first().map_or("it has no running node", String::as_str);
-        return Err(InputError::new(source.name(), format_args!("the node list is empty: {why}"), remedy));
     }
     Ok(cluster)
 }

@@ -49,7 +49,10 @@ impl Kind {
         let remedy = match self {
             Self::Sls | Self::Rumen | Self::Synth | Self::Apps => "give it alone as --trace, without --format",
             Self::SlsNodes | Self::Nodes => "give it alone as --nodes",
-            Self::Logs | Self::Scheduler | Self::Metrics => {
+            Self::Scheduler => {
+                "it is for `explain --scheduler`; save /ws/v1/cluster/apps for the jobs and /ws/v1/cluster/nodes for the nodes"
+            }
+            Self::Logs | Self::Metrics => {
                 "save /ws/v1/cluster/apps for the jobs and /ws/v1/cluster/nodes for the nodes"
             }
             Self::ServerError => "mend the request and save the reply again",

@@ -42,6 +42,8 @@ mod trace;
 pub(crate) mod units;
 mod xml;
 
+#[cfg(feature = "cli")]
+pub(crate) use cluster::read_any_cluster;
 #[cfg(feature = "formats")]
 pub use cluster::{Cluster, read_cluster};
 #[cfg(feature = "formats")]

@@ -42,6 +42,8 @@ pub(crate) fn noun(cause: Option<Cause>) -> &'static str {
         Some(Cause::DelayScheduling) => "delay scheduling",
         Some(Cause::DemandNotSeen) => "the time to the next tick",
         Some(Cause::AwaitingHeartbeat) => "the turn at a heartbeat",
+        Some(Cause::NodesUnhealthy) => "unhealthy nodes",
+        Some(Cause::MasterNotRegistered) => "its master to register",
         Some(other) => other.code(),
     }
 }

@@ -8,11 +8,11 @@ use serde_json::{Value, json};
 
 use super::text::printable;
 use super::units::{count, counted};
-use crate::explain::{Cause, Explanation, Reason};
+use crate::explain::{Cause, Explanation, HolderIndex, Reason};
 use crate::formats::json_out;
 
 /// How many applications of one cause the text names. The JSON names all.
-pub(super) const MOST_NAMED: usize = 8;
+pub(crate) const MOST_NAMED: usize = 8;
 
 /// The applications with one main cause, set by one queue or user.
 pub(super) struct Group<'a> {
@@ -38,7 +38,7 @@ pub(super) fn by_cause<'a>(waiting: impl IntoIterator<Item = &'a Explanation>) -
     groups
 }
 
-pub(crate) fn write(out: &mut dyn Write, waiting: &[Explanation]) -> io::Result<()> {
+pub(crate) fn write(out: &mut dyn Write, waiting: &[Explanation], holders: &mut HolderIndex<'_>) -> io::Result<()> {
     match waiting.len() {
         0 => return writeln!(out, "No application waits."),
         1 => writeln!(out, "1 application waits. --app gives all its reasons.")?,
@@ -52,6 +52,9 @@ pub(crate) fn write(out: &mut dyn Write, waiting: &[Explanation]) -> io::Result<
         }
         let heading = format!("{}{setter}, {}: {names}", reason.code(), counted(apps.len(), "application"));
         writeln!(out, "\n{}\n  {}", printable(&heading), printable(&format!("For {}, {reason}", apps[0])))?;
+        if let Some(holders) = holders.of(reason) {
+            writeln!(out, "  {}", printable(&holders.to_string()))?;
+        }
         if let Some(remedy) = reason.remedy() {
             writeln!(out, "  To lift it, {}", printable(&remedy))?;
         }
@@ -60,8 +63,11 @@ pub(crate) fn write(out: &mut dyn Write, waiting: &[Explanation]) -> io::Result<
 }
 
 /// `causes`, and the `requests` of all the applications, each with its `app`.
-pub(crate) fn json(waiting: &[Explanation]) -> serde_json::Result<Value> {
-    let cause = |Group { reason, apps, .. }| json!({"code": reason.code(), "queue": reason.queue(), "user": reason.user(), "count": apps.len(), "apps": apps});
+pub(crate) fn json(waiting: &[Explanation], holders: &mut HolderIndex<'_>) -> serde_json::Result<Value> {
+    let cause = |Group { reason, apps, .. }| {
+        json!({"code": reason.code(), "queue": reason.queue(), "user": reason.user(), "count": apps.len(), "apps": apps,
+            "holders": holders.of(reason)})
+    };
     let requests = waiting.iter().flat_map(|app| {
         app.requests.iter().map(|request| {
             let mut request = json_out::to_value(request)?;

@@ -1,6 +1,12 @@
 //! The state that `explain` looks at, wherever it comes from.
 
-use crate::model::AppId;
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use crate::explain::{Explanation, HolderIndex, Observed};
+use crate::formats::snapshot::Diagnosis;
+use crate::model::{AppId, Error};
 use crate::report::html::moment::Known;
 use crate::scheduler::FairScheduler;
 
@@ -14,6 +20,50 @@ pub(super) struct Moment {
     /// The applications for a page: that one, or else all that are live.
     pub(super) listed: Vec<Known>,
     pub(super) notes: Vec<String>,
+    pub(super) observed: Observed,
+    /// What a real ResourceManager blames for each master that waits, by application id.
+    pub(super) diagnoses: BTreeMap<String, Diagnosis>,
+}
+
+/// An application of which Hadoop's diagnostics say something that we do not find.
+#[derive(Serialize)]
+pub(super) struct Disagreement {
+    app: String,
+    hadoop: &'static str,
+    ours: &'static str,
+    pub(super) message: String,
+}
+
+impl Moment {
+    /// The application that `--app` names, or else those that wait for something, oldest first.
+    pub(super) fn explanations(&self) -> Result<Vec<Explanation>, Error> {
+        let mut explainer = self.scheduler.explainer();
+        let mut explain = |app| explainer.explain_observed(app, &self.observed);
+        if let Some(subject) = &self.subject {
+            return subject.app.iter().map(|&app| explain(app)).collect();
+        }
+        let mut apps: Vec<_> = self.scheduler.apps().collect();
+        apps.sort_by_key(|app| (app.start_time(), app.number()));
+        let mut explanations = apps.iter().map(|app| explain(app.id())).collect::<Result<Vec<_>, _>>()?;
+        explanations.retain(|explanation| explanation.main_reason().is_some());
+        Ok(explanations)
+    }
+
+    pub(super) fn holders(&self) -> HolderIndex<'_> {
+        HolderIndex::new(&self.scheduler, &self.observed)
+    }
+
+    pub(super) fn disagreement(&self, explanation: &Explanation) -> Option<Disagreement> {
+        let (app, reasons) = (&explanation.name, explanation.main_reasons());
+        let (hadoop, ours) = (self.diagnoses.get(app)?, reasons.first()?.cause());
+        let message = format!(
+            "For {app}, Hadoop's diagnostics disagree: they say that {}, and we find that {}",
+            hadoop.label(),
+            ours.label()
+        );
+        let disagreement = Disagreement { app: app.clone(), hadoop: hadoop.code(), ours: ours.code(), message };
+        (!hadoop.agrees_with(reasons)).then_some(disagreement)
+    }
 }
 
 pub(super) struct Subject {

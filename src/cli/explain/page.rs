@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::moment::Moment;
 use crate::cli::outcome::{Failure, say};
+use crate::explain::Explanation;
 use crate::formats::Source;
 use crate::formats::rest::{ContainerLogs, read_container_logs};
 use crate::report::html::moment::{self, Known};
@@ -23,9 +24,14 @@ impl Page {
         Ok(Self { output: OutputDir::create(directory)?, logs: logs.unwrap_or_default() })
     }
 
-    pub(super) fn write(mut self, moment: &Moment) -> Result<(), Failure> {
+    pub(super) fn write(mut self, moment: &Moment, explanations: &[Explanation]) -> Result<(), Failure> {
         let mut apps = moment.listed.clone();
         let mut indexes: BTreeMap<String, usize> = apps.iter().map(|app| app.name.clone()).zip(0..).collect();
+        for explanation in explanations {
+            if let Some((disagreement, &index)) = moment.disagreement(explanation).zip(indexes.get(&explanation.name)) {
+                apps[index].remarks.push(format!("{}.", disagreement.message));
+            }
+        }
         for logs in self.logs {
             let index = *indexes.entry(logs.application_id()).or_insert_with_key(|name| {
                 let [queue, user, state] = ["-", "-", "only logs"].map(String::from);
@@ -41,8 +47,8 @@ impl Page {
                 format_args!("--logs: the page has separate entries for the logs of {others} (first {:?})", first.name),
             );
         }
-        let Moment { scheduler, description, notes, .. } = moment;
-        self.output.stage("report.html", |out| moment::write(out, scheduler, description, &apps, notes))?;
+        let Moment { scheduler, observed, description, notes, .. } = moment;
+        self.output.stage("report.html", |out| moment::write(out, scheduler, observed, description, &apps, notes))?;
         Ok(self.output.commit()?)
     }
 }

@@ -6,48 +6,64 @@ use super::moment::{Moment, Subject, unknown_app};
 use crate::cli::outcome::{Failure, diagnosing};
 use crate::formats::allocations::amounts;
 use crate::formats::rest::App;
-use crate::formats::snapshot::{self, Absence, Cluster, Snapshot, number_of};
-use crate::formats::{Source, read_cluster};
+use crate::formats::snapshot::{self, Absence, Diagnosis, Replies, Snapshot, number_of};
+use crate::formats::{Source, read_any_cluster};
 use crate::model::AppId;
 use crate::report::html::moment::Known;
 use crate::report::units::counted;
 use crate::scenario::{Scenario, load_nodes};
 
-pub(super) fn moment(apps: &Path, scenario: &Scenario, wanted: Option<&str>) -> Result<Moment, Failure> {
+pub(super) fn moment(
+    apps: &Path,
+    queues: Option<&Path>,
+    scenario: &Scenario,
+    wanted: Option<&str>,
+) -> Result<Moment, Failure> {
     let nodes = scenario.workload.nodes.as_deref().unwrap_or_default();
-    if apps == Path::new("-") && nodes == "-" {
-        return Err("--apps and --nodes cannot both be standard input; save one as a file".into());
+    if [apps, Path::new(nodes)].into_iter().chain(queues).filter(|&file| file == Path::new("-")).count() > 1 {
+        return Err(
+            "only one of --apps, --nodes and --scheduler can be standard input; save the others as files".into()
+        );
     }
     let setup = diagnosing(|diagnostics| scenario.config.load(diagnostics))?;
     let settings = setup.config.settings();
     let reply = nodes.trim().parse::<f64>().is_err().then(|| Source::read(nodes)).transpose()?;
     let (nodes, mut notes) = match &reply {
-        Some(source) => read_cluster(source, settings, &setup.node_size).map(|read| (read.nodes, read.notes))?,
+        Some(source) => read_any_cluster(source, settings, &setup.node_size).map(|read| (read.nodes, read.notes))?,
         None => (diagnosing(|diagnostics| load_nodes(nodes, &setup, diagnostics))?, Vec::new()),
     };
-    diagnosing(|diagnostics| setup.check_cluster(&nodes, diagnostics));
+    if !nodes.is_empty() {
+        diagnosing(|diagnostics| setup.check_cluster(&nodes, diagnostics));
+    }
     if scenario.config.allocation_file(&setup.site)?.is_none() {
         notes.push("no allocation file was given, so every queue has the default limits; see --allocations".to_owned());
     }
     let master = scenario.workload.master_size.as_ref().map(|text| amounts::size("--master-size", text, settings));
-    let cluster = Cluster { nodes, reply: reply.as_ref() };
-    let snapshot = snapshot::rebuild(setup.config.clone(), &Source::read(apps)?, cluster, master.transpose()?)?;
+    let (apps, queues) = (Source::read(apps)?, queues.map(Source::read).transpose()?);
+    let replies = Replies { apps: &apps, nodes, nodes_file: reply.as_ref(), scheduler: queues.as_ref() };
+    let snapshot = snapshot::rebuild(setup.config.clone(), &replies, master.transpose()?)?;
     let subject = wanted.map(|wanted| subject(&snapshot, wanted)).transpose()?;
     let listed = snapshot.apps.iter().filter(|(app, handle)| match &subject {
         Some(subject) => subject.name == app.id,
         None => handle.is_ok(),
     });
     let listed = listed.map(|(app, handle)| known(app, handle.as_ref().ok().copied())).collect();
-    let Snapshot { scheduler, notes: assumptions, .. } = snapshot;
+    let Snapshot { scheduler, apps, observed, notes: assumptions } = snapshot;
+    let diagnoses = apps.iter().filter_map(|(app, _)| Some((app.id.clone(), Diagnosis::of(app)?))).collect();
     notes.extend(assumptions);
+    let finished = match observed.finished.len() {
+        0 => String::new(),
+        finished => format!(" and {} with containers", counted(finished, "finished one")),
+    };
+    let unhealthy = observed.unhealthy.as_ref().map(|nodes| format!(" {nodes}.")).unwrap_or_default();
     let description = format!(
-        "As saved: {} on {}, using {} of {}.",
-        counted(scheduler.apps().count(), "live application"),
+        "As saved: {}{finished} on {}, using {} of {}.{unhealthy}",
+        counted(scheduler.apps().count() - observed.finished.len(), "live application"),
         counted(scheduler.nodes().count(), "node"),
         scheduler.usage(),
         scheduler.capacity()
     );
-    Ok(Moment { scheduler, description, subject, listed, notes })
+    Ok(Moment { scheduler, description, subject, listed, notes, observed, diagnoses })
 }
 
 fn known(app: &App, handle: Option<AppId>) -> Known {

@@ -65,6 +65,8 @@ pub(super) fn moment(
         subject: job.map(|job| subject(&jobs[job], app_of(&simulation, job), time)),
         notes: [simulation.workload().notes.clone(), run_notes].concat(),
         scheduler: simulation.scheduler().clone(),
+        observed: Default::default(),
+        diagnoses: Default::default(),
     })
 }
 

@@ -35,6 +35,9 @@ pub(crate) struct App {
     pub(crate) allocated_mb: Option<i64>,
     pub(crate) allocated_vcores: Option<i64>,
     pub(crate) running_containers: Option<i64>,
+    /// The size of the containers for which it has reserved nodes. Hadoop 2.6 and 2.7 do not say.
+    pub(crate) reserved_mb: i64,
+    pub(crate) reserved_vcores: i64,
     /// What it has used so far, or `None` from a ResourceManager that does not count it.
     pub(crate) memory_seconds: Option<i64>,
     pub(crate) vcore_seconds: Option<i64>,
@@ -121,6 +124,8 @@ fn app(entry: &Object) -> Result<App, InputError> {
         allocated_mb: figure("allocatedMB")?,
         allocated_vcores: figure("allocatedVCores")?,
         running_containers: figure("runningContainers")?,
+        reserved_mb: figure("reservedMB")?.unwrap_or(0),
+        reserved_vcores: figure("reservedVCores")?.unwrap_or(0),
         memory_seconds: figure("memorySeconds")?,
         vcore_seconds: figure("vcoreSeconds")?,
         preempted_memory_seconds: figure("preemptedMemorySeconds")?.unwrap_or(0),

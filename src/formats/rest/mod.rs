@@ -4,6 +4,8 @@ mod apps;
 #[cfg(feature = "cli")]
 mod logs;
 mod nodes;
+#[cfg(feature = "cli")]
+mod scheduler;
 #[allow(dead_code)]
 mod summary;
 #[cfg(all(test, feature = "cli"))]
@@ -18,6 +20,7 @@ pub(crate) use summary::parse_summary;
 pub(crate) use {
     logs::{ContainerLogs, LogFile, read_container_logs},
     nodes::read_nodes,
+    scheduler::{Queue, read_scheduler},
 };
 
 use super::InputError;

@@ -16,6 +16,8 @@ pub(crate) struct Node {
     pub(crate) rack: String,
     /// In capitals, such as `RUNNING` or `LOST`.
     pub(crate) state: String,
+    /// Why it is unhealthy, if it says.
+    pub(crate) health_report: String,
     pub(crate) containers: i64,
     pub(crate) used: Amounts,
     pub(crate) available: Amounts,
@@ -83,6 +85,7 @@ fn node(entry: &Object) -> Result<Node, InputError> {
         id,
         rack: entry.text("rack")?.unwrap_or_else(|| "/default-rack".to_owned()),
         state,
+        health_report: entry.text("healthReport")?.unwrap_or_default(),
         containers: entry.whole("numContainers", INT)?.unwrap_or(0),
         used,
         available,

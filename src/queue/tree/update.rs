@@ -23,7 +23,7 @@ impl QueueTree {
         }
     }
 
-    fn update_queue(&mut self, id: QueueId, share: Resources, visited: &mut impl FnMut(QueueId)) {
+    pub(crate) fn update_queue(&mut self, id: QueueId, share: Resources, visited: &mut impl FnMut(QueueId)) {
         if self[id].leaf().is_none() {
             return self.update_parent(id, share, visited);
         }

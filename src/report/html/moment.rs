@@ -7,7 +7,7 @@ use askama::Template;
 use super::attempts::{Attempt, Attempts, Cell, Column, SCRIPT, shown};
 use super::figures::colour;
 use super::{jobs, page};
-use crate::explain::{Explanation, Reason};
+use crate::explain::{Explanation, HolderIndex, Holders, Observed, Reason};
 use crate::formats::rest::{ContainerLogs, LogFile};
 use crate::model::{AppId, Container};
 use crate::report::causes::noun;
@@ -70,6 +70,7 @@ struct Card {
     count: String,
     reason: String,
     remedy: Option<String>,
+    holders: Option<String>,
     /// The first few, each with its number if it is in the page.
     named: Vec<(Option<usize>, String)>,
     more: String,
@@ -79,12 +80,13 @@ struct Card {
 pub(crate) fn write(
     out: &mut dyn Write,
     scheduler: &FairScheduler,
+    observed: &Observed,
     description: &str,
     apps: &[Known],
     notes: &[String],
 ) -> io::Result<()> {
     let mut explainer = scheduler.explainer();
-    let explanations = apps.iter().map(|known| explainer.explain(known.app?).ok());
+    let explanations = apps.iter().map(|known| explainer.explain_observed(known.app?, observed).ok());
     let mut explained: Vec<(&Known, Option<Explanation>)> = apps.iter().zip(explanations).collect();
     let age =
         |known: &Known| known.app.and_then(|app| scheduler.app(app).ok()).map(|app| (app.start_time(), app.number()));
@@ -137,17 +139,22 @@ pub(crate) fn write(
         .map(|(more, what, remedy)| format!("{} did not fit in this page; {remedy}", counted(more, what)));
     let waiting: usize = groups.iter().map(|group| group.apps.len()).sum();
     let titles: Vec<Column> = COLUMNS.into_iter().filter(|&(_, kind)| has_waits || kind != "time").collect();
+    let mut holders = HolderIndex::new(scheduler, observed);
     let report = Report {
         description: shown(description),
         headline: format!("Waiting: {} of {}", count(waiting), counted(apps.len(), "application")),
-        cards: groups.iter().take(MOST_CARDS).map(|group| card(group, number_at)).collect(),
+        cards: groups.iter().take(MOST_CARDS).map(|group| card(group, holders.of(group.reason), number_at)).collect(),
         notes: notes.iter().cloned().chain(left_out).map(|note| shown(&note)).collect(),
         attempts: attempts.render(&titles, columns, (apps.len() == 1).then_some(1))?,
     };
     page::write(out, &format!("{}. {}", report.headline, report.description), &report, SCRIPT)
 }
 
-fn card(Group { reason, apps, places }: &Group, number_at: impl Fn(usize) -> Option<usize>) -> Card {
+fn card(
+    Group { reason, apps, places }: &Group,
+    holders: Option<&Holders>,
+    number_at: impl Fn(usize) -> Option<usize>,
+) -> Card {
     let (cause, more) = (noun(Some(reason.cause())), apps.len().saturating_sub(MOST_NAMED));
     let setter = reason.queue().or(reason.user());
     Card {
@@ -157,6 +164,7 @@ fn card(Group { reason, apps, places }: &Group, number_at: impl Fn(usize) -> Opt
         count: counted(apps.len(), "application"),
         reason: shown(&format!("For {}, {reason}", apps[0])),
         remedy: reason.remedy().map(|remedy| shown(&remedy)),
+        holders: holders.map(|holders| shown(&holders.to_string())),
         named: places.iter().zip(apps).take(MOST_NAMED).map(|(&place, name)| (number_at(place), shown(name))).collect(),
         more: if more > 0 { format!(" and {} more", count(more)) } else { String::new() },
     }

@@ -4,8 +4,9 @@
 
 use super::FairScheduler;
 use crate::config::names;
-use crate::model::{AppId, Millis, NodeId, Rejection, RequestKey, Resources};
+use crate::model::{AppId, Millis, NodeId, QueueId, Rejection, RequestKey, Resources};
 use crate::queue::{Entry, Master};
+use crate::scheduler::reservations::Reservation;
 use crate::scheduler::state::State;
 
 /// An application as it was seen.
@@ -27,15 +28,21 @@ pub(crate) struct Seen<'a> {
 type SeenRequest<'a> = (RequestKey, Entry, Vec<(&'a str, Entry)>);
 
 impl FairScheduler {
-    /// Placement rules and ACLs play no part. Those that run must come before those that do not.
-    pub(crate) fn restore_app(&mut self, seen: Seen<'_>) -> Result<AppId, Rejection> {
-        let State { config, clock, ledger, admission, .. } = &mut self.state;
-        let name = names::qualified(seen.queue);
+    /// Finds a leaf, or makes it as if on demand.
+    pub(crate) fn restore_leaf(&mut self, name: &str) -> Result<QueueId, Rejection> {
+        let State { config, clock, ledger, .. } = &mut self.state;
+        let name = names::qualified(name);
         if !names::is_legal(&name) {
             return Err(Rejection::IllegalQueueName { queue: name });
         }
         let queue = ledger.tree.find(&name).or_else(|| ledger.tree.create_leaf(&name, config, clock.now()));
-        let queue = queue.filter(|&id| ledger.tree[id].leaf().is_some()).ok_or(Rejection::NotALeaf { queue: name })?;
+        queue.filter(|&id| ledger.tree[id].leaf().is_some()).ok_or(Rejection::NotALeaf { queue: name })
+    }
+
+    /// Placement rules and ACLs play no part. Those that run must come before those that do not.
+    pub(crate) fn restore_app(&mut self, seen: Seen<'_>) -> Result<AppId, Rejection> {
+        let queue = self.restore_leaf(seen.queue)?;
+        let State { clock, ledger, admission, .. } = &mut self.state;
         let number =
             ledger.apps.free_number(seen.number).or_else(|_| ledger.apps.free_number(None)).unwrap_or_default();
         clock.raise_to(seen.start_time);
@@ -74,5 +81,17 @@ impl FairScheduler {
         let surplus = (&total - self.usage()).max(&Resources::ZERO);
         self.state.ledger.tree.add_unowned_usage(&surplus);
         surplus
+    }
+
+    /// Replaces the share that the last tick gave a leaf, if there is one of this name.
+    pub(crate) fn restore_fair_share(&mut self, leaf: &str, share: Resources) {
+        let tree = &mut self.state.ledger.tree;
+        if let Some(id) = tree.find(leaf).filter(|&id| tree[id].leaf().is_some()) {
+            tree.update_queue(id, share, &mut |_| {});
+        }
+    }
+
+    pub(crate) fn restore_reservation(&mut self, node: NodeId, reservation: Reservation) {
+        self.state.reservations.reserve(node, reservation, &mut self.state.ledger);
     }
 }

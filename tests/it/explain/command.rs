@@ -7,12 +7,12 @@ use tempfile::TempDir;
 
 use super::codes;
 
-struct Folder(TempDir);
+pub(super) struct Folder(pub(super) TempDir);
 
 impl Folder {
     /// `trace.json` has the jobs `first` and `second` of one minute each, and `limits.xml` has these
     /// settings for their queue.
-    fn new(limits: &str) -> Self {
+    pub(super) fn new(limits: &str) -> Self {
         let folder = Self(tempfile::tempdir().unwrap());
         let job = |name: &str, start: u32| json!({"job.id": name, "job.start.ms": start, "job.queue.name": "q", "job.tasks": [{"container.duration.ms": 60_000}]});
         folder.write("trace.json", format!("{}{}", job("first", 0), job("second", 5_000)));
@@ -20,26 +20,26 @@ impl Folder {
         folder
     }
 
-    fn write(&self, name: &str, text: impl ToString) {
+    pub(super) fn write(&self, name: &str, text: impl ToString) {
         fs::write(self.0.path().join(name), text.to_string()).unwrap();
     }
 
     /// The exit code, standard output and standard error.
-    fn run(&self, arguments: &str) -> (i32, String, String) {
+    pub(super) fn run(&self, arguments: &str) -> (i32, String, String) {
         let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_yarn-fair"));
         let output = command.current_dir(&self.0).args(arguments.split_whitespace()).output().unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
         (output.status.code().unwrap(), text(output.stdout), text(output.stderr))
     }
 
-    fn json(&self, source: &str, flags: &str) -> Value {
+    pub(super) fn json(&self, source: &str, flags: &str) -> Value {
         let (code, out, errors) = self.run(&format!("explain --json {source} {flags}"));
         assert_eq!(code, 0, "{errors}");
         serde_json::from_str(&out).unwrap()
     }
 
     /// One node of 16 GB with so many GB in use, and applications numbered from 1.
-    fn save_cluster(&self, used_gb: i64, apps: &[Value]) {
+    pub(super) fn save_cluster(&self, used_gb: i64, apps: &[Value]) {
         let node = json!({"id": "h:1", "nodeHostName": "h", "state": "RUNNING", "usedMemoryMB": used_gb * 1_024,
             "availMemoryMB": (16 - used_gb) * 1_024, "usedVirtualCores": 2, "availableVirtualCores": 62});
         let complete = |(number, app): (u64, &Value)| {
@@ -54,9 +54,9 @@ impl Folder {
 }
 
 const SIMULATED: &str = "--trace trace.json --nodes 1 --allocations limits.xml";
-const SAVED: &str = "--apps apps.json --nodes nodes.json --allocations limits.xml";
+pub(super) const SAVED: &str = "--apps apps.json --nodes nodes.json --allocations limits.xml";
 
-fn running(gb: i64, containers: i64) -> Value {
+pub(super) fn running(gb: i64, containers: i64) -> Value {
     json!({"state": "RUNNING", "allocatedMB": gb * 1_024, "allocatedVCores": containers, "runningContainers": containers})
 }
 
@@ -84,7 +84,9 @@ fn without_a_time_it_picks_one_in_the_wait_and_says_which() {
     assert_eq!(codes(&answer["requests"][0]), ["queue_max_apps"]);
     assert!((30_000..40_000).contains(&answer["time_ms"].as_u64().unwrap()), "{answer}");
     assert!(answer["moment"].as_str().unwrap().contains("longest wait (--at "));
-    let causes = json!([{"code": "queue_max_apps", "queue": "root.q", "user": null, "count": 1, "apps": ["second"]}]);
+    let first = json!({"app": "first", "user": "default", "queue": "root.q", "holds": [2_048, 2], "finished": false});
+    let causes = json!([{"code": "queue_max_apps", "queue": "root.q", "user": null, "count": 1, "apps": ["second"],
+        "holders": {"of": "places", "count": 1, "largest": [first]}}]);
     assert_eq!(folder.json(SIMULATED, "")["causes"], causes);
 }
 
@@ -115,7 +117,7 @@ fn a_saved_cluster_keeps_what_todays_limits_would_not_admit() {
         reasons[2]["figures"]["short"],
         json!([{"resource": "memory-mb", "limit": 3_072, "used": 3_072, "needed": 3_072}])
     );
-    assert!(answer["notes"].to_string().contains("--master-size changes: application_17_0003"), "{answer}");
+    assert!(answer["notes"].to_string().contains("--master-size changes: application_17_0003 as 1024 MB"), "{answer}");
     assert_eq!(folder.json(SAVED, "--app 3")["runnable"], true);
     assert_eq!(folder.json(SAVED, "--app 4")["state"], "FINISHED");
 }

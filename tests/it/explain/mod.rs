@@ -5,6 +5,8 @@ mod activities;
 mod command;
 mod nodes;
 mod reports;
+#[cfg(feature = "cli")]
+mod saved;
 
 use serde_json::{Value, json};
 use yarn_fair::formats::recording::Driver;
