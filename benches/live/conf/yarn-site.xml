@@ -1,0 +1,22 @@
+<?xml version="1.0"?>
+<configuration>
+  <property><name>yarn.resourcemanager.hostname</name><value>127.0.0.1</value></property>
+  <property><name>yarn.resourcemanager.scheduler.class</name><value>org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.FairScheduler</value></property>
+  <property><name>yarn.scheduler.include-port-in-node-name</name><value>true</value></property>
+  <property><name>yarn.node-attribute.fs-store.root-dir</name><value>file://${hadoop.tmp.dir}/node-attribute</value></property>
+  <property><name>yarn.nodemanager.hostname</name><value>127.0.0.1</value></property>
+  <property><name>yarn.nodemanager.address</name><value>127.0.0.1:${nm.id}1</value></property>
+  <property><name>yarn.nodemanager.localizer.address</name><value>127.0.0.1:${nm.id}2</value></property>
+  <property><name>yarn.nodemanager.webapp.address</name><value>127.0.0.1:${nm.id}3</value></property>
+  <property><name>yarn.nodemanager.local-dirs</name><value>${hadoop.tmp.dir}/nm${nm.id}</value></property>
+  <property><name>yarn.nodemanager.log-dirs</name><value>${hadoop.tmp.dir}/userlogs/nm${nm.id}</value></property>
+  <property><name>yarn.nodemanager.resource.memory-mb</name><value>16384</value></property>
+  <property><name>yarn.nodemanager.resource.cpu-vcores</name><value>12</value></property>
+  <property><name>yarn.nodemanager.pmem-check-enabled</name><value>false</value></property>
+  <property><name>yarn.nodemanager.vmem-check-enabled</name><value>false</value></property>
+  <property><name>yarn.nodemanager.container-monitor.enabled</name><value>false</value></property>
+  <property><name>yarn.nodemanager.disk-health-checker.max-disk-utilization-per-disk-percentage</name><value>100</value></property>
+  <property><name>yarn.nodemanager.log-container-debug-info.enabled</name><value>false</value></property>
+  <property><name>yarn.nodemanager.aux-services</name><value>mapreduce_shuffle</value></property>
+  <property><name>yarn.nodemanager.admin-env</name><value>MALLOC_ARENA_MAX=2,JDK_JAVA_OPTIONS=@${hadoop.tmp.dir}/jvm.args</value></property>
+</configuration>
