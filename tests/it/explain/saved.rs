@@ -307,3 +307,25 @@ fn the_largest_holders_of_a_full_cluster_are_named() {
     folder.run(&format!("explain {SAVED} --out out"));
     assert!(fs::read_to_string(folder.0.path().join("out/report.html")).unwrap().contains("; and 2 more"));
 }
+
+/// Each `causes.json` is what `benches/live/rig/truth.py` makes of the snapshot and the ResourceManager's log.
+#[test]
+fn snapshots_of_a_live_cluster_get_the_causes_that_its_log_shows() {
+    let names = fs::read_dir("fixtures/snapshots/live").unwrap().map(|entry| entry.unwrap().file_name());
+    let names: Vec<String> = names.map(|name| name.into_string().unwrap()).collect();
+    assert!(names.len() >= 6);
+    for name in names {
+        let folder = copy_of(&format!("live/{name}"));
+        let truth: Value = serde_json::from_slice(&fs::read(folder.0.path().join("causes.json")).unwrap()).unwrap();
+        for scheduler in ["", "--scheduler scheduler.json.gz"] {
+            let mut ours =
+                main_causes(&folder.json("--conf-dir . --apps apps.json.gz --nodes nodes.json.gz", scheduler));
+            ours.retain(|_, code| code != "master_not_registered");
+            for code in ours.values_mut().filter(|code| ["awaiting_heartbeat", "others_ahead"].contains(&code.as_str()))
+            {
+                "a node is open".clone_into(code);
+            }
+            assert_eq!(json!(ours), truth, "{name} {scheduler}");
+        }
+    }
+}
