@@ -13,8 +13,8 @@ pub(super) fn engine() -> impl TypedValueParser<Value = Engine> {
 }
 
 pub(super) fn trace_format() -> impl TypedValueParser<Value = TraceFormat> {
-    use TraceFormat::{Alibaba, Apps, Csv, Rumen, Sls, Swf, Swim, Synth};
-    one_of([Swim, Sls, Rumen, Synth, Csv, Apps, Swf, Alibaba].map(|format| (format.name(), format)).into())
+    use TraceFormat::{Alibaba, Apps, Csv, Rumen, Sls, Spark, Swf, Swim, Synth};
+    one_of([Swim, Sls, Rumen, Synth, Csv, Apps, Swf, Alibaba, Spark].map(|format| (format.name(), format)).into())
 }
 
 pub(super) fn policy() -> impl TypedValueParser<Value = AppPolicy> {

@@ -10,6 +10,7 @@ pub(super) enum Kind {
     Rumen,
     Synth,
     Apps,
+    SparkEvent,
     SlsNodes,
     Nodes,
     Logs,
@@ -20,11 +21,12 @@ pub(super) enum Kind {
 
 impl Kind {
     pub(super) fn of(object: &Object) -> Option<Self> {
-        const SIGNS: [(Kind, &[&str]); 10] = [
+        const SIGNS: [(Kind, &[&str]); 11] = [
             (Kind::Sls, &["job.tasks", "job.start.ms", "job.queue.name", "am.type", "num.nodes", "num.racks"]),
             (Kind::Rumen, &["jobID", "mapTasks"]),
             (Kind::Synth, &["workloads", "num_jobs"]),
             (Kind::Apps, &["apps", "app", "startedTime"]),
+            (Kind::SparkEvent, &["Spark Version"]),
             (Kind::Nodes, &["nodeHostName", "availMemoryMB", "totalResource"]),
             (Kind::SlsNodes, &["rack"]),
             (Kind::Logs, &["containerLogsInfo", "containerLogsInfoes", "containerLogInfo"]),
@@ -48,6 +50,7 @@ impl Kind {
     pub(super) fn refuse(self, object: &Object, wanted: &str) -> InputError {
         let remedy = match self {
             Self::Sls | Self::Rumen | Self::Synth | Self::Apps => "give it alone as --trace, without --format",
+            Self::SparkEvent => "give it as --trace, without --format, and with one event on each line",
             Self::SlsNodes | Self::Nodes => "give it alone as --nodes",
             Self::Scheduler => {
                 "it is for `explain --scheduler`; save /ws/v1/cluster/apps for the jobs and /ws/v1/cluster/nodes for the nodes"
@@ -66,6 +69,7 @@ impl Kind {
             Self::Rumen => "a Rumen trace",
             Self::Synth => "a SYNTH description",
             Self::Apps => "a reply of /ws/v1/cluster/apps",
+            Self::SparkEvent => "a Spark event",
             Self::SlsNodes => "an SLS nodes file",
             Self::Nodes => "a reply of /ws/v1/cluster/nodes",
             Self::Logs => "a listing of container logs (containerLogsInfo)",

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::number::excerpt;
 
 /// Names that a note lists: the first few in order, however many are added.
-#[derive(Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Mentions(BTreeSet<String>);
 
 impl Mentions {

@@ -41,6 +41,8 @@ mod table;
 mod trace;
 pub(crate) mod units;
 mod xml;
+#[cfg(feature = "formats")]
+mod zstd;
 
 #[cfg(feature = "cli")]
 pub(crate) use cluster::read_any_cluster;

@@ -8,7 +8,7 @@ use encoding_rs_io::DecodeReaderBytes;
 use flate2::read::MultiGzDecoder;
 
 use super::source::{GZIP_MAGIC, unreadable};
-use super::{InputError, Source};
+use super::{InputError, Source, zstd};
 
 /// How much of a file is looked at to tell its format.
 const HEAD_BYTES: u64 = 256 << 10;
@@ -47,6 +47,10 @@ impl<'a> Stream<'a> {
         &self.name
     }
 
+    pub(crate) fn is_empty(&self) -> bool {
+        self.head.is_empty()
+    }
+
     /// The text at its start, which may end within a line.
     pub(crate) fn head(&self) -> String {
         let mut bytes = Vec::new();
@@ -67,8 +71,14 @@ impl<'a> Stream<'a> {
 }
 
 fn decoded<'a>(head: impl AsRef<[u8]> + 'a, rest: impl Read + 'a) -> impl Read + 'a {
-    let is_gzip = head.as_ref().starts_with(&GZIP_MAGIC);
+    let (is_gzip, is_zstd) = (head.as_ref().starts_with(&GZIP_MAGIC), head.as_ref().starts_with(&zstd::MAGIC));
     let bytes = Cursor::new(head).chain(rest);
-    let unpacked: Box<dyn Read + 'a> = if is_gzip { Box::new(MultiGzDecoder::new(bytes)) } else { Box::new(bytes) };
+    let unpacked: Box<dyn Read + 'a> = if is_gzip {
+        Box::new(MultiGzDecoder::new(bytes))
+    } else if is_zstd {
+        Box::new(zstd::Decoder::new(BufReader::new(bytes)))
+    } else {
+        Box::new(bytes)
+    };
     DecodeReaderBytes::new(unpacked)
 }

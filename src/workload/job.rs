@@ -226,6 +226,16 @@ impl Job {
                 }
                 last
             }
+            MasterModel::Spark(spark) => {
+                let (mut ends, mut last) = (TaskEnds::default(), 0);
+                for (index, stage) in self.stages.iter().enumerate() {
+                    let start = ends.time_of(spark.finished_before(index) as u32).unwrap_or(0);
+                    let end = start.saturating_add(longest(stage));
+                    ends.add(end, 1);
+                    last = last.max(end);
+                }
+                last.saturating_add(spark.idle_at_end)
+            }
             _ => self.stages.iter().map(longest).fold(0, Millis::saturating_add),
         }
     }

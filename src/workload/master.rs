@@ -137,6 +137,12 @@ pub struct Spark {
     pub backlog_timeout: Millis,
     /// `executorIdleTimeout`.
     pub idle_timeout: Millis,
+    /// For each stage, how many stages must have finished before it begins. With none, all before it must.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) after: Vec<u32>,
+    /// How long the driver runs on after its last stage, with its executors.
+    #[serde(default)]
+    pub(crate) idle_at_end: Millis,
 }
 
 impl Spark {
@@ -149,7 +155,14 @@ impl Spark {
             max_executors: u32::MAX,
             backlog_timeout: 1_000,
             idle_timeout: 60_000,
+            after: Vec::new(),
+            idle_at_end: 0,
         }
+    }
+
+    /// How many stages must have finished before this one begins.
+    pub(crate) fn finished_before(&self, stage: usize) -> usize {
+        self.after.get(stage).map_or(stage, |&count| stage.min(count as usize))
     }
 }
 

@@ -90,6 +90,9 @@ impl Progress {
         }
         let end = match job.master_model() {
             MasterModel::Service { until: Some(until) } => until.saturating_sub(job.submit),
+            MasterModel::Spark(spark) => [spark.idle_at_end, overheads.cleanup]
+                .into_iter()
+                .fold(stage_ends.into_iter().max().unwrap_or(first), Millis::saturating_add),
             _ => stage_ends.into_iter().max().unwrap_or(first).saturating_add(overheads.cleanup),
         };
         Self { master, starts, end: observed.and_then(|observed| observed.turnaround_time).unwrap_or(end) }
@@ -139,6 +142,7 @@ fn skip(job: &mut Job, time: Millis) -> bool {
     }
     match &mut extras.master_model {
         MasterModel::MapReduce { slow_start } if finished > 0 => *slow_start = 0.0,
+        MasterModel::Spark(spark) if is_idle => spark.idle_at_end = std::mem::take(&mut extras.overheads.cleanup),
         MasterModel::Replay { after } => after.iter_mut().for_each(|count| *count = count.saturating_sub(finished)),
         _ => {}
     }

@@ -158,23 +158,20 @@ struct Remarks {
 
 impl Remarks {
     fn notes(&self, jobs: usize, shows_requests: bool) -> Vec<String> {
-        let estimated = jobs - self.polled;
         let notes = [
             (self.polled > 0).then(|| {
                 format!(
-                    "tasks are inferred from what the polls show held and asked for, in {} of the {jobs} \
-                         applications",
+                    "tasks are inferred from polls, which show them for {} of their {jobs} applications",
                     self.polled
                 )
             }),
             (self.polled > 0 && !shows_requests).then(|| {
                 "no poll has resourceRequests, so any wait for a task is replayed as a part of the work".to_owned()
             }),
-            (estimated > 0).then(|| {
-                format!(
-                    "tasks are estimated for {estimated} of the applications: only their totals are known, so \
-                         each holds containers evenly over its run time, to the same memory-seconds and vcore-seconds"
-                )
+            (self.polled < jobs).then(|| {
+                "tasks are estimated where only totals are known: such an application holds containers evenly over \
+                 its run time, to the same memory-seconds and vcore-seconds"
+                    .to_owned()
             }),
             self.unlaunched.note(
                 "there is no launchTime, so waits for a master are replayed as run time, and queues that held \

@@ -6,7 +6,7 @@ use crate::workload::limits::{MAX_GROUPS, MAX_JOBS, MAX_NAME_BYTES, MAX_TASKS};
 pub(super) const REMEDY: &str = "check the counts, or split the trace";
 
 /// The size of a workload so far.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Budget {
     jobs: u64,
     groups: u64,

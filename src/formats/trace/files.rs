@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::clock::Clock;
 use super::merge::{self, Part};
-use super::{TraceFormat, TraceOptions, apps, read_part};
+use super::{TraceFormat, TraceOptions, apps, read_part, spark};
 use crate::formats::source::unreadable;
 use crate::formats::stream::Stream;
 use crate::formats::{InputError, Source};
@@ -17,15 +17,29 @@ pub(crate) struct Traces {
     texts: Vec<(Arc<Source>, TraceFormat)>,
     /// A day of polls is too large to keep as text.
     replies: Option<Arc<apps::Series>>,
+    events: Option<Arc<spark::EventLogs>>,
 }
 
 impl Traces {
     /// A folder stands for the files in it. With no `format`, each file's is told from its content.
     pub(crate) fn open(paths: &[PathBuf], format: Option<TraceFormat>) -> Result<Self, InputError> {
         let (mut traces, mut replies) = (Self::default(), None::<apps::Series>);
+        let (mut events, mut rolled) = (None::<spark::EventLogs>, spark::Rolled::default());
         for path in paths {
             for file in files_at(path)? {
-                let source = Stream::open(&file)?.into_source()?;
+                if format.is_none_or(|format| format == TraceFormat::Spark) && rolled.take(&file) {
+                    continue;
+                }
+                let stream = Stream::open(&file)?;
+                // A driver that has just started has written nothing.
+                if stream.is_empty() && path.is_dir() && file.extension().is_some_and(|end| end == "inprogress") {
+                    continue;
+                }
+                if format.map_or_else(|| spark::opens(&stream.head()), |format| format == TraceFormat::Spark) {
+                    events.get_or_insert_default().add(stream)?;
+                    continue;
+                }
+                let source = stream.into_source()?;
                 let format = format.map_or_else(|| TraceFormat::detect(&source), Ok)?;
                 match format {
                     TraceFormat::Apps => replies.get_or_insert_default().add_replies(&source)?,
@@ -33,6 +47,8 @@ impl Traces {
                 }
             }
         }
+        rolled.logs().try_for_each(|files| events.get_or_insert_default().add_rolled(files))?;
+        traces.events = events.map(Arc::new);
         replies.iter_mut().for_each(apps::Series::sort);
         traces.replies = replies.map(Arc::new);
         Ok(traces)
@@ -49,6 +65,8 @@ impl Traces {
         if let Some(replies) = &self.replies {
             parts.push(Part::new(apps::from_replies(replies, options)?, TraceFormat::Apps, options));
         }
+        // These come last, to take what they lack from the best of the ResourceManager's accounts.
+        parts.extend(self.events.map(|events| Part::new(events.workload(options), TraceFormat::Spark, options)));
         Ok(merge::merge(parts, options))
     }
 }
@@ -62,11 +80,12 @@ fn files_at(path: &Path) -> Result<Vec<PathBuf>, InputError> {
     let mut files: Vec<PathBuf> = entries.map_err(|cause| unreadable(&name, &cause))?;
     // Hadoop's local file system keeps a hidden checksum beside each file.
     files.retain(|file| {
-        file.is_file() && !file.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+        (file.is_file() || spark::is_rolling_folder(file))
+            && !file.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
     });
     files.sort();
     if files.is_empty() {
         return Err(InputError::new(name, "this folder has no file in it", "give a trace, or a folder of traces"));
     }
-    Ok(files)
+    Ok(files.iter().map(|file| files_at(file)).collect::<Result<Vec<_>, _>>()?.concat())
 }

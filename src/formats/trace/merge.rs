@@ -4,7 +4,7 @@ use ahash::AHashMap;
 
 use super::clock::Clock;
 use super::times::{self, EARLIEST_DATE};
-use super::{TraceFormat, TraceOptions, groups, lookalikes, sizes};
+use super::{TraceFormat, TraceOptions, groups, lookalikes, sizes, spark};
 use crate::workload::{Evidence, Job, Workload};
 
 /// The jobs of one trace, in order of submission.
@@ -49,6 +49,7 @@ pub(super) fn merge(parts: Vec<Part>, options: &TraceOptions) -> (Workload, Opti
         }
     }
     merged.notes.extend(times::before_submission(&merged.jobs));
+    merged.notes.extend(spark::lone_logs(&merged.jobs));
     merged.notes.extend(groups::assume(&mut merged.jobs, options.config));
     merged.notes.extend(lookalikes::queues(&merged.jobs, options.config));
     (merged, origin.map(|origin| Clock { origin, utc_offset }))
@@ -99,6 +100,7 @@ fn keep_better(kept: &mut Job, mut other: Job) -> bool {
     if kept.label().is_none() && other.label().is_some() {
         kept.extras_mut().label = other.extras_mut().label.take();
     }
+    spark::complete(kept, &other);
     let Some(mut seen) = other.observed().cloned() else { return is_better };
     seen.starts.clear();
     // A log takes up an application that began before it at its own start.

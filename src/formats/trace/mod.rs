@@ -15,6 +15,7 @@ mod options;
 mod rumen;
 mod sizes;
 mod sls;
+mod spark;
 mod swf;
 mod swim;
 mod synth;
@@ -53,6 +54,8 @@ pub enum TraceFormat {
     Swf,
     /// `batch_task.csv` of Alibaba's cluster-trace-v2018.
     Alibaba,
+    /// The event log of a Spark application.
+    Spark,
 }
 
 impl TraceFormat {
@@ -67,12 +70,13 @@ impl TraceFormat {
             Self::Apps => "apps",
             Self::Swf => "swf",
             Self::Alibaba => "alibaba",
+            Self::Spark => "spark",
         }
     }
 
     /// Whether a real cluster wrote it of its own applications.
     fn is_recorded(self) -> bool {
-        self == Self::Apps
+        matches!(self, Self::Apps | Self::Spark)
     }
 
     /// The format that the content shows.
@@ -81,8 +85,12 @@ impl TraceFormat {
     /// If it shows none. A file that is something else, such as a list of nodes, is named as that.
     pub fn detect(source: &Source) -> Result<Self, InputError> {
         const FORMATS: &str = "give SWIM (six columns), SLS JSON, Rumen, SYNTH, SWF, Alibaba's batch_task.csv, a \
+                               Spark event log, a \
                                saved reply of /ws/v1/cluster/apps, or CSV with a header such as \
                                job,submit_s,queue,count,duration_s";
+        if spark::opens(source.text()) {
+            return Ok(Self::Spark);
+        }
         if Document::is_likely(source) {
             let document = Document::parse(source)?;
             let mut objects = document.objects();
@@ -150,6 +158,7 @@ fn read_part(source: &Source, format: TraceFormat, options: &TraceOptions) -> Re
         TraceFormat::Rumen => rumen::read(&Document::parse(source)?, options),
         TraceFormat::Synth => synth::read(&Document::parse(source)?, options),
         TraceFormat::Apps => apps::read(source, options),
+        TraceFormat::Spark => spark::read(source, options),
         TraceFormat::Swf => swf::read(source, options),
         TraceFormat::Alibaba => alibaba::read(source, options),
     }?;

@@ -7,6 +7,9 @@ use crate::workload::{Job, MasterModel};
 /// A time after this many milliseconds, in 2001, is a date rather than an offset.
 pub(super) const EARLIEST_DATE: Millis = 1_000_000_000_000;
 
+/// By default the simulator puts this between a master's start-up and its first ask. A measured time has it already.
+pub(super) const MASTER_LATENCY: Millis = 1_000;
+
 /// Makes `first` time 0. A deadline or an end that is no date counts from there already.
 pub(super) fn count_from(first: Millis, job: &mut Job) {
     let moved = |time: Millis| if time >= EARLIEST_DATE { time.saturating_sub(first) } else { time };

@@ -76,10 +76,10 @@ pub(in crate::formats) fn as_json(source: &Source) -> Result<String, InputError>
                 }
             }
             Event::End(_) => writer.end(),
+            Event::Text(_)
+                if writer.open.is_empty() && raw.chars().all(|each| each.is_whitespace() || each == '\u{feff}') => {}
             Event::Text(_) | Event::GeneralRef(_) | Event::CData(_) if writer.open.is_empty() => {
-                if !raw.trim_matches(|each: char| each.is_whitespace() || each == '\u{feff}').is_empty() {
-                    return Err(mend(&format_args!("`{}` stands outside a reply", raw.trim())));
-                }
+                return Err(mend(&format_args!("`{}` stands outside a reply", raw.trim())));
             }
             Event::Text(text) => writer.text.push_str(&text.xml10_content()),
             Event::CData(section) => writer.text.push_str(&section.xml10_content()),

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-/// First in, first out. A task is known by its group: its index among the [`Tasks`](crate::workload::Tasks) of its stage.
+/// First in, first out. A task is known by its group, which is one [`Tasks`](crate::workload::Tasks).
 #[derive(Clone, Debug, Default)]
 pub(super) struct Pool {
     /// Groups, each with a count above zero.

@@ -27,9 +27,16 @@ struct Executor {
 #[derive(Clone, Debug)]
 pub(super) struct Driver {
     settings: Spark,
-    /// How many stages have begun. The tasks below are of the last of them.
-    begun: usize,
-    /// The most of each resource that a task of this stage needs.
+    /// For each stage that has begun, how many of its tasks have not finished.
+    unfinished: Vec<u32>,
+    finished_stages: usize,
+    /// The stage of each group of tasks that has begun, and its index there. A group is known by its place here.
+    groups: Vec<(usize, usize)>,
+    /// Whether any task has been submitted.
+    has_submitted: bool,
+    /// When the driver stops, once all its stages have finished.
+    end: Option<Millis>,
+    /// The most of each resource that a task of the running stages needs.
     widest: Resources,
     /// The size of an executor, which is less than was asked for once the scheduler has cut one down.
     size: Resources,
@@ -63,7 +70,11 @@ impl Driver {
         Self {
             size: settings.executor.clone(),
             settings,
-            begun: 0,
+            unfinished: Vec::new(),
+            finished_stages: 0,
+            groups: Vec::new(),
+            has_submitted: false,
+            end: None,
             widest: Resources::ZERO,
             delayed: BTreeSet::new(),
             pending: Pool::default(),
@@ -86,13 +97,14 @@ impl Driver {
             self.agenda.pop_first();
             self.finish_tasks(number, time, turn);
         }
-        while self.delayed.is_empty() && self.vcores_wanted == 0 {
-            let Some(stage) = turn.job().stages.get(self.begun) else { return turn.finish() };
-            self.begin_stage(&stage.tasks, turn);
+        self.begin_stages(turn);
+        if self.end.is_some_and(|end| end <= turn.now()) {
+            return turn.finish();
         }
         while let Some(&(_, group)) = self.delayed.first().filter(|(time, _)| *time <= turn.now()) {
             self.delayed.pop_first();
-            let tasks = &self.stage(turn)[group];
+            let tasks = tasks_of(&self.groups, group, turn);
+            self.has_submitted = true;
             self.pending.push(group, tasks.count);
             self.vcores_wanted += vcores(tasks, tasks.count);
         }
@@ -105,33 +117,46 @@ impl Driver {
         }
     }
 
-    fn stage<'a>(&self, turn: &Turn<'a>) -> &'a [Tasks] {
-        turn.job().stages.get(self.begun.wrapping_sub(1)).map_or(&[], |stage| &stage.tasks)
-    }
-
-    fn begin_stage(&mut self, stage: &[Tasks], turn: &mut Turn<'_>) {
-        self.begun += 1;
-        self.widest = stage.iter().fold(Resources::ZERO, |widest, tasks| widest.max(&needs(tasks)));
-        for (group, tasks) in stage.iter().enumerate().filter(|(_, tasks)| tasks.count > 0) {
-            self.delayed.insert((turn.now() + tasks.delay, group));
+    fn begin_stages(&mut self, turn: &mut Turn<'_>) {
+        let (stages, now) = (&turn.job().stages, turn.now());
+        while let number = self.unfinished.len()
+            && let Some(stage) = stages.get(number)
+            && self.settings.finished_before(number) <= self.finished_stages
+        {
+            let others = if self.finished_stages == number { Resources::ZERO } else { self.widest.clone() };
+            self.widest = stage.tasks.iter().fold(others, |widest, tasks| widest.max(&needs(tasks)));
+            for (index, tasks) in stage.tasks.iter().enumerate().filter(|(_, tasks)| tasks.count > 0) {
+                self.delayed.insert((now + tasks.delay, self.groups.len()));
+                self.groups.push((number, index));
+                if tasks.delay > 0 {
+                    turn.wake_at(now + tasks.delay);
+                }
+            }
+            self.unfinished.push(stage.tasks.iter().map(|tasks| tasks.count).sum());
+            self.finished_stages += usize::from(self.unfinished[number] == 0);
         }
-        self.wake_for_delays(turn);
+        if self.finished_stages == stages.len() && self.end.is_none() {
+            self.end = Some(now + self.settings.idle_at_end);
+            self.wake_for_delays(turn);
+        }
     }
 
     fn wake_for_delays(&self, turn: &mut Turn<'_>) {
-        let now = turn.now();
-        self.delayed.iter().filter(|(time, _)| *time > now).for_each(|&(time, _)| turn.wake_at(time));
+        let (now, times) = (turn.now(), self.delayed.iter().map(|&(time, _)| time).chain(self.end));
+        times.filter(|&time| time > now).for_each(|time| turn.wake_at(time));
     }
 
     /// An executor has been launched, or some of its tasks end.
     fn finish_tasks(&mut self, number: u32, time: Millis, turn: &mut Turn<'_>) {
-        let stage = self.stage(turn);
         let Some(executor) = self.executors.get_mut(&number) else { return };
         while let Some(entry) = executor.tasks.first_entry().filter(|entry| entry.key().0 <= time) {
             let ((_, group), count) = entry.remove_entry();
-            executor.free += &needs(&stage[group]).times(count);
-            self.vcores_wanted -= vcores(&stage[group], count);
-            turn.complete(stage[group].work_of_one().saturating_mul(count.into()));
+            let (tasks, unfinished) = (tasks_of(&self.groups, group, turn), &mut self.unfinished[self.groups[group].0]);
+            executor.free += &needs(tasks).times(count);
+            self.vcores_wanted -= vcores(tasks, count);
+            *unfinished -= count;
+            self.finished_stages += usize::from(*unfinished == 0);
+            turn.complete(tasks.work_of_one().saturating_mul(count.into()));
         }
         self.with_room.insert(number);
         if executor.tasks.is_empty() {
@@ -141,20 +166,20 @@ impl Driver {
     }
 
     fn start_tasks(&mut self, turn: &mut Turn<'_>) {
-        let stage = self.stage(turn);
         while let Some(&number) = self.with_room.first()
             && let Some(executor) = self.executors.get_mut(&number)
             && let Some(group) = self.pending.first()
         {
+            let tasks = tasks_of(&self.groups, group, turn);
             // A task runs even in an executor that was cut down below its needs, as it would in such a container.
-            let room = how_many_fit(&needs(&stage[group]), &executor.free).max(executor.tasks.is_empty().into());
+            let room = how_many_fit(&needs(tasks), &executor.free).max(executor.tasks.is_empty().into());
             if room == 0 {
                 self.with_room.remove(&number);
                 continue;
             }
-            let (count, end) = (self.pending.take(room), turn.now() + stage[group].duration.max(1));
+            let (count, end) = (self.pending.take(room), turn.now() + tasks.duration.max(1));
             *executor.tasks.entry((end, group)).or_default() += count;
-            executor.free -= &needs(&stage[group]).times(count);
+            executor.free -= &needs(tasks).times(count);
             if let Some(since) = executor.idle_since.take() {
                 self.idle.remove(&(since, number));
             }
@@ -172,7 +197,7 @@ impl Driver {
             self.initial_until = 0;
         }
         // Spark also keeps its initial executors until the first stage is submitted.
-        let is_initializing = turn.now() < self.initial_until || self.begun == 1 && self.vcores_wanted == 0;
+        let is_initializing = turn.now() < self.initial_until || !self.has_submitted;
         if needed < self.target && !is_initializing {
             (self.target, self.to_add) = (needed, 1);
         } else if self.pending.len() > 0 && self.next_round.is_some_and(|time| time <= turn.now()) {
@@ -213,6 +238,11 @@ impl Driver {
             self.idle.remove(&(since, number));
         }
     }
+}
+
+fn tasks_of<'a>(groups: &[(usize, usize)], group: usize, turn: &Turn<'a>) -> &'a Tasks {
+    let (stage, index) = groups[group];
+    &turn.job().stages[stage].tasks[index]
 }
 
 /// What one task takes of an executor. As in Spark, that is at least a core, and no memory.
@@ -266,6 +296,6 @@ impl ApplicationMaster for Driver {
     }
 
     fn progress(&self) -> Option<String> {
-        Some(format!("to run stage {}", self.begun))
+        Some(format!("to run stage {}", self.unfinished.len()))
     }
 }

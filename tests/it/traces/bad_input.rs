@@ -10,7 +10,7 @@ use yarn_fair::workload::MasterModel;
 
 use super::*;
 
-const FILES: [(&str, Option<TraceFormat>); 11] = [
+const FILES: [(&str, Option<TraceFormat>); 12] = [
     ("swim.tsv", Some(TraceFormat::Swim)),
     ("jobs.csv", Some(TraceFormat::Csv)),
     ("sls.json", Some(TraceFormat::Sls)),
@@ -20,6 +20,7 @@ const FILES: [(&str, Option<TraceFormat>); 11] = [
     ("pipeline.csv", Some(TraceFormat::Csv)),
     ("log.swf", Some(TraceFormat::Swf)),
     ("batch_task.csv", Some(TraceFormat::Alibaba)),
+    ("spark.jsonl", Some(TraceFormat::Spark)),
     ("sls-nodes.json", None),
     ("nodes.json", None),
 ];

@@ -14,6 +14,7 @@ mod pipelines;
 mod polls;
 #[cfg(feature = "cli")]
 mod replies;
+mod spark;
 mod swf;
 mod swim;
 

@@ -5,6 +5,7 @@ use std::ops::{Range, RangeInclusive};
 use super::containers::{Batch, Containers, share_work};
 use super::series::{History, Poll};
 use crate::config::Settings;
+use crate::formats::trace::times::MASTER_LATENCY;
 use crate::model::Millis;
 use crate::workload::limits::MAX_DURATION;
 use crate::workload::shape::Phase;
@@ -13,8 +14,6 @@ use crate::workload::{Job, MasterModel, Observed, Overheads, Stage, Tasks};
 
 /// By how much durations may be stretched to keep `memorySeconds`. Past that, the polls have missed too much.
 const STRETCH: RangeInclusive<f64> = 0.5..=2.0;
-/// By default the simulator puts this between a master's start-up and its first ask.
-const MASTER_LATENCY: f64 = 1_000.0;
 
 /// `run` is from the launch of the master to the end. Returns false, with nothing changed, if the polls tell too little.
 pub(super) fn give_tasks(
@@ -42,6 +41,9 @@ pub(super) fn give_tasks(
         return false;
     }
     batches.iter_mut().for_each(|batch| batch.duration *= stretch);
+    // What the stretch adds to the last task comes off the clean-up, and then off the start-up.
+    let cleanup = run.end as f64 - batches.iter().map(|batch| batch.start + batch.duration).fold(0.0, f64::max);
+    let first_ask = batches.iter().map(|batch| batch.asked).fold(f64::MAX, f64::min) + cleanup.min(0.0);
     // Executors share out the work, so more of them would each have had less.
     let has_executors = ["SPARK", "TEZ"].iter().any(|kind| app.application_type.eq_ignore_ascii_case(kind));
     if has_executors {
@@ -52,7 +54,6 @@ pub(super) fn give_tasks(
     }
     batches.sort_by(|left, right| left.asked_by.cmp(&right.asked_by).then(left.start.total_cmp(&right.start)));
 
-    let (first_ask, last_end) = (batches[0].asked, batches.iter().map(|batch| batch.end).fold(0.0, f64::max));
     observed.waiting_time = batches.iter().map(|batch| millis(batch.start)).min();
     let (model, stages) = if app.application_type.eq_ignore_ascii_case("MAPREDUCE") {
         map_reduce(batches, &containers)
@@ -72,8 +73,8 @@ pub(super) fn give_tasks(
     let extras = job.extras_mut();
     extras.master_model = model;
     extras.overheads = Overheads {
-        startup: millis(first_ask - run.start as f64 - MASTER_LATENCY),
-        cleanup: millis(run.end as f64 - last_end),
+        startup: millis(first_ask).saturating_sub(run.start + MASTER_LATENCY),
+        cleanup: millis(cleanup),
         linger: master
             .as_ref()
             .map_or(0, |master| millis((total - at_finish) as f64 * 1e3 / master.memory().max(1) as f64)),
