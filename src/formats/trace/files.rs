@@ -66,7 +66,9 @@ impl Traces {
             parts.push(Part::new(apps::from_replies(replies, options)?, TraceFormat::Apps, options));
         }
         // These come last, to take what they lack from the best of the ResourceManager's accounts.
-        parts.extend(self.events.map(|events| Part::new(events.workload(options), TraceFormat::Spark, options)));
+        if let Some(events) = &self.events {
+            parts.push(Part::new(events.workload(options)?, TraceFormat::Spark, options));
+        }
         Ok(merge::merge(parts, options))
     }
 }

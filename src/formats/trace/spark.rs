@@ -22,10 +22,12 @@ use crate::formats::stream::Stream;
 use crate::formats::{InputError, Source, foreign};
 use crate::workload::{Evidence, Job, Observed, Workload};
 
+const AS_WRITTEN: &str = "give a file from spark.eventLog.dir as Spark wrote it, with one event on each line";
+
 pub(super) fn read(source: &Source, options: &TraceOptions) -> Result<Workload, InputError> {
     let mut logs = EventLogs::default();
     logs.add(Stream::of(source)?)?;
-    Ok(logs.workload(options))
+    logs.workload(options)
 }
 
 /// The applications of any number of event logs.
@@ -36,6 +38,8 @@ pub(super) struct EventLogs {
     damaged: Mentions,
     incomplete: Mentions,
     retried: Mentions,
+    /// The files that end before their application starts.
+    unstarted: Vec<String>,
 }
 
 impl EventLogs {
@@ -67,13 +71,11 @@ impl EventLogs {
     fn read(&mut self, stream: Stream<'_>, draft: &mut Draft) -> Result<(), InputError> {
         let name = stream.name().to_owned();
         if !opens(&stream.head()) {
-            let remedy = "give a file from spark.eventLog.dir as Spark wrote it, with one event on each line";
-            return Err(foreign::unrecognised(&stream.into_source()?, "a Spark event log", remedy));
+            return Err(foreign::unrecognised(&stream.into_source()?, "a Spark event log", AS_WRITTEN));
         }
         events::for_each(stream, |line, event| {
             let Some(event) = event else {
-                let file = name.rsplit(['/', '\\']).next().unwrap_or_default();
-                self.damaged.add(&format!("line {line} of {file}"));
+                self.damaged.add(&format!("line {line} of {}", last_part(&name)));
                 return Ok(());
             };
             if event.begins_log() && draft.id().is_some() {
@@ -85,9 +87,13 @@ impl EventLogs {
 
     /// In cluster mode each attempt has a log of its own, and does all the work again. The last is kept.
     fn finish(&mut self, draft: Draft) -> Result<(), InputError> {
-        let Some(application) = draft.finish()? else { return Ok(()) };
+        let file = draft.file.clone();
+        let Some(application) = draft.finish()? else {
+            self.unstarted.push(file);
+            return Ok(());
+        };
         let job = &application.job;
-        self.budget.add_job(job, 1).map_err(|cause| InputError::new(&application.file, cause, REMEDY))?;
+        self.budget.add_job(job, 1).map_err(|cause| InputError::new(file, cause, REMEDY))?;
         if application.attempt > 1 {
             self.retried.add(&job.name);
         }
@@ -98,9 +104,13 @@ impl EventLogs {
     }
 
     /// The jobs, with times that count from 1970.
-    pub(super) fn workload(&self, options: &TraceOptions) -> Workload {
+    pub(super) fn workload(&self, options: &TraceOptions) -> Result<Workload, InputError> {
+        if let Some(file) = self.unstarted.first().filter(|_| self.by_id.is_empty()) {
+            return Err(InputError::new(file, "no application starts in this event log", AS_WRITTEN));
+        }
         let mut workload = Workload::default();
-        let [mut unfinished, mut elsewhere, mut unmodelled] = <[Mentions; 3]>::default();
+        let [mut unstarted, mut unfinished, mut elsewhere, mut unmodelled] = <[Mentions; 4]>::default();
+        self.unstarted.iter().for_each(|file| unstarted.add(last_part(file)));
         for (id, application) in &self.by_id {
             if application.job.observed().is_some_and(|observed| observed.turnaround_time.is_none()) {
                 unfinished.add(id);
@@ -115,14 +125,20 @@ impl EventLogs {
         let notes = [
             self.damaged.note("these events are cut short or damaged, and left out"),
             self.incomplete.note("files of the rolling log are missing or compacted, so stages are missing from"),
+            unstarted.note("no application starts in"),
             self.retried.note("only the last attempt is replayed of"),
             unfinished.note("the event log has no end, so these are replayed as far as they had come"),
             elsewhere.note("these did not run on YARN, and get the containers that their settings would there"),
             unmodelled.note("not modelled"),
         ];
         workload.notes = notes.into_iter().flatten().collect();
-        workload
+        Ok(workload)
     }
+}
+
+/// A note has no room for a long path.
+fn last_part(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or(path)
 }
 
 /// The note on the jobs that no account of the ResourceManager has [completed](complete).

@@ -176,6 +176,14 @@ fn a_log_in_progress_is_replayed_as_far_as_it_had_come() {
 }
 
 #[test]
+fn a_log_in_which_no_application_starts_is_not_passed_over() {
+    let (text, one_line) = (fixture("spark.jsonl"), fixture("spark.jsonl").replace('\n', "\r"));
+    assert_refused(&one_line, "trace: no application starts");
+    let workload = read(&format!("{text}{}", text.lines().next().unwrap()));
+    assert!(workload.jobs.len() == 1 && has_note(&workload.notes, "no application starts in: trace"));
+}
+
+#[test]
 fn of_logs_one_after_another_each_application_has_its_last_attempt() {
     let first = fixture("spark.jsonl");
     let second = first.replace(r#""User""#, r#""App Attempt ID":"2","User""#).replace("1700000075000", "1700000085000");

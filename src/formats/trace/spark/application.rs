@@ -18,7 +18,7 @@ pub(super) const LONGEST_LAUNCH: Millis = 60_000;
 /// The events so far. Times count from 1970.
 #[derive(Default)]
 pub(super) struct Draft {
-    file: String,
+    pub(super) file: String,
     start: Option<ApplicationStart>,
     end: Option<Millis>,
     properties: Option<BTreeMap<String, String>>,
@@ -37,7 +37,6 @@ pub(super) struct Draft {
 
 #[derive(Clone, Debug)]
 pub(super) struct Application {
-    pub(super) file: String,
     pub(super) job: Job,
     pub(super) attempt: u32,
     pub(super) properties: Properties,
@@ -138,8 +137,8 @@ impl Draft {
         extras.overheads.startup = since_submission(ready).saturating_sub(MASTER_LATENCY);
         extras.overheads.launch = launch;
         let attempt = start.attempt.and_then(|attempt| attempt.parse().ok()).unwrap_or(1);
-        let Self { file, last, has_other_profiles, .. } = self;
-        Ok(Some(Application { file, job, attempt, properties, last, has_other_profiles }))
+        let Self { last, has_other_profiles, .. } = self;
+        Ok(Some(Application { job, attempt, properties, last, has_other_profiles }))
     }
 }
 

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::io::{self, BufRead, Read};
 
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Deserializer};
 
 use crate::formats::InputError;
@@ -163,7 +164,7 @@ impl Event {
     fn parse(line: &str) -> serde_json::Result<Self> {
         use serde_json::from_str;
         Ok(match name_in(line)?.strip_prefix("SparkListener").unwrap_or_default() {
-            "LogStart" => Self::LogStart,
+            "LogStart" => from_str(line).map(|IgnoredAny| Self::LogStart)?,
             "EnvironmentUpdate" => Self::Environment(from_str(line)?),
             "ApplicationStart" => Self::ApplicationStart(from_str(line)?),
             "ApplicationEnd" => Self::ApplicationEnd(from_str(line)?),
