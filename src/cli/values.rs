@@ -13,8 +13,9 @@ pub(super) fn engine() -> impl TypedValueParser<Value = Engine> {
 }
 
 pub(super) fn trace_format() -> impl TypedValueParser<Value = TraceFormat> {
-    use TraceFormat::{Alibaba, Apps, Csv, Rumen, Sls, Spark, Swf, Swim, Synth};
-    one_of([Swim, Sls, Rumen, Synth, Csv, Apps, Swf, Alibaba, Spark].map(|format| (format.name(), format)).into())
+    use TraceFormat::{Alibaba, Apps, Csv, RmLog, Rumen, Sls, Spark, Swf, Swim, Synth};
+    let formats = [Swim, Sls, Rumen, Synth, Csv, Apps, Swf, Alibaba, RmLog, Spark];
+    one_of(formats.map(|format| (format.name(), format)).into())
 }
 
 pub(super) fn policy() -> impl TypedValueParser<Value = AppPolicy> {

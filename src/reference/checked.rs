@@ -81,6 +81,13 @@ impl CheckedScheduler {
         }
     }
 
+    pub(crate) fn update(&mut self, now: Millis) -> Result<(), Error> {
+        match self.is_watched() {
+            false => self.yarn.update(now),
+            true => self.watch(now, Call::Update).map(drop),
+        }
+    }
+
     pub(crate) fn set_attribute(&mut self, now: Millis, app: AppId, name: &str, value: i64) -> Result<(), Error> {
         match self.is_watched() {
             false => self.yarn.set_attribute(now, app, name, value),

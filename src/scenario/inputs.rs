@@ -189,7 +189,7 @@ impl Inputs {
             Jobs::Given(given) => (Arc::unwrap_or_clone(given), None),
             Jobs::Traces(traces) => {
                 let mut options = self.files.trace_options(setup)?;
-                options.seed = seed;
+                (options.seed, options.has_nodes) = (seed, cluster.is_some());
                 let sizes = cluster.iter().flat_map(|cluster| &cluster.nodes).map(|node| &node.capacity);
                 if let Some(largest) = sizes.max_by_key(|size| (size.memory(), size.vcores())) {
                     options.node_size = largest.clone();

@@ -214,7 +214,7 @@ impl Job {
                 }
                 ends.into_iter().max().unwrap_or(0)
             }
-            MasterModel::Replay { after } => {
+            MasterModel::Replay { after, .. } => {
                 let mut ends = TaskEnds::default();
                 let mut last = 0;
                 for (stage, &count) in self.stages.iter().zip(after) {
@@ -250,7 +250,7 @@ impl Job {
     }
 
     #[inline]
-    fn extras(&self) -> &Extras {
+    pub(crate) fn extras(&self) -> &Extras {
         self.extras.as_deref().unwrap_or(&NO_EXTRAS)
     }
 

@@ -9,6 +9,9 @@ pub(crate) const MAX_JOBS: u64 = 1_000_000;
 pub(crate) const MAX_GROUPS: u64 = 3_000_000;
 /// Tasks, in all jobs together.
 pub(crate) const MAX_TASKS: u64 = 1_000_000_000;
+/// Containers in a ResourceManager's log. Each may become a group.
+#[cfg(feature = "formats")]
+pub(crate) const MAX_LOGGED_CONTAINERS: u64 = 10_000_000;
 /// The names of jobs, queues, users and hosts, counted each time that a job holds one.
 pub(crate) const MAX_NAME_BYTES: u64 = 256 << 20;
 pub(crate) const MAX_NODES: u64 = 1_000_000;

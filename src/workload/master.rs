@@ -39,6 +39,8 @@ pub enum MasterModel {
     Replay {
         /// That number for each stage. It never falls, and is at most the number of tasks in the stages before.
         after: Vec<u32>,
+        /// Whether a task that is killed goes on where it stopped, as the work of an executor does.
+        keeps_progress: bool,
     },
 }
 
@@ -56,7 +58,7 @@ impl MasterModel {
             {
                 ("its parents do not match its stages", "give each stage a list of earlier stages")
             }
-            Self::Replay { after }
+            Self::Replay { after, .. }
                 if after.len() != stages.len() || !after.is_sorted() || !can_begin(after, stages) =>
             {
                 (

@@ -73,7 +73,7 @@ impl Progress {
                 MasterModel::Dag { parents } => {
                     parents.get(index).into_iter().flatten().filter_map(|&parent| stage_ends.get(parent)).max().copied()
                 }
-                MasterModel::Replay { after } => after.get(index).and_then(|&count| task_ends.time_of(count)),
+                MasterModel::Replay { after, .. } => after.get(index).and_then(|&count| task_ends.time_of(count)),
                 _ => stage_ends.last().copied(),
             };
             let begin = begin.unwrap_or(first);
@@ -143,7 +143,7 @@ fn skip(job: &mut Job, time: Millis) -> bool {
     match &mut extras.master_model {
         MasterModel::MapReduce { slow_start } if finished > 0 => *slow_start = 0.0,
         MasterModel::Spark(spark) if is_idle => spark.idle_at_end = std::mem::take(&mut extras.overheads.cleanup),
-        MasterModel::Replay { after } => after.iter_mut().for_each(|count| *count = count.saturating_sub(finished)),
+        MasterModel::Replay { after, .. } => after.iter_mut().for_each(|count| *count = count.saturating_sub(finished)),
         _ => {}
     }
     true

@@ -6,7 +6,6 @@ mod logs;
 mod nodes;
 #[cfg(feature = "cli")]
 mod scheduler;
-#[allow(dead_code)]
 mod summary;
 #[cfg(all(test, feature = "cli"))]
 mod tests;
@@ -14,7 +13,6 @@ mod tests;
 pub(crate) use apps::{App, read_apps};
 pub(crate) use nodes::Node;
 pub(super) use nodes::nodes_in;
-#[allow(unused_imports)]
 pub(crate) use summary::parse_summary;
 #[cfg(feature = "cli")]
 pub(crate) use {

@@ -43,7 +43,6 @@ pub(super) fn from_replies(series: &Series, options: &TraceOptions) -> Result<Wo
 }
 
 /// The jobs of applications of which the log `file` has only a summary. Times count from 1970.
-#[allow(dead_code)]
 pub(super) fn from_summaries(file: &str, apps: Vec<App>, options: &TraceOptions) -> Result<Workload, InputError> {
     let mut series = Series::default();
     series.add(file, apps)?;

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use super::clock::Clock;
 use super::merge::{self, Part};
-use super::{TraceFormat, TraceOptions, apps, read_part, spark};
+use super::{TraceFormat, TraceOptions, apps, read_parts, rm_log, spark};
+use crate::formats::mentions::Mentions;
 use crate::formats::source::unreadable;
 use crate::formats::stream::Stream;
 use crate::formats::{InputError, Source};
@@ -18,6 +19,10 @@ pub(crate) struct Traces {
     /// A day of polls is too large to keep as text.
     replies: Option<Arc<apps::Series>>,
     events: Option<Arc<spark::EventLogs>>,
+    /// All the logs together.
+    log: Option<Arc<rm_log::History>>,
+    /// The files with nothing in them.
+    empty: Vec<String>,
 }
 
 impl Traces {
@@ -25,25 +30,26 @@ impl Traces {
     pub(crate) fn open(paths: &[PathBuf], format: Option<TraceFormat>) -> Result<Self, InputError> {
         let (mut traces, mut replies) = (Self::default(), None::<apps::Series>);
         let (mut events, mut rolled) = (None::<spark::EventLogs>, spark::Rolled::default());
-        for path in paths {
-            for file in files_at(path)? {
-                if format.is_none_or(|format| format == TraceFormat::Spark) && rolled.take(&file) {
-                    continue;
-                }
-                let stream = Stream::open(&file)?;
-                // A driver that has just started has written nothing.
-                if stream.is_empty() && path.is_dir() && file.extension().is_some_and(|end| end == "inprogress") {
-                    continue;
-                }
-                if format.map_or_else(|| spark::opens(&stream.head()), |format| format == TraceFormat::Spark) {
-                    events.get_or_insert_default().add(stream)?;
-                    continue;
-                }
-                let source = stream.into_source()?;
-                let format = format.map_or_else(|| TraceFormat::detect(&source), Ok)?;
-                match format {
-                    TraceFormat::Apps => replies.get_or_insert_default().add_replies(&source)?,
-                    _ => traces.texts.push((Arc::new(source), format)),
+        let files = paths.iter().map(|path| files_at(path)).collect::<Result<Vec<_>, _>>()?.concat();
+        for file in &files {
+            if format.is_none_or(|format| format == TraceFormat::Spark) && rolled.take(file) {
+                continue;
+            }
+            let stream = Stream::open(file)?;
+            // A log is empty when it has just been rotated, or when its driver has just started.
+            if stream.is_empty() && traces.empty.len() + 1 < files.len() {
+                traces.empty.push(stream.name().to_owned());
+                continue;
+            }
+            match format.or_else(|| TraceFormat::of_stream(&stream)) {
+                Some(TraceFormat::RmLog) => Arc::make_mut(traces.log.get_or_insert_default()).read(stream)?,
+                Some(TraceFormat::Spark) => events.get_or_insert_default().add(stream)?,
+                _ => {
+                    let source = stream.into_source()?;
+                    match format.map_or_else(|| TraceFormat::detect(&source), Ok)? {
+                        TraceFormat::Apps => replies.get_or_insert_default().add_replies(&source)?,
+                        format => traces.texts.push((Arc::new(source), format)),
+                    }
                 }
             }
         }
@@ -60,8 +66,11 @@ impl Traces {
 
     /// The jobs of all the files, and the date of time 0 if any file has dates.
     pub(crate) fn into_workload(self, options: &TraceOptions) -> Result<(Workload, Option<Clock>), InputError> {
-        let mut parts: Vec<Part> =
-            self.texts.iter().map(|(source, format)| read_part(source, *format, options)).collect::<Result<_, _>>()?;
+        let mut parts =
+            self.log.map_or(Ok(Vec::new()), |log| rm_log::into_parts(Arc::unwrap_or_clone(log), options))?;
+        for (source, format) in &self.texts {
+            parts.extend(read_parts(source, *format, options)?);
+        }
         if let Some(replies) = &self.replies {
             parts.push(Part::new(apps::from_replies(replies, options)?, TraceFormat::Apps, options));
         }
@@ -69,7 +78,11 @@ impl Traces {
         if let Some(events) = &self.events {
             parts.push(Part::new(events.workload(options)?, TraceFormat::Spark, options));
         }
-        Ok(merge::merge(parts, options))
+        let (mut workload, clock) = merge::merge(parts, options);
+        let mut empty = Mentions::default();
+        self.empty.iter().for_each(|name| empty.add(name));
+        workload.notes.extend(empty.note("empty files are left out"));
+        Ok((workload, clock))
     }
 }
 

@@ -2,9 +2,10 @@
 
 use ahash::AHashMap;
 
-use super::clock::Clock;
+use super::clock::{self, Clock};
 use super::times::{self, EARLIEST_DATE};
 use super::{TraceFormat, TraceOptions, groups, lookalikes, sizes, spark};
+use crate::model::Millis;
 use crate::workload::{Evidence, Job, Workload};
 
 /// The jobs of one trace, in order of submission.
@@ -12,8 +13,17 @@ pub(super) struct Part {
     workload: Workload,
     /// Whether its times count from 1970.
     has_dates: bool,
-    /// How far the clock of the cluster that it came from is ahead of UTC, if it shows that.
-    pub(super) utc_offset: Option<i64>,
+    zone: Zone,
+}
+
+/// The clock on which a trace has its dates.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Zone {
+    Utc,
+    /// The cluster's, which is so many ms ahead of UTC.
+    Ahead(i64),
+    /// The cluster's, whatever that is.
+    Unknown,
 }
 
 impl Part {
@@ -26,15 +36,39 @@ impl Part {
         let has_dates = format.is_recorded()
             || format == TraceFormat::Rumen
             || workload.jobs.first().is_some_and(|job| job.submit >= EARLIEST_DATE);
-        Self { workload, has_dates, utc_offset: None }
+        Self { workload, has_dates, zone: Zone::Utc }
+    }
+
+    pub(super) fn in_zone(self, zone: Zone) -> Self {
+        Self { zone, ..self }
     }
 }
 
+/// Moves a log's times to UTC, and returns by how much its clock is ahead, if there is a log.
+fn to_utc(parts: &mut [Part]) -> Option<i64> {
+    let log = parts.iter().position(|part| part.zone != Zone::Utc)?;
+    let offset = match parts[log].zone {
+        Zone::Ahead(offset) => offset,
+        _ => {
+            // An application that another trace has too shows it.
+            let others = parts.iter().filter(|part| part.has_dates && part.zone == Zone::Utc);
+            let jobs = others.flat_map(|part| &part.workload.jobs);
+            let instants: AHashMap<&str, Millis> =
+                jobs.filter_map(|job| Some((application(job)?, job.submit))).collect();
+            let mut whole = parts[log].workload.jobs.iter().rev().filter(|job| !job.extras().is_running_at_start);
+            whole.find_map(|job| Some(clock::utc_offset(job.submit, *instants.get(application(job)?)?))).unwrap_or(0)
+        }
+    };
+    parts[log].workload.jobs.iter_mut().for_each(|job| job.submit = job.submit.saturating_add_signed(-offset));
+    Some(offset)
+}
+
 /// Time 0 is the first submission that has a date. The times of a trace with no dates count from there.
-pub(super) fn merge(parts: Vec<Part>, options: &TraceOptions) -> (Workload, Option<Clock>) {
+pub(super) fn merge(mut parts: Vec<Part>, options: &TraceOptions) -> (Workload, Option<Clock>) {
+    let utc_offset = to_utc(&mut parts);
     let dated = parts.iter().filter(|part| part.has_dates);
     let origin = dated.filter_map(|part| Some(part.workload.jobs.first()?.submit)).min();
-    let utc_offset = parts.iter().find_map(|part| part.utc_offset).unwrap_or(0);
+    let clock = origin.map(|origin| Clock { origin, utc_offset: utc_offset.unwrap_or(0) });
     let mut merged = Workload::default();
     for Part { mut workload, has_dates, .. } in parts {
         if let Some(origin) = origin.filter(|_| has_dates) {
@@ -42,7 +76,9 @@ pub(super) fn merge(parts: Vec<Part>, options: &TraceOptions) -> (Workload, Opti
         }
         add(&mut merged, workload);
     }
-    if let Some(origin) = origin {
+    if let Some(clock) = clock.filter(|_| utc_offset.is_some()) {
+        merged.notes.push(format!("time 0 is {} on the log's clock", clock.show(0)));
+    } else if let Some(origin) = origin {
         merged.notes.push(format!("time 0 is the first submission, {origin} ms after the start of 1970"));
         if (EARLIEST_DATE / 1_000..EARLIEST_DATE / 100).contains(&origin) {
             merged.notes.push("the times look like seconds, but this format's are read as milliseconds".into());
@@ -52,7 +88,7 @@ pub(super) fn merge(parts: Vec<Part>, options: &TraceOptions) -> (Workload, Opti
     merged.notes.extend(spark::lone_logs(&merged.jobs));
     merged.notes.extend(groups::assume(&mut merged.jobs, options.config));
     merged.notes.extend(lookalikes::queues(&merged.jobs, options.config));
-    (merged, origin.map(|origin| Clock { origin, utc_offset }))
+    (merged, clock)
 }
 
 fn add(merged: &mut Workload, Workload { jobs, nodes, notes }: Workload) {

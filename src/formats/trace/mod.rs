@@ -12,6 +12,7 @@ mod hosts;
 mod lookalikes;
 mod merge;
 mod options;
+mod rm_log;
 mod rumen;
 mod sizes;
 mod sls;
@@ -30,6 +31,7 @@ pub use options::TraceOptions;
 use self::merge::Part;
 use super::json::Document;
 use super::kind::Kind;
+use super::stream::Stream;
 use super::{InputError, Source, foreign};
 use crate::model::Millis;
 use crate::workload::{Job, Workload};
@@ -56,6 +58,8 @@ pub enum TraceFormat {
     Alibaba,
     /// The event log of a Spark application.
     Spark,
+    /// A ResourceManager's log, its audit log or its application summaries.
+    RmLog,
 }
 
 impl TraceFormat {
@@ -71,12 +75,19 @@ impl TraceFormat {
             Self::Swf => "swf",
             Self::Alibaba => "alibaba",
             Self::Spark => "spark",
+            Self::RmLog => "rm-log",
         }
     }
 
     /// Whether a real cluster wrote it of its own applications.
     fn is_recorded(self) -> bool {
-        matches!(self, Self::Apps | Self::Spark)
+        matches!(self, Self::Apps | Self::RmLog | Self::Spark)
+    }
+
+    /// The format that the start of a file shows, if it is one that is read line by line.
+    fn of_stream(stream: &Stream<'_>) -> Option<Self> {
+        let head = stream.head();
+        spark::opens(&head).then_some(Self::Spark).or_else(|| rm_log::opens(&head).then_some(Self::RmLog))
     }
 
     /// The format that the content shows.
@@ -84,12 +95,11 @@ impl TraceFormat {
     /// # Errors
     /// If it shows none. A file that is something else, such as a list of nodes, is named as that.
     pub fn detect(source: &Source) -> Result<Self, InputError> {
-        const FORMATS: &str = "give SWIM (six columns), SLS JSON, Rumen, SYNTH, SWF, Alibaba's batch_task.csv, a \
-                               Spark event log, a \
-                               saved reply of /ws/v1/cluster/apps, or CSV with a header such as \
-                               job,submit_s,queue,count,duration_s";
-        if spark::opens(source.text()) {
-            return Ok(Self::Spark);
+        const FORMATS: &str = "give a ResourceManager's log, a saved reply of /ws/v1/cluster/apps, a Spark event log, \
+                               SWIM (six columns), SLS JSON, Rumen, SYNTH, SWF, Alibaba's batch_task.csv, or CSV \
+                               with a header such as job,submit_s,queue,count,duration_s";
+        if let Some(format) = Self::of_stream(&Stream::of(source)?) {
+            return Ok(format);
         }
         if Document::is_likely(source) {
             let document = Document::parse(source)?;
@@ -147,11 +157,16 @@ impl TraceFormat {
 /// If the file is no trace, is faulty, or is past the limits in `docs/workloads.md`.
 pub fn read_trace(source: &Source, options: &TraceOptions) -> Result<Workload, InputError> {
     let format = options.format.map_or_else(|| TraceFormat::detect(source), Ok)?;
-    Ok(merge::merge(vec![read_part(source, format, options)?], options).0)
+    Ok(merge::merge(read_parts(source, format, options)?, options).0)
 }
 
-fn read_part(source: &Source, format: TraceFormat, options: &TraceOptions) -> Result<Part, InputError> {
+fn read_parts(source: &Source, format: TraceFormat, options: &TraceOptions) -> Result<Vec<Part>, InputError> {
     let workload = match format {
+        TraceFormat::RmLog => {
+            let mut history = rm_log::History::default();
+            history.read(Stream::of(source)?)?;
+            return rm_log::into_parts(history, options);
+        }
         TraceFormat::Swim => swim::read(source, options),
         TraceFormat::Csv => csv::read(source, options),
         TraceFormat::Sls => sls::read(&Document::parse(source)?, options),
@@ -166,7 +181,7 @@ fn read_part(source: &Source, format: TraceFormat, options: &TraceOptions) -> Re
     if workload.jobs.is_empty() && format != TraceFormat::Apps {
         return Err(InputError::new(source.name(), "it holds no job", "add one, or check that it is the right file"));
     }
-    Ok(Part::new(workload, format, options))
+    Ok(vec![Part::new(workload, format, options)])
 }
 
 /// The order of jobs whose rows may come in any order: by time, then with `job9` before `job10`.

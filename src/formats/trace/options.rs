@@ -26,6 +26,8 @@ pub struct TraceOptions<'a> {
     pub seed: Option<u64>,
     /// How a SWIM trace becomes tasks.
     pub swim: SwimModel,
+    /// Whether the nodes come from elsewhere, so that nothing need be said of the trace's own.
+    pub(crate) has_nodes: bool,
 }
 
 impl<'a> TraceOptions<'a> {
@@ -40,6 +42,7 @@ impl<'a> TraceOptions<'a> {
             node_size: Resources::new(10_240, 10),
             seed: None,
             swim: SwimModel::default(),
+            has_nodes: false,
         }
     }
 

@@ -60,8 +60,12 @@ impl MapReduce {
         }
     }
 
+    fn is_done(&self) -> bool {
+        self.books.is_finished() && self.pending.len() == 0 && self.reduces.is_empty()
+    }
+
     fn take_turn(&mut self, turn: &mut Turn<'_>) {
-        if self.books.is_finished() && self.pending.len() == 0 && self.reduces.is_empty() {
+        if self.is_done() {
             return turn.finish();
         }
         self.books.ask_for_due(&self.maps, turn);
@@ -175,7 +179,8 @@ impl ApplicationMaster for MapReduce {
             }
             _ => return,
         }
-        self.plan_turn(turn);
+        // Tasks tell their master when they end, so the finish waits for no heartbeat.
+        if self.is_done() { turn.finish() } else { self.plan_turn(turn) }
     }
 
     fn fork(&self) -> Box<dyn ApplicationMaster> {

@@ -107,7 +107,7 @@ pub(super) fn master_for(job: &Job, now: Millis, factory: Option<&MasterFactory>
         MasterModel::Service { until } => {
             Box::new(service::Service::new(job, until.unwrap_or(now + job.shortest_run())))
         }
-        MasterModel::Replay { after } => Box::new(replay::Replay::new(after)),
+        MasterModel::Replay { after, keeps_progress } => Box::new(replay::Replay::new(after, *keeps_progress)),
         MasterModel::Rigid => Box::new(rigid::Rigid::default()),
     })
 }

@@ -14,6 +14,9 @@ impl Simulation {
             while let Some(happening) = self.agenda.take_due() {
                 self.happen(happening)?;
             }
+            // An application is offered nothing until a tick has seen its demand.
+            self.scheduler.update(0)?;
+            self.absorb_events()?;
             let before = self.jobs.containers();
             for &node in &nodes {
                 self.scheduler.heartbeat(0, node)?;

@@ -25,7 +25,7 @@ const FILES: [(&str, Option<TraceFormat>); 12] = [
     ("nodes.json", None),
 ];
 
-const SPLINTERS: &[&str] = &[
+pub const SPLINTERS: &[&str] = &[
     "",
     "0",
     "-1",
@@ -69,14 +69,14 @@ const SPLINTERS: &[&str] = &[
     "1.000,5",
 ];
 
-pub(super) fn seeded(cases: u32) -> ProptestConfig {
+pub fn seeded(cases: u32) -> ProptestConfig {
     let usual = ProptestConfig::default();
     let cases = if std::env::var_os("PROPTEST_CASES").is_some() { usual.cases } else { cases };
     ProptestConfig { cases, rng_seed: RngSeed::Fixed(5), failure_persistence: None, ..usual }
 }
 
 /// Replaces either a few characters or, since that leaves the syntax whole, one number.
-fn damage(text: &mut String, place: Index, splinter: &str, cut: Option<usize>) {
+pub fn damage(text: &mut String, place: Index, splinter: &str, cut: Option<usize>) {
     let start = text.floor_char_boundary(place.index(text.len() + 1));
     let is_digit = |character: char| character.is_ascii_digit();
     let range = match cut {

@@ -3,7 +3,7 @@
 mod alibaba;
 mod apps;
 mod awkward;
-mod bad_input;
+pub mod bad_input;
 #[cfg(feature = "cli")]
 mod command;
 mod csv;

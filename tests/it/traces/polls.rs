@@ -82,7 +82,7 @@ fn executors_that_never_came_would_have_shared_the_work() {
 fn a_later_stage_follows_the_one_before_and_not_the_clock() {
     let held = [(4, 1_024, 0, [2, 500, 600]), (2, 3_072, 0, [650, 650, 750])];
     let workload = read(&joined(&polls("YARN", &held, 752, 4)));
-    assert_eq!(*workload.jobs[0].master_model(), MasterModel::Replay { after: vec![0, 4] });
+    assert_eq!(*workload.jobs[0].master_model(), MasterModel::Replay { after: vec![0, 4], keeps_progress: false });
     assert_about(turnaround_with_room(workload), 250.0);
 }
 

@@ -125,7 +125,7 @@ fn replay(batches: Vec<Batch>) -> (MasterModel, Stages) {
         after.push(u32::try_from(finished).unwrap_or(u32::MAX));
         stages.push(stage.iter().map(|&batch| (batch, batch.asked - since)).collect());
     }
-    (MasterModel::Replay { after }, stages)
+    (MasterModel::Replay { after, keeps_progress: false }, stages)
 }
 
 /// All maps are asked for at once. A reduce that holds its container while maps run is waiting, not working.
