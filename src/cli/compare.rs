@@ -50,6 +50,7 @@ pub(super) fn run(arguments: &CompareArgs) -> Result<Answer, Failure> {
     let output = arguments.out.as_deref().map(OutputDir::create).transpose()?;
     let comparison = arguments.threads.run(prepared.runs(), |bar| Ok(prepared.run(|| bar.inc(1))?))?;
     comparison.notes.iter().for_each(|note| say("note", note));
+    comparison.warnings.iter().for_each(|warning| say("warning", warning));
 
     let summary = json::summary(&comparison);
     if let Some(mut output) = output {

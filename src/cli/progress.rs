@@ -2,16 +2,15 @@
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::outcome::{Failure, diagnosing};
+use super::outcome::Failure;
 use crate::report::units::duration;
-use crate::scenario::Scenario;
+use crate::scenario::Trial;
 use crate::sim::Simulation;
 
 const STEPS_BETWEEN_REDRAWS: u32 = 10_000;
 
-/// Reads every input and prints the warnings. `details` says whether to gather what a report needs.
-pub(super) fn start(scenario: &Scenario, details: bool) -> Result<Simulation, Failure> {
-    let mut trial = diagnosing(|diagnostics| scenario.prepare(diagnostics))?;
+/// `details` says whether to gather what a report needs.
+pub(super) fn start(mut trial: Trial, details: bool) -> Result<Simulation, Failure> {
     trial.options.details = details;
     Ok(trial.start()?)
 }

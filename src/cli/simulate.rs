@@ -5,9 +5,11 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::outcome::{Answer, Failure, print, say};
+use super::outcome::{Answer, Failure, diagnosing, print, say};
 use super::progress::{run_with_progress, start};
 use super::simulation_args::SimulationArgs;
+use super::threads::ThreadArgs;
+use crate::experiment::{Seeds, trust};
 use crate::explain::{Explanation, Reason};
 use crate::formats::json_out;
 use crate::model::AppId;
@@ -23,13 +25,25 @@ pub(super) struct SimulateArgs {
     /// Write report.html, jobs.csv, queues.csv and summary.json in this folder
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
+    /// How many seeds to run, from --seed on, for the spread of each queue's turnaround. All else is of the first
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u64).range(1..=10_000))]
+    seeds: u64,
+    #[command(flatten)]
+    threads: ThreadArgs,
     #[command(flatten)]
     simulation: SimulationArgs,
 }
 
 pub(super) fn run(arguments: &SimulateArgs) -> Result<Answer, Failure> {
     let scenario = arguments.simulation.scenario()?;
-    let mut simulation = start(&scenario, arguments.out.is_some())?;
+    let (trial, seeds) = match arguments.seeds {
+        1 => (diagnosing(|diagnostics| scenario.prepare(diagnostics))?, None),
+        count => {
+            let seeds = diagnosing(|diagnostics| Seeds::prepare(&scenario, count, diagnostics))?;
+            (seeds.first(), Some(seeds))
+        }
+    };
+    let mut simulation = start(trial, arguments.out.is_some())?;
     let output = arguments.out.as_deref().map(OutputDir::create).transpose()?;
     run_with_progress(&mut simulation)?;
     // The summary names only these jobs.
@@ -39,16 +53,22 @@ pub(super) fn run(arguments: &SimulateArgs) -> Result<Answer, Failure> {
 
     let mut notes = simulation.workload().notes.clone();
     notes.extend(scenario.run.notes(&results));
+    notes.extend(trust::one_seed(simulation.workload()).filter(|_| seeds.is_none()));
     notes.iter().for_each(|note| say("note", note));
-    let summary = run_json::summary(&results, &notes);
+    let run_all = |seeds: Seeds| arguments.threads.run(arguments.seeds as usize, |bar| Ok(seeds.run(|| bar.inc(1))?));
+    let over_seeds = seeds.map(run_all).transpose()?;
+    let over_seeds = over_seeds.as_ref();
+    let summary = run_json::summary(&results, over_seeds, &notes);
     if let Some(mut output) = output {
         output.stage("jobs.csv", |out| run_csv::write_jobs(out, &results))?;
         output.stage("queues.csv", |out| run_csv::write_queues(out, &results))?;
         output.stage("summary.json", |out| json_out::write(out, &summary))?;
-        output.stage("report.html", |out| html::run::write(out, &simulation, &results, &notes))?;
+        output.stage("report.html", |out| html::run::write(out, &simulation, &results, over_seeds, &notes))?;
         output.commit()?;
     }
-    print(|out| if arguments.json { json_out::write(out, &summary) } else { run_table::write(out, &results) })?;
+    print(
+        |out| if arguments.json { json_out::write(out, &summary) } else { run_table::write(out, &results, over_seeds) },
+    )?;
     Ok((results.total.stuck == 0).into())
 }
 

@@ -6,14 +6,13 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::judge::{self, Run};
-use super::{Candidate, Comparison, Threshold, gate};
+use super::seeds::{self, in_order};
+use super::{Candidate, Comparison, Threshold, Turnaround, gate, trust};
 use crate::config::Config;
 use crate::policy::AppPolicy;
 use crate::scenario::{Diagnostics, Inputs, Scenario, ScenarioError, Setup, Trial, check_policy};
 use crate::sim::Options;
 use crate::workload::Workload;
-
-const MAX_SEEDS: u64 = 10_000;
 
 /// What to compare. Every file is run under every policy, and the first such run is the baseline.
 #[derive(Clone, Debug)]
@@ -52,6 +51,15 @@ struct Variant {
     policy: Option<AppPolicy>,
 }
 
+/// What is kept of one run.
+struct Outcome {
+    figures: Run,
+    turnarounds: Vec<Turnaround>,
+    /// The jobs that finished on a real cluster, and not here.
+    failed: usize,
+    notes: Vec<String>,
+}
+
 impl Compare {
     /// With one seed, and no file, policy or threshold yet.
     pub fn new(scenario: Scenario) -> Self {
@@ -63,13 +71,7 @@ impl Compare {
     /// # Errors
     /// The first input that cannot be used, or that there is nothing to compare.
     pub fn prepare(&self, diagnostics: &mut Diagnostics) -> Result<PreparedCompare<'_>, ScenarioError> {
-        let seeds = match (self.seeds, self.scenario.run.seed) {
-            (1, seed) => vec![seed],
-            (count @ 2..=MAX_SEEDS, first) => {
-                (0..count).map(|step| Some(first.unwrap_or(0).wrapping_add(step))).collect()
-            }
-            (count, _) => return Err(format!("--seeds: it is {count}; give 1 to {MAX_SEEDS}").into()),
-        };
+        let seeds = seeds::list(self.scenario.run.seed, self.seeds)?;
         let inputs = self.scenario.workload.open()?;
         let (baseline, setup, others) = self.baseline(&inputs, diagnostics)?;
         let workload = Arc::new(inputs.build(&setup, seeds[0])?);
@@ -142,7 +144,7 @@ impl PreparedCompare<'_> {
     pub fn run(&self, on_run: impl Fn() + Sync) -> Result<Comparison, ScenarioError> {
         let by_seed = in_order(self.seeds.par_iter().with_max_len(1).map(|&seed| self.run_seed(seed, &on_run)))?;
         let candidate = |(index, variant): (usize, &Variant)| {
-            let pairs: Vec<[&Run; 2]> = by_seed.iter().map(|runs| [&runs[0].0, &runs[index].0]).collect();
+            let pairs: Vec<[&Run; 2]> = by_seed.iter().map(|runs| [&runs[0].figures, &runs[index].figures]).collect();
             let queues = judge::judge_queues(&pairs, self.options.node_heartbeat as f64);
             Candidate { name: variant.name.clone(), queues }
         };
@@ -150,7 +152,7 @@ impl PreparedCompare<'_> {
 
         let (baseline, thresholds) = (self.variants[0].name.clone(), &self.compare.thresholds);
         let mut notes = self.workload.notes.clone();
-        notes.extend(by_seed[0].iter().flat_map(|(_, notes)| notes).cloned());
+        notes.extend(by_seed[0].iter().flat_map(|run| &run.notes).cloned());
         let queues = self.setup.config.allocations().queues.keys();
         if self.variants.iter().any(|variant| !variant.config.allocations().queues.keys().eq(queues.clone())) {
             notes.push(format!(
@@ -158,15 +160,20 @@ impl PreparedCompare<'_> {
             ));
         }
         let breaches = (!thresholds.is_empty()).then(|| gate::breaches(&candidates, thresholds));
-        Ok(Comparison { baseline, seeds: self.seeds.clone(), candidates, breaches, notes })
+
+        let mut observed = Turnaround::over_seeds(by_seed.iter().map(|runs| &runs[0].turnarounds));
+        observed.retain(|queue| queue.observed.is_some());
+        let failed = by_seed.iter().map(|runs| runs[0].failed).max().unwrap_or(0);
+        let warnings = (trust::of_source(&self.workload))
+            .chain(trust::one_seed(&self.workload).filter(|_| self.seeds.len() == 1))
+            .chain(trust::of_baseline(&baseline, &observed, failed))
+            .chain(candidates.iter().filter_map(|candidate| trust::of_changes(candidate, &observed)))
+            .collect();
+        Ok(Comparison { baseline, seeds: self.seeds.clone(), candidates, breaches, notes, observed, warnings })
     }
 
-    /// The figures and the notes of each variant.
-    fn run_seed(
-        &self,
-        seed: Option<u64>,
-        on_run: &(impl Fn() + Sync),
-    ) -> Result<Vec<(Run, Vec<String>)>, ScenarioError> {
+    /// One for each variant.
+    fn run_seed(&self, seed: Option<u64>, on_run: &(impl Fn() + Sync)) -> Result<Vec<Outcome>, ScenarioError> {
         let workload = if seed == self.seeds[0] {
             Arc::clone(&self.workload)
         } else {
@@ -181,12 +188,12 @@ impl PreparedCompare<'_> {
             on_run();
             let notes =
                 self.compare.scenario.run.notes(&results).into_iter().map(|note| format!("under {name}, {note}"));
-            Ok((judge::figures(&results), notes.collect()))
+            Ok(Outcome {
+                figures: judge::figures(&results),
+                turnarounds: Turnaround::of(&results),
+                failed: results.total.replayed.as_ref().map_or(0, |replayed| replayed.failed),
+                notes: notes.collect(),
+            })
         }))
     }
-}
-
-/// All the values, or the first error by index rather than by time.
-fn in_order<T: Send>(results: impl ParallelIterator<Item = Result<T, ScenarioError>>) -> Result<Vec<T>, ScenarioError> {
-    results.collect::<Vec<_>>().into_iter().collect()
 }

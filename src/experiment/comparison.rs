@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::Figure;
+use super::{Figure, Turnaround};
 
 /// One workload under a baseline and some candidates.
 #[derive(Clone, Debug, Serialize)]
@@ -18,6 +18,10 @@ pub struct Comparison {
     pub breaches: Option<Vec<Breach>>,
     /// What a reader should know about the workload and the runs.
     pub notes: Vec<String>,
+    /// The baseline beside what was observed, for the queues whose jobs ran on a real cluster.
+    pub observed: Vec<Turnaround>,
+    /// Why the result may not hold on that cluster.
+    pub warnings: Vec<String>,
 }
 
 /// One file or policy against the baseline.

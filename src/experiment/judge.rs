@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::figure::{FIGURES, Figure, Kind, TURNAROUND};
-use super::{Change, QueueChange, Sample, Verdict, noise};
+use super::{Change, QueueChange, Verdict, noise};
 use crate::config::names;
 use crate::sim::Results;
 
@@ -39,7 +39,8 @@ pub(super) fn judge_queues(pairs: &[[&Run; 2]], heartbeat: f64) -> Vec<QueueChan
 
 /// Seeds are paired, so what a seed does to both files alike is no part of the noise.
 fn judge(figure: &'static Figure, pairs: &[[Option<f64>; 2]], heartbeat: f64) -> Change {
-    let [before, after] = [0, 1].map(|side| sample(&pairs.iter().filter_map(|pair| pair[side]).collect::<Vec<_>>()));
+    let [before, after] =
+        [0, 1].map(|side| noise::sample(&pairs.iter().filter_map(|pair| pair[side]).collect::<Vec<_>>()));
     let differences: Vec<f64> = pairs.iter().filter_map(|&[before, after]| Some(after? - before?)).collect();
     let (difference, noise) = (noise::mean(&differences), noise::margin(&differences));
     let least = before.map_or(0.0, |before| before.mean * LEAST_PART);
@@ -61,11 +62,6 @@ fn judge(figure: &'static Figure, pairs: &[[Option<f64>; 2]], heartbeat: f64) ->
         _ => Verdict::Loss,
     };
     Change { figure, before, after, difference, noise, verdict }
-}
-
-fn sample(values: &[f64]) -> Option<Sample> {
-    let each = || values.iter().copied();
-    Some(Sample { mean: noise::mean(values)?, min: each().reduce(f64::min)?, max: each().reduce(f64::max)? })
 }
 
 /// Times cover only the jobs that got that far, so losing the slow ones looks like a gain, and

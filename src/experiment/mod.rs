@@ -35,8 +35,11 @@ mod gate;
 mod grid;
 mod judge;
 mod noise;
+mod seeds;
 mod store;
 mod sweep;
+pub(crate) mod trust;
+mod turnaround;
 
 pub use compare::{Compare, PreparedCompare};
 pub use comparison::{Breach, Candidate, Change, Comparison, QueueChange, Sample, Verdict};
@@ -47,5 +50,7 @@ pub use gate::Threshold;
 #[cfg(feature = "cli")]
 pub(crate) use grid::MAX_CASES;
 pub use grid::{Axis, Grid, Knob};
+pub use seeds::{OverSeeds, Seeds};
 pub use store::Store;
 pub use sweep::{CaseFigures, CaseResult, PreparedSweep, Sweep};
+pub use turnaround::Turnaround;

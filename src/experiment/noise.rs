@@ -2,8 +2,15 @@
 
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
+use super::Sample;
+
 pub(super) fn mean(values: &[f64]) -> Option<f64> {
     (!values.is_empty()).then(|| values.iter().sum::<f64>() / values.len() as f64)
+}
+
+pub(super) fn sample(values: &[f64]) -> Option<Sample> {
+    let each = || values.iter().copied();
+    Some(Sample { mean: mean(values)?, min: each().reduce(f64::min)?, max: each().reduce(f64::max)? })
 }
 
 /// Half the width of the 95% confidence interval of the mean. One value has none.

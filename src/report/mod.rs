@@ -3,8 +3,10 @@
 pub(crate) mod causes;
 pub(crate) mod check;
 pub(crate) mod compare;
+mod grid;
 pub(crate) mod html;
 pub(crate) mod output;
+mod replayed;
 pub(crate) mod run_csv;
 pub(crate) mod run_json;
 pub(crate) mod run_table;

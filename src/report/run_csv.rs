@@ -5,7 +5,7 @@ use std::io::{self, Write};
 
 use super::causes;
 use super::text::printable;
-use crate::sim::{JobResult, Phase, QueueResult, Results, Spread, Tally, Wait};
+use crate::sim::{JobResult, Phase, QueueResult, Replayed, Results, Spread, Tally, Wait};
 
 /// Users' text as a cell that no spreadsheet takes for a formula.
 pub(crate) fn text_cell(text: &str) -> String {
@@ -31,8 +31,9 @@ pub(crate) fn write_jobs(out: &mut dyn Write, results: &Results) -> io::Result<(
     ];
     let last_titles = ["node_local", "rack_local", "reason"].map(String::from);
     let titles = titles.map(String::from).into_iter().chain(tally_titles()).chain(last_titles).chain(cause_titles());
+    let later_titles = ["deadline", "lateness", "name", "observed_turnaround_time", "observed_waiting_time"];
     let custom_titles = results.custom_offered.keys().map(|name| text_cell(&format!("{name}_seconds")));
-    csv.write_record(titles.chain(["deadline", "lateness"].map(String::from)).chain(custom_titles))?;
+    csv.write_record(titles.chain(later_titles.map(String::from)).chain(custom_titles))?;
     for job in &results.jobs {
         csv.write_record(job_cells(job, &results.custom_offered))?;
     }
@@ -49,6 +50,9 @@ fn job_cells(job: &JobResult, custom_offered: &BTreeMap<String, u128>) -> Vec<St
     cells.push(text_cell(job.reason.as_deref().unwrap_or_default()));
     cells.extend(cause_cells(&job.waits));
     cells.extend([time_cell(job.deadline), time_cell(job.lateness())]);
+    cells.push(text_cell(job.label.as_deref().unwrap_or_default()));
+    let observed = job.observed.as_ref().map(|observed| [observed.turnaround_time, observed.waiting_time]);
+    cells.extend(observed.unwrap_or_default().map(time_cell));
     cells.extend(custom_offered.keys().map(|name| seconds(job.custom_used.get(name).copied().unwrap_or(0))));
     cells
 }
@@ -70,6 +74,7 @@ pub(super) fn queue_titles(custom_offered: &BTreeMap<String, u128>) -> Vec<Strin
     titles
         .extend(["memory_use", "vcore_use"].map(String::from).into_iter().chain(tally_titles()).chain(cause_titles()));
     titles.extend(["with_deadline", "late", "lateness_max"].map(String::from));
+    titles.extend(OBSERVED_TITLES.map(String::from));
     titles.extend(
         custom_offered.keys().flat_map(|name| ["seconds", "use"].map(|figure| text_cell(&format!("{name}_{figure}")))),
     );
@@ -93,8 +98,33 @@ pub(super) fn queue_cells(
     cells.extend(tally_cells([queue.used, queue.preempted, queue.lost]));
     cells.extend(cause_cells(&queue.waits));
     cells.extend([queue.with_deadline.to_string(), queue.late.to_string(), time_cell(queue.max_lateness)]);
+    cells.extend(queue.replayed.as_ref().map(observed_figures).unwrap_or_default().map(time_cell));
     cells.extend(queue.custom_use(custom_offered).flat_map(|(_, used, part)| [seconds(used), format!("{part:.6}")]));
     cells
+}
+
+const OBSERVED_TITLES: [&str; 8] = [
+    "observed_jobs",
+    "observed_turnaround_time_mean",
+    "replayed_turnaround_time_mean",
+    "turnaround_error_p50",
+    "turnaround_error_p95",
+    "observed_waiting_time_mean",
+    "replayed_waiting_time_mean",
+    "observed_preempted_containers",
+];
+
+fn observed_figures(&Replayed { jobs, turnaround_time, waiting_time, preempted, .. }: &Replayed) -> [Option<u64>; 8] {
+    [
+        Some(jobs as u64),
+        turnaround_time.map(|times| times.observed.mean),
+        turnaround_time.map(|times| times.simulated.mean),
+        turnaround_time.map(|times| times.error.p50),
+        turnaround_time.map(|times| times.error.p95),
+        waiting_time.map(|times| times.observed.mean),
+        waiting_time.map(|times| times.simulated.mean),
+        preempted,
+    ]
 }
 
 fn cause_titles() -> impl Iterator<Item = String> {

@@ -2,9 +2,11 @@
 
 use serde_json::{Map, Value, json};
 
+use super::replayed;
+use crate::experiment::OverSeeds;
 use crate::sim::{Ending, JobResult, JobState, Phase, QueueResult, Results, Tally, Wait};
 
-pub(crate) fn summary(results: &Results, notes: &[String]) -> Value {
+pub(crate) fn summary(results: &Results, over_seeds: Option<&OverSeeds>, notes: &[String]) -> Value {
     let ending = results.ending.map(|ending| match ending {
         Ending::Complete => "complete",
         Ending::Deadlock => "deadlock",
@@ -28,6 +30,7 @@ pub(crate) fn summary(results: &Results, notes: &[String]) -> Value {
             "stuck_jobs": named(JobState::Stuck),
             "late_jobs": results.jobs.iter().filter(|job| job.is_late()).map(late).collect::<Value>(),
             "notes": notes,
+            "over_seeds": over_seeds.map(replayed::seeds_to_json),
         }),
     ])
 }
@@ -54,6 +57,7 @@ fn figures(queue: &QueueResult, Results { offered, custom_offered, .. }: &Result
             "causes": Value::from_iter(queue.waits.iter().map(cause)),
             "deadlines": {"jobs": queue.with_deadline, "late": queue.late, "lateness_max_ms": queue.max_lateness},
             "resources": queue.custom_use(custom_offered).map(custom).collect::<Map<_, _>>(),
+            "observed": queue.replayed.as_ref().map(replayed::to_json),
         }),
     ])
 }

@@ -2,11 +2,11 @@
 
 use std::io::{self, Write};
 
-use comfy_table::{CellAlignment, Table, presets};
-
-use super::causes;
+use super::grid::table;
 use super::text::printable;
 use super::units::{count, counted, duration, percent};
+use super::{causes, replayed};
+use crate::experiment::OverSeeds;
 use crate::sim::{Ending, JobState, Phase, QueueResult, Results, Spread, Tally, Wait};
 
 /// How many stuck or rejected jobs are named. The JSON and `jobs.csv` name all.
@@ -62,13 +62,19 @@ pub(super) fn kills(results: &Results) -> Vec<String> {
     fates.into_iter().filter(|(tally, _)| tally.containers > 0).map(sentence).collect()
 }
 
-pub(crate) fn write(out: &mut dyn Write, results: &Results) -> io::Result<()> {
+pub(crate) fn write(out: &mut dyn Write, results: &Results, over_seeds: Option<&OverSeeds>) -> io::Result<()> {
     for line in overview(results).into_iter().chain(kills(results)).chain(causes::longest(results)) {
         writeln!(out, "{}", printable(&line))?;
     }
-    writeln!(out, "\n{}\n", queue_table(results).trim_fmt())?;
+    writeln!(out, "\n{}\n", table(queue_rows(results), 1))?;
     writeln!(out, "A wait lasts from submission to the first task. Memory and vcores are mean parts of the cluster.")?;
     writeln!(out, "`yarn-fair explain`, with the same inputs, says what would lift a wait.")?;
+    if let Some(rows) = Some(replayed::rows(results)).filter(|rows| !rows.is_empty()) {
+        writeln!(out, "\nObserved and simulated\n\n{}\n\n{}", table(rows, 1), replayed::LEGEND)?;
+    }
+    if let Some(OverSeeds { seeds, queues }) = over_seeds {
+        writeln!(out, "\n{}\n\n{}", replayed::heading(seeds.len()), table(replayed::turnaround_rows(queues), 1))?;
+    }
 
     name_jobs(out, results, JobState::Rejected, "Rejected:")?;
     let heading = match results.ending {
@@ -78,13 +84,13 @@ pub(crate) fn write(out: &mut dyn Write, results: &Results) -> io::Result<()> {
     name_jobs(out, results, JobState::Stuck, &heading)
 }
 
-fn queue_table(results: &Results) -> Table {
+fn queue_rows(results: &Results) -> Vec<Vec<String>> {
     let queues = || std::iter::once(&results.total).chain(&results.queues);
     let time = |spread: Option<Spread>, pick: fn(Spread) -> u64| spread.map(pick).map_or("-".to_owned(), duration);
     let total = &results.total;
     type Cell<'a> = &'a dyn Fn(&QueueResult) -> String;
     let columns: [(&str, bool, Cell); 13] = [
-        ("queue", true, &|queue| printable(&queue.name)),
+        ("queue", true, &|queue| queue.name.clone()),
         ("jobs", true, &|queue| count(queue.submitted)),
         ("stuck", total.stuck > 0, &|queue| count(queue.stuck)),
         ("late", total.with_deadline > 0, &|queue| count(queue.late)),
@@ -99,18 +105,12 @@ fn queue_table(results: &Results) -> Table {
         ("lost", total.lost.containers > 0, &|queue| count(queue.lost.containers)),
     ];
     let shown = || columns.iter().filter(|(_, is_shown, _)| *is_shown);
-    let mut table = Table::new();
-    let custom_titles = results.custom_offered.keys().map(|name| printable(name));
-    table.load_style(presets::NOTHING).set_header(shown().map(|&(title, ..)| title.to_owned()).chain(custom_titles));
-    for queue in queues() {
+    let titles = shown().map(|&(title, ..)| title.to_owned()).chain(results.custom_offered.keys().cloned());
+    let row = |queue: &QueueResult| {
         let custom = queue.custom_use(&results.custom_offered).map(|(.., part)| percent(part));
-        table.add_row(shown().map(|(.., cell)| cell(queue)).chain(custom).collect::<Vec<_>>());
-    }
-    for (index, column) in table.column_iter_mut().enumerate() {
-        column.set_padding((0, 2));
-        column.set_cell_alignment(if index == 0 { CellAlignment::Left } else { CellAlignment::Right });
-    }
-    table
+        shown().map(|(.., cell)| cell(queue)).chain(custom).collect()
+    };
+    std::iter::once(titles.collect()).chain(queues().map(row)).collect()
 }
 
 fn name_jobs(out: &mut dyn Write, results: &Results, state: JobState, heading: &str) -> io::Result<()> {

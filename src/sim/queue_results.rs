@@ -2,13 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use hdrhistogram::Histogram;
-
 use serde::{Deserialize, Serialize};
 
-use super::{JobResult, JobState, Tally, Wait};
+use super::replayed::Replays;
+use super::spread::Gatherer;
+use super::{JobResult, JobState, Replayed, Spread, Tally, Wait};
 use crate::config::names;
-use crate::model::Millis;
 
 /// The figures of the jobs in one queue and beneath it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -48,46 +47,9 @@ pub struct QueueResult {
     pub max_lateness: Option<i64>,
     /// The sums of [`JobResult::custom_used`].
     pub custom_used: BTreeMap<String, u128>,
-}
-
-/// How some times are distributed. A percentile is by nearest rank, and at most 0.1% too high.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Spread {
-    /// The mean, rounded down.
-    pub mean: Millis,
-    /// The median.
-    pub p50: Millis,
-    /// The 95th percentile.
-    pub p95: Millis,
-    /// The 99th percentile.
-    pub p99: Millis,
-    /// The longest.
-    pub max: Millis,
-}
-
-/// Gathers a [`Spread`] without keeping the times.
-#[derive(Default)]
-struct Gatherer {
-    /// `None` until there is a time.
-    histogram: Option<Histogram<u64>>,
-    sum: u128,
-    max: Millis,
-}
-
-impl Gatherer {
-    fn add(&mut self, time: Option<Millis>) {
-        let Some(time) = time else { return };
-        let histogram = self.histogram.get_or_insert_with(|| Histogram::new(3).expect("3 figures are allowed"));
-        histogram.record(time).expect("it grows to hold any time");
-        (self.sum, self.max) = (self.sum + u128::from(time), self.max.max(time));
-    }
-
-    fn spread(self) -> Option<Spread> {
-        let (histogram, max) = (self.histogram?, self.max);
-        let [p50, p95, p99] = [0.5, 0.95, 0.99].map(|part| histogram.value_at_quantile(part).min(max));
-        Some(Spread { mean: (self.sum / u128::from(histogram.len())) as Millis, p50, p95, p99, max })
-    }
+    /// What was observed of the jobs beside what was simulated, if any ran on a real cluster.
+    #[serde(default)]
+    pub replayed: Option<Replayed>,
 }
 
 impl QueueResult {
@@ -125,7 +87,9 @@ impl QueueResult {
         let (mut max_lateness, mut custom_used) = (None, BTreeMap::<String, u128>::new());
         let [mut used, mut preempted, mut lost] = [Tally::default(); 3];
         let [mut waiting, mut execution, mut turnaround]: [Gatherer; 3] = Default::default();
+        let mut replays = Replays::default();
         for job in jobs {
+            replays.add(&job);
             accepted += usize::from(job.attempts > 0);
             finished += usize::from(job.state == JobState::Finished);
             rejected += usize::from(job.state == JobState::Rejected);
@@ -163,6 +127,7 @@ impl QueueResult {
             late,
             max_lateness,
             custom_used,
+            replayed: replays.replayed(),
         }
     }
 }

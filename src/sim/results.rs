@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{Details, QueueResult, Timeline, Wait};
 use crate::config::Settings;
 use crate::model::{Millis, Resources};
+use crate::workload::Observed;
 
 /// The results of a run, or of the part made so far. They depend on neither engine nor sleeping.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -171,6 +172,12 @@ pub struct JobResult {
     pub deadline: Option<Millis>,
     /// As `used`, for the custom resources that it held: the amount of each times the time in ms.
     pub custom_used: BTreeMap<String, u128>,
+    /// What its user called it, where `name` is an application's id.
+    #[serde(default)]
+    pub label: Option<String>,
+    /// What became of it on a real cluster, if it ran on one.
+    #[serde(default)]
+    pub observed: Option<Box<Observed>>,
 }
 
 impl JobResult {

@@ -189,6 +189,8 @@ impl Row {
             waits: waits.map(wait).collect(),
             deadline: job.deadline(),
             custom_used: named_custom(&custom, settings),
+            label: job.label().map(String::from),
+            observed: job.observed().map(|observed| Box::new(observed.figures())),
         }
     }
 }

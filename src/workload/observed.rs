@@ -53,6 +53,11 @@ impl Observed {
         }
     }
 
+    /// A copy without the start of each task.
+    pub(crate) fn figures(&self) -> Self {
+        Self { application_type: self.application_type.clone(), starts: Vec::new(), ..*self }
+    }
+
     /// Has its times count from so long after the submission. What was over by then is not known any more.
     pub(crate) fn count_from(&mut self, time: Millis) {
         if time > 0 {

@@ -21,6 +21,10 @@ impl Workload {
             let moved = |time: Millis| time.saturating_add(scaled(head)).saturating_sub(head);
             job.move_deadline_and_end(moved);
             job.submit = moved(job.submit);
+            // What was observed is no measure of another load.
+            if let Some(observed) = job.observed_mut().filter(|_| factor != 1.0) {
+                (observed.waiting_time, observed.turnaround_time, observed.preempted) = (None, None, None);
+            }
         }
     }
 

@@ -15,6 +15,8 @@ mod experiments;
 mod explain;
 mod layers;
 mod leaf;
+#[cfg(feature = "cli")]
+mod logs;
 mod masters;
 #[cfg(all(unix, feature = "cli"))]
 mod output;

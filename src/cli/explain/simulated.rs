@@ -1,7 +1,7 @@
 //! A moment of a simulation: the one asked for, or one worth looking at.
 
 use super::moment::{Moment, Subject, unknown_app};
-use crate::cli::outcome::Failure;
+use crate::cli::outcome::{Failure, diagnosing};
 use crate::cli::progress::{run_with_progress, start};
 use crate::formats::snapshot::number_of;
 use crate::model::{AppId, Millis};
@@ -22,7 +22,7 @@ pub(super) fn moment(
     wanted: Option<&str>,
     has_page: bool,
 ) -> Result<Moment, Failure> {
-    let mut simulation = start(scenario, has_page)?;
+    let mut simulation = start(diagnosing(|diagnostics| scenario.prepare(diagnostics))?, has_page)?;
     let (mut job, mut why, mut run_notes) = (None, "", None);
     let time = match at {
         Some(time) => time,

@@ -11,7 +11,8 @@ use crate::config::names;
 use crate::experiment::{Candidate, Change, Comparison, FIGURES, Kind, Verdict};
 use crate::report::html::chart::{Bars, Unit, bar_chart};
 use crate::report::html::page;
-use crate::report::text::printable;
+use crate::report::replayed;
+use crate::report::text::{printable, printable_rows};
 
 #[derive(Template)]
 #[template(path = "compare.html")]
@@ -23,6 +24,8 @@ struct Body {
     sections: Vec<Section>,
     charts: Vec<String>,
     notes: Vec<String>,
+    warnings: Vec<String>,
+    observed: Vec<Vec<String>>,
 }
 
 struct Section {
@@ -50,6 +53,8 @@ pub(crate) fn write(out: &mut dyn Write, comparison: &Comparison) -> io::Result<
         sections: ranking::worst_first(&comparison.candidates).into_iter().map(section).collect(),
         charts: charts.collect::<io::Result<_>>()?,
         notes: comparison.notes.iter().map(|note| printable(note)).collect(),
+        warnings: comparison.warnings.iter().map(|warning| printable(warning)).collect(),
+        observed: printable_rows(replayed::turnaround_rows(&comparison.observed)),
     };
     let files: Vec<&str> = body.sections.iter().map(|section| &*section.file).collect();
     page::write(out, &format!("{} against {}", files.join(", "), body.baseline), &body, "")

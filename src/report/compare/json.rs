@@ -3,6 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use crate::experiment::{Breach, Candidate, Change, Comparison, QueueChange, Sample};
+use crate::report::replayed;
 
 pub(crate) fn summary(comparison: &Comparison) -> Value {
     let breach = |breach: &Breach| json!({"file": breach.candidate, "queue": breach.queue, "figure": breach.change.figure.key, "message": breach.message()});
@@ -16,6 +17,8 @@ pub(crate) fn summary(comparison: &Comparison) -> Value {
         "candidates": comparison.candidates.iter().map(candidate).collect::<Value>(),
         "gate": gate,
         "notes": comparison.notes,
+        "observed": replayed::turnarounds_to_json(&comparison.observed),
+        "warnings": comparison.warnings,
     })
 }
 

@@ -3,35 +3,28 @@
 use std::collections::BTreeSet;
 use std::io::{self, Write};
 
-use comfy_table::{CellAlignment, Table, presets};
-
 use crate::experiment::{Candidate, Change, Comparison, FIGURES, QueueChange, Sample, Verdict};
+use crate::report::grid::table;
+use crate::report::replayed;
 use crate::report::text::printable;
 
 pub(crate) fn write(out: &mut dyn Write, comparison: &Comparison) -> io::Result<()> {
     for candidate in &comparison.candidates {
         writeln!(out, "From {} to {}\n", printable(&comparison.baseline), printable(&candidate.name))?;
-        writeln!(out, "{}\n", table(rows(candidate), 2).trim_fmt())?;
+        writeln!(out, "{}\n", table(rows(candidate), 2))?;
     }
     if comparison.candidates.len() > 1 {
-        writeln!(out, "All jobs together\n\n{}\n", table(overview(comparison), 1).trim_fmt())?;
+        writeln!(out, "All jobs together\n\n{}\n", table(overview(comparison), 1))?;
+    }
+    if !comparison.observed.is_empty() {
+        let rows = table(replayed::turnaround_rows(&comparison.observed), 1);
+        writeln!(out, "The baseline's mean turnaround, beside what was observed\n\n{rows}\n")?;
     }
     writeln!(out, "{}", comparison.method())?;
     for (index, line) in comparison.gate_lines().iter().enumerate() {
         writeln!(out, "{}{line}", if index == 0 { "\n" } else { "  " })?;
     }
     Ok(())
-}
-
-/// The first row has the titles. The first `labels` columns are text, and the others figures.
-fn table(rows: Vec<Vec<String>>, labels: usize) -> Table {
-    let (mut rows, mut table) = (rows.into_iter(), Table::new());
-    table.load_style(presets::NOTHING).set_header(rows.next().unwrap_or_default()).add_rows(rows);
-    for (index, column) in table.column_iter_mut().enumerate() {
-        column.set_padding((0, 2));
-        column.set_cell_alignment(if index < labels { CellAlignment::Left } else { CellAlignment::Right });
-    }
-    table
 }
 
 /// The titles, then the root's figures under the baseline and under each candidate.

@@ -6,7 +6,6 @@ use super::attempts::{Attempt, Attempts, Cell, Column};
 use crate::report::causes;
 use crate::report::units::duration;
 use crate::sim::{Details, Fate, JobResult, JobState, Phase, Results};
-use crate::workload::Job;
 
 /// A narrow screen shows the first three.
 pub(super) const COLUMNS: [Column; 11] = [
@@ -34,7 +33,7 @@ pub(super) const CONTAINER_COLUMNS: [Column; 7] = [
 ];
 
 /// As many as fit: those of `first`, the stuck, the rejected, and then those that were held longest.
-pub(super) fn attempts(results: &Results, details: &Details, jobs: &[Job], first: &[usize]) -> Attempts {
+pub(super) fn attempts(results: &Results, details: &Details, first: &[usize]) -> Attempts {
     let mut order: Vec<usize> = (0..results.jobs.len()).collect();
     order.sort_by_cached_key(|index| {
         let JobResult { state, waits, .. } = &results.jobs[*index];
@@ -66,6 +65,10 @@ pub(super) fn attempts(results: &Results, details: &Details, jobs: &[Job], first
         });
         let restarts = format!("It took {} attempts, which this view shows together.", row.attempts);
         let reason = row.reason.as_ref().map(|reason| format!("It is {state}: {reason}."));
+        let observed = row.observed.as_ref().and_then(|observed| observed.turnaround_time).map(|observed| {
+            let here = row.turnaround_time().map(|time| format!(", and here {}", duration(time))).unwrap_or_default();
+            format!("On the real cluster it took {}{here}.", duration(observed))
+        });
         let moments = [(Phase::Waiting, "before its first task"), (Phase::Pending, "after its first task")];
         let explanations = moments.into_iter().filter_map(|(phase, when)| {
             job.explanation(phase).map(|explanation| (when, Some(explanation.time_ms), explanation))
@@ -74,10 +77,15 @@ pub(super) fn attempts(results: &Results, details: &Details, jobs: &[Job], first
         attempts.push(&Attempt {
             number: index + 1,
             cells: cells(row, &state),
-            label: jobs.get(index).and_then(|job| job.label()).unwrap_or_default(),
+            label: row.label.as_deref().unwrap_or_default(),
             keywords: main_causes.flat_map(|wait| [causes::short_name(wait), wait.code()]).collect(),
             is_stuck: row.state == JobState::Stuck,
-            remarks: reason.as_deref().into_iter().chain((row.attempts > 1).then_some(&*restarts)).collect(),
+            remarks: reason
+                .as_deref()
+                .into_iter()
+                .chain((row.attempts > 1).then_some(&*restarts))
+                .chain(observed.as_deref())
+                .collect(),
             waits: &row.waits,
             explanations: explanations.collect(),
             unexplained: if row.attempts == 0 { "It made no request." } else { &unexplained },

@@ -8,8 +8,9 @@ use askama::Template;
 use super::answer::Answer;
 use super::attempts::{SCRIPT, shown};
 use super::{figures, jobs, page};
+use crate::experiment::OverSeeds;
 use crate::report::units::{count, counted, duration, percent};
-use crate::report::{causes, run_table};
+use crate::report::{causes, replayed, run_table};
 use crate::sim::{Details, Phase, QueueResult, Results, Simulation, Spread};
 
 /// Of the queues that waited longest, so many are drawn and so many are in the table.
@@ -22,6 +23,8 @@ const MOST_NOTES: usize = 100;
 struct Report {
     overview: Vec<String>,
     answer: Answer,
+    observed: Vec<Vec<String>>,
+    over_seeds: Option<(String, Vec<Vec<String>>)>,
     causes: Vec<String>,
     cluster: Vec<(String, String)>,
     queues: Vec<String>,
@@ -45,6 +48,7 @@ pub(crate) fn write(
     out: &mut dyn Write,
     simulation: &Simulation,
     results: &Results,
+    over_seeds: Option<&OverSeeds>,
     notes: &[String],
 ) -> io::Result<()> {
     let settings = simulation.scheduler().config().settings();
@@ -54,7 +58,7 @@ pub(crate) fn write(
     let points = answer.findings.iter().flat_map(|finding| &finding.points);
     let examples: Vec<usize> =
         points.flat_map(|point| &point.example).chain(&answer.rejection).map(|example| example.job).collect();
-    let attempts = jobs::attempts(results, details, &simulation.workload().jobs, &examples);
+    let attempts = jobs::attempts(results, details, &examples);
 
     let mut kills = run_table::kills(results);
     if results.total.preempted.containers == 0 {
@@ -66,6 +70,9 @@ pub(crate) fn write(
     let report = Report {
         overview: run_table::overview(results),
         answer,
+        observed: listed(replayed::rows(results)),
+        over_seeds: over_seeds
+            .map(|over| (replayed::heading(over.seeds.len()), listed(replayed::turnaround_rows(&over.queues)))),
         causes: vec![
             figures::causes("Mean wait, from submission to the first task", Phase::Waiting, charted)?,
             figures::causes("Mean time after that with requests pending", Phase::Pending, charted)?,
@@ -80,6 +87,10 @@ pub(crate) fn write(
         attempts: attempts.render(&jobs::COLUMNS, &jobs::CONTAINER_COLUMNS, None)?,
     };
     page::write(out, &format!("Simulation: {}", report.answer.headline), &report, SCRIPT)
+}
+
+fn listed(rows: Vec<Vec<String>>) -> Vec<Vec<String>> {
+    rows.iter().take(MOST_LISTED).map(|row| row.iter().map(|cell| shown(cell)).collect()).collect()
 }
 
 fn row(queue: &QueueResult) -> Row {

@@ -239,7 +239,10 @@ mod files {
 
         let whole = summary(&[Path::new("fixtures/traces/spark.jsonl")], &[]);
         assert_eq!(summary(&[&log], &[]), whole);
-        assert_eq!(summary(&[folder.path()], &["--format", "spark"]), whole);
+        let mut all = summary(&[folder.path()], &["--format", "spark"]);
+        let notes = all["notes"].as_array_mut().unwrap();
+        notes.remove(notes.iter().position(|note| note.to_string().contains("empty files are left out")).unwrap());
+        assert_eq!(all, whole);
         std::fs::remove_file(part(7)).unwrap();
         assert!(summary(&[&log], &[])["notes"].to_string().contains("are missing or compacted"));
     }

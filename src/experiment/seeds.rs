@@ -1,0 +1,96 @@
+//! Runs one scenario under several seeds.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::Turnaround;
+use crate::scenario::{Diagnostics, Inputs, Scenario, ScenarioError, Setup, Trial, check_policy};
+use crate::sim::Options;
+use crate::workload::Workload;
+
+const MAX_SEEDS: u64 = 10_000;
+
+/// A scenario whose inputs have been read, to be run under several seeds.
+#[derive(Debug)]
+pub struct Seeds {
+    inputs: Inputs,
+    setup: Setup,
+    options: Options,
+    seeds: Vec<Option<u64>>,
+    /// That of the first seed.
+    workload: Arc<Workload>,
+}
+
+/// How much a scenario's results hang on its seed.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct OverSeeds {
+    /// The seeds that were run. `None` is the workload's own.
+    pub seeds: Vec<Option<u64>>,
+    /// The root, then each queue in which a job finished: depth first, by name.
+    pub queues: Vec<Turnaround>,
+}
+
+impl Seeds {
+    /// Reads every input, for so many seeds from the scenario's on: 1 to 10,000.
+    ///
+    /// # Errors
+    /// The first input that cannot be used.
+    pub fn prepare(scenario: &Scenario, count: u64, diagnostics: &mut Diagnostics) -> Result<Self, ScenarioError> {
+        let seeds = list(scenario.run.seed, count)?;
+        let inputs = scenario.workload.open()?;
+        let setup = scenario.config.load_for(&inputs, diagnostics)?;
+        let workload = Arc::new(inputs.build(&setup, seeds[0])?);
+        setup.check_cluster(&workload.nodes, diagnostics);
+        let options = scenario.run.options(&setup, diagnostics)?;
+        check_policy(scenario.run.policy, &workload, diagnostics);
+        Ok(Self { inputs, setup, options, seeds, workload })
+    }
+
+    /// The run of the first seed.
+    pub fn first(&self) -> Trial {
+        self.trial(self.seeds[0], Arc::clone(&self.workload))
+    }
+
+    /// Runs them all, and calls `on_run` as each ends.
+    ///
+    /// # Errors
+    /// That of the first seed that fails.
+    pub fn run(&self, on_run: impl Fn() + Sync) -> Result<OverSeeds, ScenarioError> {
+        let runs = in_order(self.seeds.par_iter().with_max_len(1).map(|&seed| {
+            let workload = if seed == self.seeds[0] {
+                Arc::clone(&self.workload)
+            } else {
+                self.inputs.build(&self.setup, seed)?.into()
+            };
+            let results = self.trial(seed, workload).run()?;
+            on_run();
+            Ok(Turnaround::of(&results))
+        }))?;
+        Ok(OverSeeds { seeds: self.seeds.clone(), queues: Turnaround::over_seeds(runs.iter()) })
+    }
+
+    fn trial(&self, seed: Option<u64>, workload: Arc<Workload>) -> Trial {
+        let mut options = self.options.clone();
+        options.seed = seed.unwrap_or(options.seed);
+        Trial { config: self.setup.config.clone(), workload, options }
+    }
+}
+
+/// So many seeds from `first` on.
+pub(super) fn list(first: Option<u64>, count: u64) -> Result<Vec<Option<u64>>, ScenarioError> {
+    match count {
+        1 => Ok(vec![first]),
+        2..=MAX_SEEDS => Ok((0..count).map(|step| Some(first.unwrap_or(0).wrapping_add(step))).collect()),
+        _ => Err(format!("--seeds: it is {count}; give 1 to {MAX_SEEDS}").into()),
+    }
+}
+
+/// All the values, or the first error by index rather than by time.
+pub(super) fn in_order<T: Send>(
+    results: impl ParallelIterator<Item = Result<T, ScenarioError>>,
+) -> Result<Vec<T>, ScenarioError> {
+    results.collect::<Vec<_>>().into_iter().collect()
+}
