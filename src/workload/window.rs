@@ -114,7 +114,7 @@ fn skip(job: &mut Job, time: Millis) -> bool {
     let (mut starts, launch) = (progress.starts.iter(), job.overheads().launch);
     let is_service = matches!(job.master_model(), MasterModel::Service { .. });
     let is_map_reduce = matches!(job.master_model(), MasterModel::MapReduce { .. });
-    let mut finished = 0_u32;
+    let (mut finished, mut running_vcores) = (0_u32, 0_u128);
     for (index, stage) in job.stages.iter_mut().enumerate() {
         let mut later = Vec::new();
         stage.tasks.retain_mut(|tasks| {
@@ -129,6 +129,9 @@ fn skip(job: &mut Job, time: Millis) -> bool {
             (tasks.delay, tasks.duration) = (0, end.saturating_sub(time));
             let has_finished = !is_service && end.saturating_add(launch) <= time;
             finished = finished.saturating_add(if has_finished { tasks.count } else { 0 });
+            if !has_finished {
+                running_vcores += u128::from(tasks.count) * u128::from(tasks.size.vcores().max(1).unsigned_abs());
+            }
             !has_finished
         });
         stage.tasks.append(&mut later);
@@ -143,6 +146,10 @@ fn skip(job: &mut Job, time: Millis) -> bool {
     match &mut extras.master_model {
         MasterModel::MapReduce { slow_start } if finished > 0 => *slow_start = 0.0,
         MasterModel::Spark(spark) if is_idle => spark.idle_at_end = std::mem::take(&mut extras.overheads.cleanup),
+        MasterModel::Spark(spark) if running_vcores > 0 => {
+            let executors = running_vcores.div_ceil(spark.executor.vcores().max(1).unsigned_abs().into());
+            spark.initial_executors = u32::try_from(executors).unwrap_or(u32::MAX);
+        }
         MasterModel::Replay { after, .. } => after.iter_mut().for_each(|count| *count = count.saturating_sub(finished)),
         _ => {}
     }

@@ -67,8 +67,8 @@ fn to_utc(parts: &mut [Part]) -> Option<i64> {
 pub(super) fn merge(mut parts: Vec<Part>, options: &TraceOptions) -> (Workload, Option<Clock>) {
     let utc_offset = to_utc(&mut parts);
     let dated = parts.iter().filter(|part| part.has_dates);
-    let origin = dated.filter_map(|part| Some(part.workload.jobs.first()?.submit)).min();
-    let clock = origin.map(|origin| Clock { origin, utc_offset: utc_offset.unwrap_or(0) });
+    let mut origin = dated.filter_map(|part| Some(part.workload.jobs.first()?.submit)).min();
+    let is_all_dated = parts.iter().all(|part| part.has_dates);
     let mut merged = Workload::default();
     for Part { mut workload, has_dates, .. } in parts {
         if let Some(origin) = origin.filter(|_| has_dates) {
@@ -76,6 +76,15 @@ pub(super) fn merge(mut parts: Vec<Part>, options: &TraceOptions) -> (Workload, 
         }
         add(&mut merged, workload);
     }
+    // The earliest account may have given way to another: a Spark driver starts before it submits.
+    if let Some(first) = merged.jobs.first().map(|job| job.submit).filter(|&first| is_all_dated && first > 0) {
+        for job in &mut merged.jobs {
+            job.submit -= first;
+            job.move_deadline_and_end(|time| time.saturating_sub(first));
+        }
+        origin = origin.map(|origin| origin + first);
+    }
+    let clock = origin.map(|origin| Clock { origin, utc_offset: utc_offset.unwrap_or(0) });
     if let Some(clock) = clock.filter(|_| utc_offset.is_some()) {
         merged.notes.push(format!("time 0 is {} on the log's clock", clock.show(0)));
     } else if let Some(origin) = origin {

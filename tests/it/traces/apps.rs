@@ -90,6 +90,24 @@ fn only_ids_that_are_missing_before_the_rest_cut_the_start() {
 }
 
 #[test]
+fn summary_lines_alone_are_replayed_from_their_totals() {
+    let log = Source::read("fixtures/live/spark/rm.log.gz").unwrap();
+    let summaries: String =
+        log.text().split_inclusive('\n').filter(|line| line.contains("ApplicationSummary")).collect();
+    let workload = read(&summaries);
+    assert_eq!(
+        workload.jobs.iter().map(|job| job.label().unwrap()).collect::<Vec<_>>(),
+        ["spark1", "adhoc5", "report1"]
+    );
+    let (spark, observed) = (&workload.jobs[0], workload.jobs[0].observed().unwrap());
+    assert_eq!(
+        (observed.evidence, observed.turnaround_time, observed.preempted),
+        (Evidence::Totals, Some(177_137), Some(3))
+    );
+    assert!((usage(spark)[1] / (3_436_234.0 - 686_429.0) - 1.0).abs() < 0.01, "{spark:?}");
+}
+
+#[test]
 fn an_idle_cluster_has_no_jobs() {
     assert_eq!(read(r#"{"apps": null}"#).notes, ["the reply lists no applications"]);
 }

@@ -193,6 +193,14 @@ fn of_logs_one_after_another_each_application_has_its_last_attempt() {
 }
 
 #[test]
+fn a_window_that_begins_within_a_stage_has_its_executors_at_once() {
+    let mut workload = read(&fixture("spark.jsonl"));
+    workload.cut(30_000, None);
+    assert_eq!(seconds(&workload.jobs[0]), [vec![12, 22], vec![20]]);
+    assert_eq!(run(workload).jobs[0].waiting_time(), Some(0));
+}
+
+#[test]
 fn a_window_that_begins_after_the_last_stage_keeps_only_the_rest() {
     let mut workload = read(&fixture("spark.jsonl"));
     workload.cut(80_000, None);
@@ -277,6 +285,21 @@ mod files {
         assert_eq!((&run["queues"]["root.moved"]["jobs"]["finished"], &run["containers"]), (&json!(1), &json!(2)));
         // The 2 s for which it waited for its master are the simulation's to decide.
         assert!(run["simulated_ms"].as_u64().unwrap().abs_diff(98_000) <= 2_000, "{run}");
+    }
+
+    /// Live, preemption killed 3 containers, and the rival in `root.reports` waited 20.6 s for its first task.
+    #[test]
+    fn a_live_run_has_its_kills_and_its_rival_s_wait() {
+        let [events, log, conf] = ["eventlog.zstd", "rm.log.gz", "conf"].map(|name| format!("{LIVE}/{name}"));
+        let mut kills = 0;
+        for seed in 0..10 {
+            let run = summary(&[events.as_ref(), log.as_ref()], &["--conf-dir", &conf, "--seed", &seed.to_string()]);
+            let wait = run["queues"]["root.reports"]["waiting_time_ms"]["max"].as_f64().unwrap();
+            assert!((wait / 20_600.0 - 1.0).abs() < 0.25, "{wait} ms at seed {seed}");
+            assert!(run["notes"].to_string().contains("time 0 is 2026-12-25 21:32:20"), "{}", run["notes"]);
+            kills += run["preempted"]["containers"].as_u64().unwrap();
+        }
+        assert!((23..=37).contains(&kills), "{kills} kills in 10 runs");
     }
 
     proptest! {
