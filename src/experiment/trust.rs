@@ -8,7 +8,7 @@ use crate::config::names;
 use crate::explain::words::counted;
 use crate::model::Millis;
 use crate::scenario::words::duration;
-use crate::workload::{Evidence, Job, MasterModel, Workload};
+use crate::workload::{self, Evidence, Job, Workload};
 
 /// A baseline misses if it is off by more than this part of what was observed, and by more than a few heartbeats.
 const MOST_MISS: f64 = 0.1;
@@ -42,7 +42,9 @@ pub(super) fn of_source(workload: &Workload) -> impl Iterator<Item = String> {
              room never makes a job faster. Give the ResourceManager's log as --trace"
         )
     });
-    let has_executors = |job: &Job| matches!(job.master_model(), MasterModel::Replay { keeps_progress: true, .. });
+    let has_executors = |job: &Job| {
+        job.observed().and_then(|observed| observed.application_type.as_deref()).is_some_and(workload::has_executors)
+    };
     let executors = describe(&|job| evidence(job) == Some(Evidence::Containers) && has_executors(job)).map(|jobs| {
         format!(
             "the log cannot tell what more or fewer executors do to {jobs}: each is held for as long as it was. \

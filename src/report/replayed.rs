@@ -15,7 +15,7 @@ pub(super) fn rows(results: &Results) -> Vec<Vec<String>> {
         return Vec::new();
     };
     let has_waits = total.waiting_time.is_some();
-    let has_kills = total.preempted.is_some_and(|observed| observed > 0 || results.total.preempted.containers > 0);
+    let has_kills = total.preempted.is_some_and(|kills| kills.observed > 0 || kills.simulated > 0);
     let time =
         |times: Option<SideBySide>, pick: fn(SideBySide) -> u64| times.map(pick).map_or("-".to_owned(), duration);
     type Cell<'a> = &'a dyn Fn(&QueueResult, &Replayed) -> String;
@@ -33,8 +33,8 @@ pub(super) fn rows(results: &Results) -> Vec<Vec<String>> {
         ("error p95", true, &|_, both| time(both.turnaround_time, |times| times.error.p95)),
         ("observed wait", has_waits, &|_, both| time(both.waiting_time, |times| times.observed.mean)),
         ("simulated", has_waits, &|_, both| time(both.waiting_time, |times| times.simulated.mean)),
-        ("observed kills", has_kills, &|_, both| both.preempted.map_or("-".to_owned(), count)),
-        ("simulated", has_kills, &|queue, _| count(queue.preempted.containers)),
+        ("observed kills", has_kills, &|_, both| both.preempted.map_or("-".to_owned(), |kills| count(kills.observed))),
+        ("simulated", has_kills, &|_, both| both.preempted.map_or("-".to_owned(), |kills| count(kills.simulated))),
     ];
     let shown = || columns.iter().filter(|(_, is_shown, _)| *is_shown);
     let queues = std::iter::once(&results.total).chain(&results.queues);

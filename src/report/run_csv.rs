@@ -103,7 +103,7 @@ pub(super) fn queue_cells(
     cells
 }
 
-const OBSERVED_TITLES: [&str; 8] = [
+const OBSERVED_TITLES: [&str; 9] = [
     "observed_jobs",
     "observed_turnaround_time_mean",
     "replayed_turnaround_time_mean",
@@ -112,9 +112,10 @@ const OBSERVED_TITLES: [&str; 8] = [
     "observed_waiting_time_mean",
     "replayed_waiting_time_mean",
     "observed_preempted_containers",
+    "replayed_preempted_containers",
 ];
 
-fn observed_figures(&Replayed { jobs, turnaround_time, waiting_time, preempted, .. }: &Replayed) -> [Option<u64>; 8] {
+fn observed_figures(&Replayed { jobs, turnaround_time, waiting_time, preempted, .. }: &Replayed) -> [Option<u64>; 9] {
     [
         Some(jobs as u64),
         turnaround_time.map(|times| times.observed.mean),
@@ -123,7 +124,8 @@ fn observed_figures(&Replayed { jobs, turnaround_time, waiting_time, preempted, 
         turnaround_time.map(|times| times.error.p95),
         waiting_time.map(|times| times.observed.mean),
         waiting_time.map(|times| times.simulated.mean),
-        preempted,
+        preempted.map(|kills| kills.observed),
+        preempted.map(|kills| kills.simulated),
     ]
 }
 

@@ -28,7 +28,7 @@ pub use error::SimError;
 pub use event_queue::{EventKind, EventQueue};
 pub use options::{Intervention, Options};
 pub use queue_results::QueueResult;
-pub use replayed::{Replayed, SideBySide};
+pub use replayed::{Kills, Replayed, SideBySide};
 pub use results::{Ending, JobResult, JobState, Results, Tally};
 pub use simulation::Simulation;
 pub use spread::Spread;

@@ -20,8 +20,18 @@ pub struct Replayed {
     pub turnaround_time: Option<SideBySide>,
     /// Of [`JobResult::waiting_time`].
     pub waiting_time: Option<SideBySide>,
-    /// How many containers preemption killed on the cluster, if that is known of any job.
-    pub preempted: Option<u64>,
+    /// Of [`JobResult::preempted`].
+    pub preempted: Option<Kills>,
+}
+
+/// How many containers of some jobs preemption killed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Kills {
+    /// On the cluster.
+    pub observed: u64,
+    /// In the simulation.
+    pub simulated: u64,
 }
 
 /// A time of some jobs, both ways.
@@ -60,7 +70,7 @@ pub(super) struct Replays {
     failed: usize,
     turnaround: Pairs,
     waiting: Pairs,
-    preempted: Option<u64>,
+    preempted: Option<Kills>,
 }
 
 impl Replays {
@@ -74,7 +84,8 @@ impl Replays {
         self.turnaround.add(observed.turnaround_time, job.turnaround_time());
         self.waiting.add(observed.waiting_time, job.waiting_time());
         if let Some(count) = observed.preempted {
-            self.preempted = Some(self.preempted.unwrap_or(0).saturating_add(count));
+            let Kills { observed, simulated } = self.preempted.get_or_insert_default();
+            (*observed, *simulated) = (observed.saturating_add(count), *simulated + job.preempted.containers);
         }
     }
 

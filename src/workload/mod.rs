@@ -22,5 +22,7 @@ pub use demo::demo;
 pub(crate) use dependencies::{Dependencies, DependencyFault};
 pub use job::{Host, Job, Stage, Tasks, Workload};
 pub use master::{MasterModel, Overheads, Spark};
+#[cfg(feature = "formats")]
+pub(crate) use observed::has_executors;
 pub use observed::{Evidence, Observed};
 pub use swim::SwimModel;

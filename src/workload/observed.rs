@@ -19,6 +19,11 @@ pub enum Evidence {
     Tasks,
 }
 
+/// Whether the containers of this `applicationType` each run many tasks, for as long as there are any.
+pub(crate) fn has_executors(application_type: &str) -> bool {
+    ["SPARK", "TEZ", "Apache Flink"].iter().any(|known| application_type.eq_ignore_ascii_case(known))
+}
+
 /// What became of a job on a real cluster. Times count from its submission.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]

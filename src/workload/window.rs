@@ -24,6 +24,7 @@ impl Workload {
                 for figure in [&mut observed.waiting_time, &mut observed.turnaround_time] {
                     *figure = figure.filter(|&time| submitted.max(from).saturating_add(time) <= to);
                 }
+                observed.preempted = observed.preempted.filter(|_| observed.turnaround_time.is_some());
             }
             job.submit = job.submit.saturating_sub(from);
             job.move_deadline_and_end(|time| time.saturating_sub(from));

@@ -79,9 +79,9 @@ impl StageBooks {
         self.unfinished == 0
     }
 
-    /// Whether any task has yet to be asked for.
-    pub(super) fn has_postponed(&self) -> bool {
-        !self.postponed.is_empty()
+    /// When the next task is to be asked for.
+    pub(super) fn next_due(&self) -> Option<Millis> {
+        self.postponed.peek().map(|&Reverse((time, _))| time)
     }
 
     /// Has every unfinished task asked for after its delay.

@@ -13,8 +13,8 @@ pub(super) struct Replay {
     finished: u32,
     begun: usize,
     running: BTreeMap<usize, StageBooks>,
-    /// The running stages with tasks that have yet to be asked for. There may be thousands of others.
-    postponed: BTreeSet<usize>,
+    /// When running stages next have tasks to ask for. There may be thousands of them.
+    postponed: BTreeSet<(Millis, usize)>,
     progress: Option<Progress>,
 }
 
@@ -58,7 +58,7 @@ impl Replay {
             let (stage, tasks) = (self.begun, &stages[self.begun].tasks);
             let mut books = StageBooks::new(tasks, stage);
             books.ask_for_due(tasks, turn);
-            self.postponed.extend(books.has_postponed().then_some(stage));
+            self.postponed.extend(books.next_due().map(|time| (time, stage)));
             self.running.extend((!books.is_finished()).then_some((stage, books)));
             self.begun += 1;
         }
@@ -68,12 +68,13 @@ impl Replay {
     }
 
     fn ask_for_due(&mut self, turn: &mut Turn<'_>) {
-        self.postponed.retain(|stage| {
-            self.running.get_mut(stage).is_some_and(|books| {
-                books.ask_for_due(&turn.job().stages[*stage].tasks, turn);
-                books.has_postponed()
-            })
-        });
+        while let Some(&(time, stage)) = self.postponed.first().filter(|&&(time, _)| time <= turn.now()) {
+            self.postponed.remove(&(time, stage));
+            if let Some(books) = self.running.get_mut(&stage) {
+                books.ask_for_due(&turn.job().stages[stage].tasks, turn);
+                self.postponed.extend(books.next_due().map(|time| (time, stage)));
+            }
+        }
     }
 }
 
@@ -104,12 +105,12 @@ impl ApplicationMaster for Replay {
                     progress.killed.entry(task).or_default().push(done + turn.now().saturating_sub(since));
                 }
                 books.retry(task, turn);
-                self.postponed.insert(stage_of(task));
+                self.postponed.extend(books.next_due().map(|time| (time, stage_of(task))));
             }
             MasterEvent::AttemptFailed => {
                 self.progress.iter_mut().for_each(|progress| *progress = Progress::default());
                 self.running.values_mut().for_each(StageBooks::close);
-                self.postponed = self.running.keys().copied().collect();
+                self.postponed = self.running.keys().map(|&stage| (0, stage)).collect();
             }
             _ => {}
         }

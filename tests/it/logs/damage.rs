@@ -77,6 +77,61 @@ fn a_restart_keeps_recovered_containers_and_ends_forgotten_ones() {
 }
 
 #[test]
+fn what_a_restart_logs_again_is_neither_new_nor_a_change_of_the_clock() {
+    let mut log = Log::default();
+    log.start(9, 0, "root.q").task(9, 2, 1_024, 4..7_300).finish(9, 7_301, "YARN");
+    for app in 1..6 {
+        log.start(app, 0, "root.q").finish(app, 60, "YARN");
+    }
+    let again = log.only(|second, line| second == 66 && line.contains("Application")).replace("10:01:06", "12:00:00");
+    let accepted =
+        log.only(|_, line| line.contains("Accepted") && line.contains(&id(9))).replace("10:00:00", "12:00:00");
+    log.start(10, 7_210, "root.q").task(10, 2, 1_024, 7_214..7_220).finish(10, 7_221, "YARN");
+    let workload = read(&(again + &accepted + &log.only(|second, _| second > 7_200)));
+    let jobs = workload.jobs.iter().map(|job| (job.name.clone(), job.observed().unwrap().turnaround_time));
+    assert_eq!(jobs.collect::<Vec<_>>(), [(id(9), None), (id(10), Some(11_000))]);
+    assert_note(&workload, "they finished before the log begins");
+    assert!(!workload.notes.concat().contains("summer time"), "{:?}", workload.notes);
+}
+
+#[test]
+fn a_failure_whose_audit_line_is_broken_by_its_diagnostics_ends_the_application() {
+    for diagnostics in [format!("Application {} failed", id(1)), "It failed".to_owned()] {
+        let failure = format!("Failed\tTARGET=RMAppManager\tRESULT=FAILURE\tPERMISSIONS={diagnostics}\nat last");
+        let mut log = small_day();
+        log.start(3, 9_000, "root.q").finish(3, 9_010, "YARN");
+        let workload = read(&log.only(|_, line| line.starts_with("RMAudit")).replacen("Succeeded", &failure, 1));
+        assert_eq!(workload.jobs[0].overheads().cleanup, 7_000);
+        assert!(!workload.notes.concat().contains("damaged"), "{:?}", workload.notes);
+    }
+}
+
+#[test]
+fn one_that_waited_for_its_master_when_the_log_began_is_submitted_then() {
+    let mut log = small_day();
+    log.start(3, 0, "root.q").attempt(3, 1, 60).task(3, 2, 1_024, 64..74).finish(3, 75, "YARN");
+    let workload = read(&log.only(|second, _| second >= 10));
+    let job = workload.jobs.iter().find(|job| job.name == id(3)).unwrap();
+    assert_eq!((job.is_running_at_start(), job.observed().unwrap().turnaround_time), (false, Some(65_000)));
+    assert_note(&workload, &format!("the start is missing, so only what the log shows is replayed of: {}", id(3)));
+}
+
+#[test]
+fn a_missing_file_is_named_and_holds_no_container_for_ever() {
+    let whole = Source::read("fixtures/live/base/rm.log.gz").unwrap();
+    let lines: Vec<&str> = whole.text().lines().collect();
+    let used = |workload: &Workload| workload.jobs.iter().map(Job::work).sum::<u128>() as f64;
+    assert!(!read(whole.text()).notes.concat().contains("lines are missing"));
+    for fifth in 1..4 {
+        let workload =
+            read(&[&lines[..lines.len() * fifth / 5], &lines[lines.len() * (fifth + 1) / 5..]].concat().join("\n"));
+        assert_note(&workload, "lines are missing from");
+        let ratio = used(&workload) / used(&read(whole.text()));
+        assert!((0.7..1.3).contains(&ratio), "{ratio} without part {fifth}");
+    }
+}
+
+#[test]
 fn a_packed_file_that_is_cut_is_read_as_far_as_it_goes() {
     let packed = std::fs::read("fixtures/live/base/rm.log.gz").unwrap();
     let folder = folder(&[]);

@@ -29,6 +29,19 @@ fn a_log_gives_jobs_nodes_overheads_and_what_was_observed() {
 }
 
 #[test]
+fn a_seed_moves_each_start_up_by_up_to_half_a_heartbeat() {
+    let (source, config) = (Source::new("rm.log", small_day().text()), Config::default());
+    let startup = |seed| {
+        let mut options = TraceOptions::new(&config);
+        options.seed = Some(seed);
+        read_trace(&source, &options).unwrap().jobs[0].overheads().startup
+    };
+    let startups: Vec<u64> = (0..20).map(startup).collect();
+    assert!(startups.iter().all(|time| time.abs_diff(1_250) <= 500) && startups[0] != startups[1], "{startups:?}");
+    assert_eq!(startup(0), startups[0]);
+}
+
+#[test]
 fn the_layout_of_the_lines_changes_nothing() {
     let text = small_day().text();
     let each = |change: &dyn Fn(&str) -> String| text.lines().map(|line| change(line) + "\n").collect::<String>();
@@ -69,6 +82,24 @@ fn releases_before_2_8_give_sizes_and_nodes_in_the_schedulers_lines() {
     }
     let (old, new) = (read(&old), read(&small_day().text()));
     assert_eq!((old.jobs, old.nodes), (new.jobs, new.nodes));
+}
+
+#[test]
+fn releases_before_2_8_name_the_queue_that_was_asked_for() {
+    let old = small_day().text().replace("in queue: root.etl", "in queue: default").replace("\tQUEUENAME=root.etl", "");
+    assert_eq!(read(&old).jobs[0].queue, "root.etl");
+    assert_eq!(read(&old.replace("appId=", "")).jobs[0].queue, "default", "the placement rules must decide");
+}
+
+#[test]
+fn nodes_that_come_back_under_other_ports_count_once() {
+    let mut log = small_day();
+    log.line(100, "ResourceManager: Transitioned to active state");
+    for (name, capacity) in [("n1:4001", 8_192), ("n2:4001", 16_384)] {
+        log.line(101, format!("x: registered with capability: <memory:8192, vCores:8>, assigned nodeId {name}"));
+        log.line(101, format!("x: Added node {name} cluster capacity: <memory:{capacity}, vCores:8>"));
+    }
+    assert_eq!(read(&log.text()).nodes.iter().map(|node| &*node.name).collect::<Vec<_>>(), ["n1:4001", "n2:4001"]);
 }
 
 #[test]

@@ -37,16 +37,35 @@ fn the_log_gives_the_tasks_that_were_submitted_whatever_was_killed() {
 }
 
 #[test]
+fn kills_are_counted_over_the_same_jobs_both_ways() {
+    let summary = |window| {
+        yarn_fair(
+            "fixtures/live/preempt",
+            &format!("simulate --json --conf-dir conf --trace rm.log.gz --from {window}"),
+        )
+        .json()
+    };
+    let (whole, window) = (summary("0s"), summary("60s"));
+    let kills = |summary: &Value, side: &str| summary["observed"]["preempted_containers"][side].as_u64();
+    assert_eq!(
+        [kills(&whole, "observed"), kills(&whole, "simulated")],
+        [Some(31), whole["preempted"]["containers"].as_u64()]
+    );
+    assert!(
+        kills(&window, "simulated") < window["preempted"]["containers"].as_u64(),
+        "those running then have no count"
+    );
+}
+
+#[test]
 fn a_replay_is_near_what_was_observed() {
     for run in ["base", "changed", "preempt"] {
         let queues = turnarounds(run, run);
         let [observed, mean] = queues["root"];
         assert!((mean / observed - 1.0).abs() < 0.07, "{run}: {mean} for {observed}");
-        // The two runs of the base differed by up to a quarter in one queue.
-        for queue in QUEUES {
-            let [observed, mean] = queues[queue];
-            assert!((mean / observed - 1.0).abs() < 0.25, "{queue} in {run}: {mean} for {observed}");
-        }
+        // One queue's few jobs hang on chance: two runs of the base differed by 13% on average.
+        let misses = QUEUES.map(|queue| (queues[queue][1] / queues[queue][0] - 1.0).abs());
+        assert!(misses.iter().sum::<f64>() / 4.0 < 0.15, "{run}: {misses:?}");
     }
 }
 

@@ -98,6 +98,7 @@ fn a_lost_attempt_is_left_out_and_one_that_failed_is_kept() {
             log.end(1, 1, 1_024, 20, "RUNNING to COMPLETED");
         }
         log.attempt(1, 2, 21).task(1, 2, 2_048, 24..34).finish(1, 35, "YARN");
+        assert_eq!(read(&log.text()).notes.iter().any(|note| note.contains("earlier attempt")), is_preempted);
         assert_eq!(only_job(&log).stages.iter().map(|stage| stage.tasks[0].count).sum::<u32>(), tasks);
     }
 }
@@ -145,4 +146,43 @@ fn an_unmanaged_master_takes_no_container() {
     log.task(1, 2, 2_048, 4..34).finish(1, 35, "YARN");
     let job = read(&log.only(|_, line| !line.contains("_01_000001"))).jobs.remove(0);
     assert_eq!((&job.master, outline(&job)), (&None, vec![vec![(1, 2_048, 30, 0)]]));
+}
+
+#[test]
+fn a_wait_for_vcores_is_a_wait() {
+    let mut log = Log::default();
+    log.node("n1:8041", 65_536).start(1, 0, "root.q").task(1, 2, 2_048, 100..130).finish(1, 131, "YARN");
+    log.start(2, 0, "root.other");
+    (2..16).for_each(|number| _ = log.task(2, number, 1_024, 4..99));
+    assert_eq!(outline(&only_job(log.finish(2, 100, "YARN"))), [[(1, 2_048, 30, 0)]]);
+}
+
+#[test]
+fn the_wait_of_one_stage_is_not_the_delay_of_the_next() {
+    let mut log = alone();
+    log.task(1, 2, 2_048, 100..130).satisfied(1, 101).task(1, 3, 2_048, 103..130).finish(1, 131, "TEZ");
+    log.start(2, 0, "root.other").task(2, 2, 3_072, 4..99).finish(2, 100, "YARN");
+    assert_eq!(outline(&only_job(&log)), [[(1, 2_048, 30, 0)], [(1, 2_048, 27, 3)]]);
+}
+
+#[test]
+fn containers_that_outlive_their_master_are_kept() {
+    let mut log = alone();
+    log.task(1, 2, 2_048, 4..100).preempt(1, 1, 1_024, 20).attempt(1, 2, 21).finish(1, 101, "Apache Flink");
+    assert_eq!(outline(&only_job(&log)), [[(1, 2_048, 96, 0)]]);
+}
+
+#[test]
+fn long_maps_that_start_last_are_no_reduces() {
+    let mut log = alone();
+    (2..6).for_each(|map| _ = log.task(1, map, 1_024, 4..14));
+    log.task(1, 6, 1_024, 14..200).task(1, 7, 1_024, 14..300).satisfied(1, 15).finish(1, 300, "MAPREDUCE");
+    assert_eq!(outline(&only_job(&log)), [[(4, 1_024, 10, 0), (1, 1_024, 186, 0), (1, 1_024, 286, 0)]]);
+}
+
+#[test]
+fn an_opportunistic_container_is_no_task() {
+    let mut log = alone();
+    log.state(1, 3, 4, "NEW to ACQUIRED").end(1, 3, 1_024, 20, "RUNNING to COMPLETED");
+    assert_eq!(outline(&only_job(log.task(1, 2, 2_048, 4..34).finish(1, 35, "YARN"))), [[(1, 2_048, 30, 0)]]);
 }

@@ -10,7 +10,7 @@ use crate::model::Millis;
 use crate::workload::limits::MAX_DURATION;
 use crate::workload::shape::Phase;
 use crate::workload::totals::LegalSizes;
-use crate::workload::{Job, MasterModel, Observed, Overheads, Stage, Tasks};
+use crate::workload::{self, Job, MasterModel, Observed, Overheads, Stage, Tasks};
 
 /// By how much durations may be stretched to keep `memorySeconds`. Past that, the polls have missed too much.
 const STRETCH: RangeInclusive<f64> = 0.5..=2.0;
@@ -45,7 +45,7 @@ pub(super) fn give_tasks(
     let cleanup = run.end as f64 - batches.iter().map(|batch| batch.start + batch.duration).fold(0.0, f64::max);
     let first_ask = batches.iter().map(|batch| batch.asked).fold(f64::MAX, f64::min) + cleanup.min(0.0);
     // Executors share out the work, so more of them would each have had less.
-    let has_executors = ["SPARK", "TEZ"].iter().any(|kind| app.application_type.eq_ignore_ascii_case(kind));
+    let has_executors = workload::has_executors(&app.application_type);
     if has_executors {
         batches.sort_by_key(|batch| (batch.kind, batch.backlog));
         batches

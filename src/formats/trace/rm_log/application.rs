@@ -35,6 +35,7 @@ pub(super) struct Container {
     pub(super) size: Option<SizeId>,
     pub(super) end: End,
     pub(super) is_master: bool,
+    pub(super) is_opportunistic: bool,
 }
 
 impl Container {
@@ -47,6 +48,7 @@ impl Container {
                 container.granted.note(time);
                 container.is_master = true;
             }
+            Step::IsOpportunistic => container.is_opportunistic = true,
             Step::Running => container.running.note(time),
             Step::Ended(end) => {
                 container.ended.note(time);
@@ -64,6 +66,7 @@ impl Container {
         self.size = self.size.or(other.size);
         self.end = self.end.max(other.end);
         self.is_master |= other.is_master;
+        self.is_opportunistic |= other.is_opportunistic;
     }
 
     /// A reservation has an id too, and may be given up.
@@ -73,11 +76,13 @@ impl Container {
     }
 }
 
-/// What only its `ApplicationSummary` has. The times count from 1970 in UTC.
+/// What only its `ApplicationSummary` has. Its own times count from 1970 in UTC.
 #[derive(Clone, Debug)]
 pub(super) struct Summary {
     pub(super) name: Box<str>,
     pub(super) application_type: Box<str>,
+    /// When its line was written, on the cluster's clock.
+    pub(super) logged: Option<Millis>,
     pub(super) started: Millis,
     pub(super) finished: Option<Millis>,
     /// Its memory-seconds and vcore-seconds.
@@ -93,6 +98,7 @@ pub(super) struct Application {
     pub(super) user: Box<str>,
     pub(super) queue: Option<(QueueSource, Box<str>)>,
     pub(super) submitted: Earliest,
+    pub(super) accepted: Earliest,
     pub(super) finished: Earliest,
     pub(super) last_seen: Millis,
     pub(super) summary: Option<Summary>,
@@ -107,6 +113,12 @@ pub(super) struct Application {
 }
 
 impl Application {
+    /// When it was submitted, if the log has that.
+    pub(super) fn submission(&self) -> Option<Millis> {
+        let is_recovered = self.containers.first().is_some_and(|first| first.granted.get() < self.accepted.get());
+        self.submitted.get().or(self.accepted.get().filter(|_| !is_recovered))
+    }
+
     pub(super) fn set_owner(&mut self, Owner { user, queue }: Owner<'_>) {
         if self.user.is_empty() {
             self.user = user.into();
@@ -120,12 +132,13 @@ impl Application {
         }
     }
 
-    pub(super) fn set_summary(&mut self, app: Box<App>) {
+    pub(super) fn set_summary(&mut self, app: Box<App>, logged: Option<Millis>) {
         self.set_owner(Owner { user: &app.user, queue: Some((QueueSource::Summary, &app.queue)) });
         // It is logged again at each restart, with less in it.
         self.summary.get_or_insert_with(|| Summary {
             name: app.name.as_str().into(),
             application_type: app.application_type.as_str().into(),
+            logged,
             started: app.started,
             finished: app.finished,
             totals: app.memory_seconds.zip(app.vcore_seconds),

@@ -1,6 +1,6 @@
 //! Gathers what the files of a log say, as they stream past.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, BufRead, Read};
 
 use super::application::{Application, Earliest};
@@ -16,19 +16,24 @@ use crate::workload::limits::{MAX_JOBS, MAX_LOGGED_CONTAINERS, MAX_NAME_BYTES};
 
 /// What we read is well within this much of a line. Diagnostics and class paths are far longer.
 const MAX_LINE_BYTES: u64 = 16 << 10;
+/// A silence is noticed if it lasts a whole one of these.
+pub(super) const SLOT: Millis = 5_000;
 
 /// All the files of one ResourceManager's logs, or of a pair that fail over. Times are on the cluster's clock.
 #[derive(Clone, Debug, Default)]
 pub(in crate::formats::trace) struct History {
     /// That of the first file.
     pub(super) name: String,
-    pub(super) applications: BTreeMap<ApplicationId, Application>,
+    /// Boxed, since the nodes of a tree that is filled in order stay half empty.
+    pub(super) applications: BTreeMap<ApplicationId, Box<Application>>,
     pub(super) sizes: Sizes,
     pub(super) nodes: Nodes,
     pub(super) activations: Vec<Millis>,
     /// The first and the last time of a line on an application, other than a summary.
     pub(super) start: Earliest,
     pub(super) end: Millis,
+    /// The times of those lines, divided by [`SLOT`].
+    pub(super) slots: BTreeSet<Millis>,
     pub(super) notes: Vec<String>,
     containers: u64,
     name_bytes: u64,
@@ -74,6 +79,10 @@ impl History {
                 application.submitted.note(time);
                 owner.into_iter().for_each(|owner| application.set_owner(owner));
             }),
+            Record::Accepted(app, owner) => self.change(app, line.time()?, |application, time| {
+                application.accepted.note(time);
+                application.set_owner(owner);
+            }),
             Record::Registered { app, attempt } => {
                 self.change(app, line.time()?, |application, time| application.register(attempt, time));
             }
@@ -86,7 +95,7 @@ impl History {
             }),
             Record::Summary(app, summary) => {
                 self.name_bytes += (summary.name.len() + summary.user.len() + summary.queue.len()) as u64;
-                self.applications.entry(app).or_default().set_summary(summary);
+                self.applications.entry(app).or_default().set_summary(summary, line.time());
             }
             Record::Container { app, id, step, size, owner } => {
                 let size = size.and_then(|size| self.sizes.id(size));
@@ -112,6 +121,7 @@ impl History {
     fn change(&mut self, id: ApplicationId, time: Millis, apply: impl FnOnce(&mut Application, Millis)) {
         self.start.note(time);
         self.end = self.end.max(time);
+        self.slots.insert(time / SLOT);
         let application = self.applications.entry(id).or_default();
         application.last_seen = application.last_seen.max(time);
         self.containers -= application.containers.len() as u64;

@@ -1,11 +1,12 @@
 //! Makes a job of each application, and says what had to be made up.
 
+use super::draws::Draws;
 use super::ids::ApplicationId;
 use super::life::Life;
-use super::lines::End;
+use super::lines::{End, QueueSource};
 use super::overheads::Fit;
 use super::room::Room;
-use super::stages::Stager;
+use super::stages::{Stager, Work};
 use crate::config::names;
 use crate::formats::mentions::Mentions;
 use crate::formats::trace::TraceOptions;
@@ -23,10 +24,11 @@ pub(super) struct Remarks {
     no_lines: Mentions,
     no_sizes: Mentions,
     no_causes: Mentions,
+    no_attempt: Mentions,
 }
 
 impl Remarks {
-    fn add(&mut self, name: &str, life: &Life<'_>) {
+    fn add(&mut self, name: &str, life: &Life<'_>, work: &Work) {
         for (mentions, applies) in [
             (&mut self.no_start, life.gaps.start),
             (&mut self.no_finish, life.finished.is_none()),
@@ -34,6 +36,7 @@ impl Remarks {
             (&mut self.no_lines, life.gaps.grants_or_ends),
             (&mut self.no_sizes, life.gaps.sizes),
             (&mut self.no_causes, life.gaps.causes),
+            (&mut self.no_attempt, work.lacks_attempt),
         ] {
             if applies {
                 mentions.add(name);
@@ -45,7 +48,9 @@ impl Remarks {
         let notes = [
             self.no_start.note("the start is missing, so only what the log shows is replayed of"),
             self.no_finish.note("not finished in the log, so replayed as far as they had come"),
-            self.never_ran.note("left out, since they never had a container"),
+            self.no_attempt
+                .note("what an earlier attempt lost is lost again only if the replay kills the master too, for"),
+            self.never_ran.note("left out, since the log shows no container of theirs"),
             self.ended_before.note("left out, since they finished before the log begins"),
             self.no_queue.note("the log does not name the queue, so default stands in for that of"),
             self.no_lines.note("a container's grant or end is missing, so it is as long as its fellows, in"),
@@ -65,25 +70,40 @@ pub(super) fn queue_of(life: &Life<'_>) -> String {
     names::qualified(life.application.queue.as_ref().map_or("default", |(_, queue)| queue))
 }
 
+/// A name that may not have been through the placement rules is left for them.
+fn asked_for(life: &Life<'_>, queue: String) -> String {
+    match &life.application.queue {
+        Some((QueueSource::Submission | QueueSource::Scheduler, name)) => name.to_string(),
+        Some(_) => queue,
+        None => "default".to_owned(),
+    }
+}
+
 pub(super) fn job(
     id: ApplicationId,
     life: &Life<'_>,
     fit: &Fit,
     room: &Room,
     options: &TraceOptions,
+    draws: &mut Draws,
     remarks: &mut Remarks,
 ) -> Job {
     let (application, queue, measures) = (life.application, queue_of(life), fit.measures(life));
-    let work = Stager { life, queue: &queue, room, measures }.work();
+    let work = Stager { life, queue: &queue, room, measures }.work(draws);
+    remarks.add(&id.to_string(), life, &work);
     let mut overheads = measures.overheads();
     overheads.cleanup = life.end.saturating_sub(work.done);
-    let is_under_way = life.gaps.start && application.registrations.is_empty();
-    if is_under_way {
-        overheads.startup = 0;
-    }
+    let is_under_way = life.gaps.start
+        && life
+            .masters
+            .first()
+            .is_none_or(|master| master.attempt > 1 || master.granted == life.submitted && master.launch.is_none());
+    overheads.startup = if is_under_way { 0 } else { draws.near(overheads.startup) };
 
-    let mut job = Job::new(id.to_string(), life.submitted).queue(queue).run_by(work.model).with_overheads(overheads);
-    remarks.add(&job.name, life);
+    let mut job = Job::new(id.to_string(), life.submitted)
+        .queue(asked_for(life, queue))
+        .run_by(work.model)
+        .with_overheads(overheads);
     if !application.user.is_empty() {
         job.user = application.user.to_string();
     }
@@ -96,12 +116,11 @@ pub(super) fn job(
     job.extras_mut().is_running_at_start = is_under_way;
     job.extras_mut().label =
         application.summary.as_ref().map(|summary| summary.name.to_string()).filter(|name| !name.is_empty());
-    job.with_observed(observed(life, &work.starts))
+    job.with_observed(observed(life, &work.starts, is_under_way))
 }
 
-fn observed(life: &Life<'_>, starts: &[Millis]) -> Observed {
-    let since =
-        |time: Option<Millis>| time.filter(|_| !life.gaps.start).map(|time| time.saturating_sub(life.submitted));
+fn observed(life: &Life<'_>, starts: &[Millis], is_under_way: bool) -> Observed {
+    let since = |time: Option<Millis>| time.filter(|_| !is_under_way).map(|time| time.saturating_sub(life.submitted));
     let application = life.application;
     let kills = application.containers.iter().filter(|container| container.end == End::Preempted).count() as u64;
     Observed {

@@ -7,6 +7,8 @@ use super::span::Span;
 use crate::formats::trace::TraceOptions;
 use crate::model::{Millis, Resources};
 
+/// A request that fits is granted within this time: a heartbeat of its master, and a few of the nodes.
+pub(super) const PROMPT: Millis = 3_000;
 /// A master that has unregistered is killed after `yarn.am.liveness-monitor.expiry-interval-ms`, 10 minutes by default.
 const LONGEST_LINGER: Millis = 15 * 60_000;
 
@@ -48,6 +50,8 @@ pub(super) struct Life<'a> {
     pub(super) tasks: Vec<Held>,
     /// When the first of them was granted, used or not.
     pub(super) first_grant: Option<Millis>,
+    /// Whether any outlived its attempt.
+    pub(super) keeps_containers: bool,
     pub(super) gaps: Gaps,
 }
 
@@ -63,18 +67,21 @@ impl<'a> Life<'a> {
         let summary = application.summary.as_ref();
         let [started, finished] =
             [summary.map(|summary| summary.started), summary.and_then(|summary| summary.finished)]
-                .map(|time| time.filter(|_| span.utc_offset.is_some()).map(|time| span.local(time)));
+                .map(|time| span.local(time?));
         let first_grant = application.containers.iter().filter_map(|container| container.granted.get()).min();
-        // The line on its submission may be cut, but then its first master's grant follows at once.
-        let first_master = application.containers.first().filter(|first| first.is_master && first.id.attempt == 1);
-        let submitted = match application.submitted.get() {
-            Some(logged) => Some(started.filter(|started| started.abs_diff(logged) < 1_000).unwrap_or(logged)),
-            None => {
-                started.filter(|&started| started >= span.start).or(first_master.and_then(|first| first.granted.get()))
-            }
+        let submitted = match (application.submission(), started) {
+            (Some(logged), Some(started)) if started.abs_diff(logged) < 1_000 => Some(started),
+            // One that waited through a restart is accepted again.
+            (_, Some(started)) if started < span.start && application.submitted.get().is_none() => None,
+            (logged, started) => logged.or(started),
         };
         let gaps = Gaps { start: submitted.is_none(), ..Gaps::default() };
-        let submitted = submitted.unwrap_or(earliest).min(first_grant.unwrap_or(Millis::MAX));
+        let submitted = submitted.unwrap_or_else(|| {
+            // With a summary, it is known to have begun before the log. So it did if no other is before it.
+            let in_hole = earliest.max(span.sight_before(first_grant.unwrap_or(application.last_seen)));
+            if started.is_some() || earliest == span.start { span.start } else { in_hole }
+        });
+        let submitted = submitted.min(first_grant.unwrap_or(Millis::MAX));
         // The audit log has a finish only after the lingering. A larger gap is a change of the clock.
         let logged = application.finished.get();
         let finished = finished.filter(|&time| logged.is_none_or(|logged| logged.abs_diff(time) < LONGEST_LINGER));
@@ -89,6 +96,7 @@ impl<'a> Life<'a> {
             masters: Vec::new(),
             tasks: Vec::new(),
             first_grant: None,
+            keeps_containers: false,
             gaps,
         };
         let mut attempts =
@@ -96,7 +104,7 @@ impl<'a> Life<'a> {
         while let Some(containers) = attempts.next() {
             let next =
                 attempts.peek().and_then(|next| next.iter().filter_map(|container| container.granted.get()).min());
-            life.add_attempt(containers, next, sizes, options);
+            life.add_attempt(containers, next, span, sizes, options);
         }
         life.tasks.sort_by_key(|task| task.granted);
         life.fill_sizes(options);
@@ -108,14 +116,24 @@ impl<'a> Life<'a> {
     }
 
     /// `next` is when the attempt after it began.
-    fn add_attempt(&mut self, containers: &[Container], next: Option<Millis>, sizes: &Sizes, options: &TraceOptions) {
+    fn add_attempt(
+        &mut self,
+        containers: &[Container],
+        next: Option<Millis>,
+        span: &Span,
+        sizes: &Sizes,
+        options: &TraceOptions,
+    ) {
         let master = self.master_among(containers);
         let master_end = master.and_then(|master| containers[master].ended.get());
+        if next.is_none() && self.finished.is_none() {
+            self.end = master_end.unwrap_or(self.end).max(self.submitted);
+        }
         let attempt_end = next.map_or(self.end, |next| master_end.unwrap_or(next).min(next));
         let holds =
             containers.iter().filter_map(|container| container.ended.get()?.checked_sub(container.granted.get()?));
         let usual_hold = median(holds.collect());
-        for (index, container) in containers.iter().enumerate() {
+        for (index, container) in containers.iter().enumerate().filter(|(_, container)| !container.is_opportunistic) {
             let is_master = Some(index) == master;
             let (granted, ended) = (container.granted.get(), container.ended.get());
             self.gaps.causes |= ended.is_some() && container.end == End::Unknown;
@@ -124,16 +142,20 @@ impl<'a> Life<'a> {
             let guess =
                 ended.zip(usual_hold).filter(|_| !self.gaps.start).map(|(ended, hold)| ended.saturating_sub(hold));
             let running = container.running.get().filter(|_| !self.gaps.start || granted.is_some());
-            let start = granted.or(running).or(guess).unwrap_or(0).max(self.submitted);
+            let start =
+                granted.or(running).or(guess).unwrap_or(span.sight_before(ended.unwrap_or(0))).max(self.submitted);
             // With no end in a log that has the finish, the line was lost. Otherwise it ran on.
             let guess =
                 usual_hold.filter(|_| self.finished.is_some() && next.is_none() && !is_master).map(|hold| start + hold);
             let end = ended.or(guess).unwrap_or(attempt_end);
+            // `keepContainersAcrossApplicationAttempts`.
+            let is_kept = next.is_some_and(|next| end > next + PROMPT);
+            self.keeps_containers |= is_kept && !is_master;
             let is_lost = match container.end {
                 End::Completed | End::Released => false,
                 End::Preempted => true,
-                End::Killed => next.is_some() || end < attempt_end,
-                End::Unknown => next.is_some() && end >= attempt_end,
+                End::Killed => (next.is_some() && !is_kept) || end < self.end,
+                End::Unknown => next.is_some() && !is_kept && end >= attempt_end,
             };
             let held = Held {
                 attempt: container.id.attempt,
@@ -172,7 +194,7 @@ impl<'a> Life<'a> {
         registered.is_none_or(|registered| containers[first].granted.get() <= Some(registered)).then_some(first)
     }
 
-    /// From 2.8 on, only the audit log has the size of a task.
+    /// After 2.7, only the audit log has the size of a task.
     fn fill_sizes(&mut self, options: &TraceOptions) {
         for master in self.masters.iter_mut().filter(|master| master.size.is_zero()) {
             (master.size, self.gaps.sizes) = (options.master.clone(), true);

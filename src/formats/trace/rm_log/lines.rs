@@ -21,6 +21,8 @@ pub(super) enum Record<'a> {
         app: ApplicationId,
         owner: Option<Owner<'a>>,
     },
+    /// This is logged again when an application is recovered.
+    Accepted(ApplicationId, Owner<'a>),
     Registered {
         app: ApplicationId,
         attempt: u16,
@@ -75,8 +77,9 @@ pub(super) enum QueueSource {
     Submission,
     /// It ends the line, so a cut does not show.
     Audit,
-    Summary,
+    /// In 2.6 and 2.7 it is the queue that was asked for.
     Scheduler,
+    Summary,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -84,6 +87,8 @@ pub(super) enum Step {
     Reserved,
     Granted,
     IsMaster,
+    /// It queues on its node, and takes none of what the scheduler shares out.
+    IsOpportunistic,
     Running,
     Ended(End),
 }
@@ -112,7 +117,7 @@ const MARKERS: [(&str, Parse); 18] = [
     ("\tOPERATION=AM Released Container\t", |before, after| audited(before, after, Step::Ended(End::Unknown))),
     ("\tOPERATION=Submit Application Request\t", submission),
     ("\tOPERATION=Register App Master\t", registration),
-    ("\tOPERATION=Application Finished - ", |_, after| ids::application(field(after, "APPID=")?).map(Record::Finished)),
+    ("\tOPERATION=Application Finished - ", finish),
     (" State change from ", state),
     ("Accepted application ", acceptance),
     ("checking for deactivate of application ", satisfaction),
@@ -229,6 +234,13 @@ fn registration<'a>(_: &'a str, after: &'a str) -> Option<Record<'a>> {
     ids::attempt(field(after, "APPATTEMPTID=")?).map(|(app, attempt)| Record::Registered { app, attempt })
 }
 
+/// A failure's diagnostics come before its id, and may have many lines. They mostly name it too.
+fn finish<'a>(_: &'a str, after: &'a str) -> Option<Record<'a>> {
+    let named = field(after, "APPID=").or_else(|| after.get(after.find("application_")?..));
+    let app = named.and_then(ids::application).map(Record::Finished);
+    app.or_else(|| after.contains("RESULT=FAILURE").then_some(Record::Other))
+}
+
 fn container_state<'a>(before: &'a str, after: &'a str) -> Option<Record<'a>> {
     let (app, id) = ids::container(last_word(before))?;
     let step = match following(after, " to ")?.split(' ').next()? {
@@ -238,6 +250,7 @@ fn container_state<'a>(before: &'a str, after: &'a str) -> Option<Record<'a>> {
         "COMPLETED" => Step::Ended(End::Completed),
         "RELEASED" | "EXPIRED" => Step::Ended(End::Released),
         "KILLED" => Step::Ended(End::Killed),
+        "ACQUIRED" if after.starts_with("NEW ") => Step::IsOpportunistic,
         "ACQUIRED" => return Some(Record::Other),
         _ => return None,
     };
@@ -265,7 +278,7 @@ fn state<'a>(before: &'a str, after: &'a str) -> Option<Record<'a>> {
 fn acceptance<'a>(_: &'a str, after: &'a str) -> Option<Record<'a>> {
     let (user, rest) = following(after, " from user: ")?.split_once(", in queue: ")?;
     let queue = rest.split_once(", currently").map(|(queue, _)| (QueueSource::Scheduler, queue));
-    Some(Record::Submitted { app: ids::application(after)?, owner: Some(Owner { user, queue }) })
+    Some(Record::Accepted(ids::application(after)?, Owner { user, queue }))
 }
 
 fn satisfaction<'a>(_: &'a str, after: &'a str) -> Option<Record<'a>> {

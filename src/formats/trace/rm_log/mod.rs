@@ -4,6 +4,7 @@
 //! [`Life`], and then a job whose tasks are asked for when they were wanted, not when they were granted.
 
 mod application;
+mod draws;
 mod history;
 mod ids;
 mod jobs;
@@ -19,6 +20,7 @@ mod waves;
 
 pub(super) use history::History;
 
+use self::draws::Draws;
 use self::jobs::Remarks;
 use self::life::Life;
 use self::overheads::{Fit, Samples};
@@ -38,23 +40,17 @@ pub(super) fn opens(head: &str) -> bool {
 
 /// The applications whose containers the log shows, and those of which it has only a summary.
 pub(super) fn into_parts(mut history: History, options: &TraceOptions) -> Result<Vec<Part>, InputError> {
+    history.applications.values_mut().for_each(|application| application.tidy());
     let (span, mut remarks) = (Span::of(&history), Remarks::default());
     let mut summaries = Vec::new();
     history.applications.retain(|id, application| {
-        application.tidy();
         let summary = application.summary.as_mut().and_then(|summary| summary.whole.take());
         match summary {
             _ if !application.containers.is_empty() => return true,
-            Some(summary) if summary.memory_seconds == Some(0) && application.submitted.get().is_some() => {
+            Some(summary) if summary.memory_seconds == Some(0) && application.submission().is_some() => {
                 remarks.never_ran.add(&summary.id);
             }
-            // A ResourceManager that starts logs the summaries of all that it remembers.
-            Some(summary)
-                if summary.finished.is_some_and(|finished| span.local(finished) < span.start)
-                    && !history.activations.is_empty() =>
-            {
-                remarks.ended_before.add(&summary.id);
-            }
+            Some(summary) if span.is_from_before(application) => remarks.ended_before.add(&summary.id),
             Some(summary) => summaries.push(*summary),
             None => remarks.never_ran.add(&id.to_string()),
         }
@@ -93,13 +89,14 @@ fn workload(history: History, span: &Span, options: &TraceOptions, remarks: &mut
     let mut room = Room::new(changes);
     let (nodes, on_nodes) = nodes.cluster(settings, room.peak(), (span.start, last_end));
     let fit = Fit::new(samples, nodes.len(), settings);
-    room.set_capacity(nodes.iter().map(|node| node.capacity.memory()).fold(0, i64::saturating_add));
+    room.set_capacity(&nodes);
 
+    let mut draws = Draws::new(options.seed);
     // Each application is freed as its job is made, so that the two are never all in memory together.
     let (mut jobs, mut earliest) = (Vec::with_capacity(applications.len()), span.start);
     for (id, application) in applications {
         let life = Life::of(&application, earliest, span, &sizes, options);
-        jobs.push(jobs::job(id, &life, &fit, &room, options, remarks));
+        jobs.push(jobs::job(id, &life, &fit, &room, options, &mut draws, remarks));
         earliest = life.submitted;
     }
     let mut undeclared = Mentions::default();

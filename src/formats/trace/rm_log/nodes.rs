@@ -1,5 +1,6 @@
 //! The nodes that a log shows.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::lines::Node;
@@ -55,18 +56,27 @@ impl Nodes {
         let largest = (0..changes.len()).rev().max_by_key(|&index| changes[index].capacity);
         let capacity = largest.map(|index| changes[index].capacity);
         let (before, after) = changes.split_at(largest.map_or(0, |index| index + 1));
-        // A node was away then if it had been removed, or if it was next added.
-        let mut is_away = BTreeMap::new();
-        is_away.extend(after.iter().rev().map(|change| (&change.name, change.is_added)));
-        is_away.extend(before.iter().map(|change| (&change.name, !change.is_added)));
-        let present = self.sizes.iter().filter(|(name, _)| is_away.get(name) != Some(&true));
-        let nodes: Vec<NodeSpec> = present
-            .map(|(name, [first, second])| (name, &first.resources(settings) + &second.resources(settings)))
-            .filter(|(_, size)| size.memory() > 0)
-            .map(|(name, size)| NodeSpec::new(&**name, size.max(&Resources::ZERO)))
-            .collect();
+        // When each node that was there then had last been added. One that was next added was away.
+        let mut since: BTreeMap<&str, Option<Millis>> = BTreeMap::new();
+        since.extend(after.iter().rev().map(|change| (&*change.name, (!change.is_added).then_some(0))));
+        since.extend(before.iter().map(|change| (&*change.name, change.is_added.then_some(change.time))));
+        let mut present: Vec<(Millis, NodeSpec)> = Vec::new();
+        for (name, [used, available]) in &self.sizes {
+            let size = (&used.resources(settings) + &available.resources(settings)).max(&Resources::ZERO);
+            let time = since.get(&**name).copied().unwrap_or(Some(0)).filter(|_| size.memory() > 0);
+            present.extend(time.map(|time| (time, NodeSpec::new(&**name, size))));
+        }
+        // A ResourceManager that restarts forgets its nodes without a word, and they may come back under other ports.
+        present.sort_by_key(|&(time, _)| Reverse(time));
+        let (mut nodes, mut memory) = (Vec::new(), 0_i64);
+        for (_, node) in present {
+            if capacity.is_none_or(|capacity| memory < capacity) {
+                memory = memory.saturating_add(node.capacity.memory());
+                nodes.push(node);
+            }
+        }
+        nodes.sort_by(|one, other| one.name.cmp(&other.name));
 
-        let memory = nodes.iter().map(|node| node.capacity.memory()).fold(0, i64::saturating_add);
         if memory < capacity.unwrap_or(peak).max(1) {
             let least = capacity.unwrap_or(peak);
             let note =

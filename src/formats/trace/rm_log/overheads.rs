@@ -2,8 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::life::{Life, median};
-use super::room::PROMPT;
+use super::life::{Life, PROMPT, median};
 use crate::config::Settings;
 use crate::explain::words::counted;
 use crate::formats::number::excerpt;

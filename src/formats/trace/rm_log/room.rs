@@ -2,44 +2,85 @@
 
 use ahash::AHashMap;
 
-use super::life::Held;
+use super::life::{Held, PROMPT};
 use crate::config::names;
-use crate::model::Millis;
+use crate::model::{Millis, NodeSpec, Resources};
 
-/// A request that fits is granted within this time: a heartbeat of its master, and a few of the nodes.
-pub(super) const PROMPT: Millis = 3_000;
-/// Free memory of less than one part in so many may lie in pieces, or on nodes that are reserved.
-const PARTS: i64 = 3;
+/// What is free of the cluster may lie in pieces, or on reserved nodes, if it is less than one part in so many.
+const PARTS: i32 = 3;
 
-/// How each queue's memory changed in each second.
+/// Memory and vcores. A day has millions of them, so they are narrow.
+type Amounts = [i32; 2];
+
+fn amounts(size: &Resources) -> Amounts {
+    [size.memory(), size.vcores()].map(|amount| amount.try_into().unwrap_or(i32::MAX))
+}
+
+fn each(one: Amounts, other: Amounts, combine: fn(i32, i32) -> i32) -> Amounts {
+    [0, 1].map(|index| combine(one[index], other[index]))
+}
+
+fn second(time: Millis) -> u32 {
+    (time / 1_000).try_into().unwrap_or(u32::MAX)
+}
+
+/// How what each queue held changed.
 #[derive(Default)]
-pub(super) struct Changes(AHashMap<String, AHashMap<u64, i64>>);
+pub(super) struct Changes(AHashMap<String, Vec<(u32, Amounts)>>);
 
 impl Changes {
-    pub(super) fn add<'a>(&mut self, queue: &str, containers: impl Iterator<Item = &'a Held> + Clone) {
+    pub(super) fn add<'a>(&mut self, queue: &str, containers: impl Iterator<Item = &'a Held>) {
+        let change = |held: &Held| {
+            let size = amounts(&held.size);
+            [(second(held.granted), size), (second(held.ended), size.map(i32::saturating_neg))]
+        };
+        let mut own: Vec<(u32, Amounts)> = containers.flat_map(change).collect();
+        sum_by_second(&mut own);
         for name in names::ancestors(queue).take(names::MAX_QUEUE_DEPTH) {
             let changes = self.0.entry(name.to_owned()).or_default();
-            for held in containers.clone() {
-                for (time, change) in [(held.granted, held.size.memory()), (held.ended, -held.size.memory())] {
-                    let sum = changes.entry(time / 1_000).or_default();
-                    *sum = sum.saturating_add(change);
-                }
+            if changes.len() + own.len() > changes.capacity() {
+                sum_by_second(changes);
+                changes.reserve(changes.len() / 2);
             }
+            changes.extend(&own);
         }
     }
 }
 
-/// The memory that a queue held from each second on.
+fn sum_by_second(changes: &mut Vec<(u32, Amounts)>) {
+    changes.sort_unstable();
+    changes.dedup_by(|(second, change), (kept, sum)| {
+        if second == kept {
+            *sum = each(*sum, *change, i32::saturating_add);
+        }
+        second == kept
+    });
+}
+
+/// What a queue held from each second on.
 struct Usage {
-    steps: Vec<(u64, i64)>,
+    steps: Vec<(u32, Amounts)>,
     /// The most that it is known to be able to hold.
-    limit: i64,
+    limit: Amounts,
 }
 
 impl Usage {
-    fn most_between(&self, from: Millis, to: Millis) -> i64 {
-        let place = |time: Millis| self.steps.partition_point(|&(second, _)| second <= time / 1_000);
-        self.steps[place(from).saturating_sub(1)..place(to)].iter().map(|&(_, held)| held).max().unwrap_or(0)
+    fn new(mut steps: Vec<(u32, Amounts)>) -> Self {
+        sum_by_second(&mut steps);
+        steps.shrink_to_fit();
+        let (mut held, mut limit) = ([0; 2], [0; 2]);
+        for (_, change) in &mut steps {
+            held = each(held, *change, i32::saturating_add);
+            (*change, limit) = (held, each(limit, held, i32::max));
+        }
+        Self { steps, limit }
+    }
+
+    /// The least that was free between the two times.
+    fn free(&self, from: Millis, to: Millis) -> Amounts {
+        let place = |time: Millis| self.steps.partition_point(|&(since, _)| since <= second(time));
+        let steps = self.steps[place(from).saturating_sub(1)..place(to)].iter();
+        each(self.limit, steps.fold([0; 2], |most, &(_, held)| each(most, held, i32::max)), i32::saturating_sub)
     }
 }
 
@@ -47,38 +88,31 @@ pub(super) struct Room(AHashMap<String, Usage>);
 
 impl Room {
     pub(super) fn new(changes: Changes) -> Self {
-        let usage = |changes: AHashMap<u64, i64>| {
-            let mut steps: Vec<(u64, i64)> = changes.into_iter().collect();
-            steps.sort_unstable();
-            let mut held = 0_i64;
-            for (_, change) in &mut steps {
-                held = held.saturating_add(*change);
-                *change = held;
-            }
-            Usage { limit: steps.iter().map(|&(_, held)| held).max().unwrap_or(0), steps }
-        };
-        Self(changes.0.into_iter().map(|(queue, changes)| (queue, usage(changes))).collect())
+        Self(changes.0.into_iter().map(|(queue, changes)| (queue, Usage::new(changes))).collect())
     }
 
     /// The most memory that the cluster's containers held at once.
     pub(super) fn peak(&self) -> i64 {
-        self.0.get(names::ROOT).map_or(0, |usage| usage.limit)
+        self.0.get(names::ROOT).map_or(0, |usage| usage.limit[Resources::MEMORY].into())
     }
 
-    pub(super) fn set_capacity(&mut self, memory: i64) {
-        self.0.entry(names::ROOT.to_owned()).and_modify(|usage| usage.limit = usage.limit.max(memory));
+    pub(super) fn set_capacity(&mut self, nodes: &[NodeSpec]) {
+        let capacity = nodes.iter().fold([0; 2], |sum, node| each(sum, amounts(&node.capacity), i32::saturating_add));
+        self.0.entry(names::ROOT.to_owned()).and_modify(|usage| usage.limit = each(usage.limit, capacity, i32::max));
     }
 
     /// The last time after `after` until which the container had room for a while, before the first sign of it.
+    /// A container with a custom resource may always have been waiting for that.
     pub(super) fn last_before(&self, queue: &str, held: &Held, after: Millis) -> Option<Millis> {
-        let memory = held.size.memory();
+        let size = Some(amounts(&held.size)).filter(|_| held.size.width() == 2)?;
         let has_room = |until: Millis| {
-            names::ancestors(queue).take(names::MAX_QUEUE_DEPTH).filter_map(|name| self.0.get_key_value(name)).all(
-                |(name, usage)| {
-                    let needed = if name == names::ROOT { (usage.limit / PARTS).max(2 * memory) } else { memory };
-                    usage.limit.saturating_sub(usage.most_between(until.saturating_sub(PROMPT), until)) >= needed
-                },
-            )
+            let mut queues =
+                names::ancestors(queue).take(names::MAX_QUEUE_DEPTH).filter_map(|name| self.0.get_key_value(name));
+            queues.all(|(name, usage)| {
+                let of_cluster = |limit: i32, size: i32| (limit / PARTS).max(size.saturating_mul(2));
+                let needed = if name == names::ROOT { each(usage.limit, size, of_cluster) } else { size };
+                each(usage.free(until.saturating_sub(PROMPT), until), needed, i32::min) == needed
+            })
         };
         // Steps grow with the wait, so that a long one costs little.
         let backs = std::iter::successors(Some(1_000), |back: &Millis| Some(back + (back / 8).max(1_000)));

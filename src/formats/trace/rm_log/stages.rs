@@ -2,16 +2,18 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::ops::Range;
 
-use super::life::{Held, Life, median};
+use super::draws::Draws;
+use super::life::{Held, Life, PROMPT, median};
 use super::overheads::{HEARTBEAT, Measures};
-use super::room::{PROMPT, Room};
+use super::room::Room;
 use super::waves::waves;
 use crate::model::Millis;
-use crate::workload::{MasterModel, Stage, Tasks};
+use crate::workload::{MasterModel, Stage, Tasks, has_executors};
 
-/// The types of application whose containers each run many tasks, so that a kill loses little.
-const WITH_EXECUTORS: [&str; 3] = ["SPARK", "TEZ", "APACHE FLINK"];
+/// A task joins one of so many groups before it, if they are equal and began together.
+const MAX_LOOK_BACK: usize = 100;
 
 /// What a job does between its master's start-up and its finish.
 #[derive(Default)]
@@ -22,6 +24,8 @@ pub(super) struct Work {
     pub(super) starts: Vec<Millis>,
     /// When the last ended.
     pub(super) done: Millis,
+    /// Whether the time of an earlier attempt is left out.
+    pub(super) lacks_attempt: bool,
 }
 
 pub(super) struct Stager<'a> {
@@ -36,10 +40,11 @@ impl Work {
     fn add(&mut self, held: &Held, start: Millis, time: Millis, launch: Millis, delay: Millis) {
         let Some(stage) = self.stages.last_mut() else { return };
         let duration = ((time + HEARTBEAT / 2) / HEARTBEAT * HEARTBEAT).saturating_sub(launch).max(1);
-        let is_close = self.starts.last().is_some_and(|last| last.abs_diff(start) <= HEARTBEAT);
-        match stage.tasks.last_mut() {
-            Some(last) if is_close && (last.duration, &last.size) == (duration, &held.size) => last.count += 1,
-            _ => {
+        let groups = stage.tasks.iter_mut().rev().zip(self.starts.iter().rev()).take(MAX_LOOK_BACK);
+        let mut close = groups.take_while(|(_, other)| other.abs_diff(start) <= HEARTBEAT);
+        match close.find(|(group, _)| (group.duration, &group.size) == (duration, &held.size)) {
+            Some((group, _)) => group.count += 1,
+            None => {
                 stage.tasks.push(Tasks { delay, ..Tasks::new(1, held.size.clone(), duration) });
                 self.starts.push(start);
             }
@@ -49,24 +54,25 @@ impl Work {
 }
 
 impl Stager<'_> {
-    pub(super) fn work(&self) -> Work {
+    pub(super) fn work(&self, draws: &mut Draws) -> Work {
         let kind = self.life.application_type().to_ascii_uppercase();
         let work = match kind.as_str() {
-            "MAPREDUCE" => self.map_reduce(true),
-            "" => self.map_reduce(false),
+            "MAPREDUCE" => self.map_reduce(true, draws),
+            "" => self.map_reduce(false, draws),
             _ => None,
         };
-        let mut work = work.unwrap_or_else(|| self.replay(WITH_EXECUTORS.contains(&kind.as_str())));
+        let mut work = work.unwrap_or_else(|| self.replay(has_executors(&kind), draws));
         work.stages.iter_mut().for_each(|stage| stage.tasks.shrink_to_fit());
         work.stages.shrink_to_fit();
         work
     }
 
     /// Each wave is a stage, which follows the last of the job's own tasks to end before there was a sign of it.
-    fn replay(&self, keeps_progress: bool) -> Work {
+    fn replay(&self, keeps_progress: bool, draws: &mut Draws) -> Work {
         let life = self.life;
         // The simulation decides for itself whether a master is lost. One that failed will fail again.
-        let last_lost = life.masters.iter().rev().skip(1).find(|master| master.is_lost).map(|master| master.attempt);
+        let lost = life.masters.iter().rev().skip(1).find(|master| master.is_lost && !life.keeps_containers);
+        let last_lost = lost.map(|master| master.attempt);
         let containers: Vec<&Held> = life.tasks.iter().filter(|task| Some(task.attempt) > last_lost).collect();
         let first_master = life.masters.iter().find(|master| Some(master.attempt) > last_lost);
         let attempt = first_master.or(containers.first().copied()).map(|held| held.attempt);
@@ -78,20 +84,25 @@ impl Stager<'_> {
             (None, Some(master)) if !life.gaps.start => master.granted + self.measures.overheads().startup + HEARTBEAT,
             (None, _) => life.submitted,
         };
-        let mut work = Work { done: cause, ..Work::default() };
+        let mut work = Work { done: cause, lacks_attempt: lost.is_some(), ..Work::default() };
         let (mut after, mut finished, mut ends) = (Vec::new(), 0, BinaryHeap::new());
+        // The wait of the wave before, and how much waiting there has been since the cause.
+        let (mut wait, mut waited): (Range<Millis>, Millis) = (0..0, 0);
         for wave in waves(&containers, life, self.queue, self.room) {
             while let Some(&Reverse(end)) = ends.peek().filter(|&&Reverse(end)| end <= wave.first_sign) {
                 ends.pop();
-                (finished, cause) = (finished + 1, cause.max(end));
+                (finished, cause, waited) = (finished + 1, cause.max(end), 0);
             }
-            let delay = wave.wanted(cause) - cause;
+            waited += wait.end.saturating_sub(wait.start.max(cause));
+            let wanted = wave.wanted(cause);
+            let delay = (wanted - cause).saturating_sub(waited);
+            wait = if wave.last_grant > wanted + PROMPT { wanted..wave.last_grant } else { 0..0 };
             after.push(finished);
             work.stages.push(Stage::default());
             for task in &wave.tasks {
                 let kept = if keeps_progress { task.lost_time } else { 0 };
                 let start = task.held.granted.saturating_sub(kept);
-                work.add(task.held, start, task.held.ended - start, launch, delay);
+                work.add(task.held, start, draws.near(task.held.ended - start), launch, delay);
                 ends.push(Reverse(task.held.ended));
             }
         }
@@ -99,7 +110,7 @@ impl Stager<'_> {
     }
 
     /// `None` if it has no task, or if its type is not known and its containers do not show it.
-    fn map_reduce(&self, is_known: bool) -> Option<Work> {
+    fn map_reduce(&self, is_known: bool, draws: &mut Draws) -> Option<Work> {
         let life = self.life;
         let attempt = life.tasks.last()?.attempt;
         let (last, earlier): (Vec<&Held>, Vec<&Held>) = life.tasks.iter().partition(|task| task.attempt == attempt);
@@ -130,12 +141,13 @@ impl Stager<'_> {
         let launch = self.measures.overheads().launch;
         let mut work =
             Work { model: self.slow_start(&maps, &reduces), stages: vec![Stage::default()], ..Work::default() };
-        maps.iter().for_each(|map| work.add(map, map.granted, map.ended - map.granted, launch, 0));
+        work.lacks_attempt = life.masters.len() > 1;
+        maps.iter().for_each(|map| work.add(map, map.granted, draws.near(map.ended - map.granted), launch, 0));
         work.stages.extend((!reduces.is_empty()).then(Stage::default));
         for reduce in reduces {
             // Until the last map ends, a reduce only waits.
             let start = reduce.granted.max(maps_end.saturating_sub(launch));
-            work.add(reduce, start, reduce.ended - start, launch, 0);
+            work.add(reduce, start, draws.near(reduce.ended - start), launch, 0);
         }
         Some(work)
     }
@@ -153,12 +165,11 @@ impl Stager<'_> {
 }
 
 /// How many of the last tasks to end are reduces, where the size does not tell. Those come in a late wave, or are held
-/// far longer than a map, from a time when some maps had ended and others ran.
+/// far longer than a map, from a time when some maps had ended and others had yet to start.
 fn reduces_of_one_size(by_end: &[(&Held, bool)], first_end: Millis) -> usize {
     let usual = median(by_end.iter().map(|(task, _)| task.ended - task.granted).collect()).unwrap_or(0);
-    let is_long = |task: &Held| task.first_sign >= first_end && task.ended - task.granted > usual + usual / 2;
-    let is_reduce = |&&[(before, _), (task, is_late)]: &&[(&Held, bool); 2]| {
-        is_late || (is_long(task) && task.granted < before.ended)
-    };
-    by_end.array_windows().rev().take_while(is_reduce).count()
+    let is_long = |task: &Held| task.ended - task.granted > usual + usual / 2;
+    let last_map = by_end.iter().filter(|(task, _)| !is_long(task)).map(|(task, _)| task.granted).max().unwrap_or(0);
+    let is_early = |task: &Held| is_long(task) && task.first_sign >= first_end && task.granted < last_map;
+    by_end.iter().skip(1).rev().take_while(|&&(task, is_late)| is_late || is_early(task)).count()
 }

@@ -8,8 +8,8 @@ use std::collections::BinaryHeap;
 
 use ahash::{AHashMap, AHashSet};
 
-use super::life::{Held, Life};
-use super::room::{PROMPT, Room};
+use super::life::{Held, Life, PROMPT};
+use super::room::Room;
 use crate::model::{Millis, Resources};
 
 /// A piece of work, which may have taken several containers.
@@ -27,6 +27,7 @@ pub(super) struct Wave<'a> {
     /// The ask lies between these two.
     pub(super) not_before: Millis,
     pub(super) first_sign: Millis,
+    pub(super) last_grant: Millis,
     pub(super) tasks: Vec<Task<'a>>,
 }
 
@@ -68,12 +69,13 @@ pub(super) fn waves<'a>(containers: &[&'a Held], life: &Life<'_>, queue: &str, r
                     .flatten();
                 if is_new || unused.is_some() {
                     let not_before = unused.or(zero).unwrap_or(since);
-                    waves.push(Wave { not_before, first_sign: Millis::MAX, tasks: Vec::new() });
+                    waves.push(Wave { not_before, first_sign: Millis::MAX, last_grant: 0, tasks: Vec::new() });
                     (sizes, first_end) = (AHashSet::new(), Millis::MAX);
                 }
                 let last = waves.len() - 1;
                 let wave = &mut waves[last];
                 wave.first_sign = wave.first_sign.min(held.first_sign).max(wave.not_before);
+                wave.last_grant = held.granted;
                 wave.tasks.push(Task { held, lost_time: 0 });
                 sizes.insert(&held.size);
                 (last, wave.tasks.len() - 1)
