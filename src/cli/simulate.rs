@@ -14,7 +14,7 @@ use crate::explain::{Explanation, Reason};
 use crate::formats::json_out;
 use crate::model::AppId;
 use crate::report::output::OutputDir;
-use crate::report::{html, run_csv, run_json, run_table};
+use crate::report::{html, jobruntime, run_csv, run_json, run_table};
 use crate::sim::{JobResult, JobState, Results, Simulation};
 
 #[derive(Args)]
@@ -25,6 +25,9 @@ pub(super) struct SimulateArgs {
     /// Write report.html, jobs.csv, queues.csv and summary.json in this folder
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
+    /// Also write SLS's jobruntime.csv in that folder
+    #[arg(long, requires = "out")]
+    jobruntime: bool,
     /// How many seeds to run, from --seed on, for the spread of each queue's turnaround. All else is of the first
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u64).range(1..=10_000))]
     seeds: u64,
@@ -47,7 +50,7 @@ pub(super) fn run(arguments: &SimulateArgs) -> Result<Answer, Failure> {
     let output = arguments.out.as_deref().map(OutputDir::create).transpose()?;
     run_with_progress(&mut simulation)?;
     // The summary names only these jobs.
-    let is_named = |job: &JobResult| job.state != JobState::Finished || job.was_cut_down || job.is_late();
+    let is_named = |job: &JobResult| job.state != JobState::Finished || job.is_late();
     let mut results = simulation.results_with(|job| output.is_some() || is_named(job));
     explain_stuck_jobs(&simulation, &mut results)?;
 
@@ -64,6 +67,9 @@ pub(super) fn run(arguments: &SimulateArgs) -> Result<Answer, Failure> {
         output.stage("queues.csv", |out| run_csv::write_queues(out, &results))?;
         output.stage("summary.json", |out| json_out::write(out, &summary))?;
         output.stage("report.html", |out| html::run::write(out, &simulation, &results, over_seeds, &notes))?;
+        if arguments.jobruntime {
+            output.stage("jobruntime.csv", |out| jobruntime::write(out, simulation.workload(), &results))?;
+        }
         output.commit()?;
     }
     print(

@@ -5,6 +5,7 @@ pub(crate) mod check;
 pub(crate) mod compare;
 mod grid;
 pub(crate) mod html;
+pub(crate) mod jobruntime;
 pub(crate) mod output;
 mod replayed;
 pub(crate) mod run_csv;

@@ -59,6 +59,8 @@ pub(crate) struct Extras {
     pub(crate) is_running_at_start: bool,
     /// The groups of its user, where they are assumed.
     pub(crate) groups: Option<Vec<String>>,
+    /// From its submission to the end that a trace of SLS states, which need not have been observed.
+    pub(crate) stated_length: Option<Millis>,
 }
 
 static NO_EXTRAS: Extras = Extras {
@@ -71,6 +73,7 @@ static NO_EXTRAS: Extras = Extras {
     observed: None,
     is_running_at_start: false,
     groups: None,
+    stated_length: None,
 };
 
 impl Job {
@@ -206,6 +209,7 @@ impl Job {
         };
         match self.master_model() {
             MasterModel::Service { until: Some(until) } => until.saturating_sub(self.submit),
+            MasterModel::SlsStream { lifetime } => *lifetime,
             MasterModel::Dag { parents } => {
                 let mut ends: Vec<Millis> = Vec::new();
                 for (stage, parents) in self.stages.iter().zip(parents) {

@@ -42,6 +42,13 @@ pub enum MasterModel {
         /// Whether a task that is killed goes on where it stopped, as the work of an executor does.
         keeps_progress: bool,
     },
+    /// SLS's `DAGAMSimulator`: as [`Stages`](Self::Stages), but delays count from the job's submission.
+    SlsDag,
+    /// SLS's `StreamAMSimulator`: it asks again for each container of its one stage that ends.
+    SlsStream {
+        /// How long after its submission it ends, whatever it has run by then.
+        lifetime: Millis,
+    },
 }
 
 impl MasterModel {
@@ -85,6 +92,7 @@ impl MasterModel {
                 ("a task needs more vcores than an executor has", "give the executors more")
             }
             Self::Service { .. } if stages.len() > 1 => ("a service has several stages", "put its containers in one"),
+            Self::SlsStream { .. } if stages.len() > 1 => ("a stream has several stages", "put its containers in one"),
             _ => return Ok(()),
         })
     }

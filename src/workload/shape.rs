@@ -1,6 +1,6 @@
 //! How the application masters of Hadoop's Scheduler Load Simulator arrange a job's tasks.
 
-use super::{Stage, Tasks};
+use super::{Job, MasterModel, Stage, Tasks};
 use crate::model::Millis;
 
 /// A kind of application master.
@@ -9,9 +9,9 @@ pub(crate) enum Shape {
     /// All maps, then all reduces, at MapReduce's own priorities.
     #[default]
     MapReduce,
-    /// All tasks in one stage, each at its priority and after its delay.
+    /// All tasks in one stage, each after its delay from the submission.
     Dag,
-    /// All tasks at once, held for as long as the job lasts.
+    /// All tasks at once, and again as they end, for as long as the job lasts.
     Stream,
 }
 
@@ -31,6 +31,9 @@ impl Phase {
     }
 }
 
+/// The priority of every request of SLS's DAG and stream masters, whatever the trace says.
+const ONLY_PRIORITY: i32 = 20;
+
 /// Collects a job's tasks into stages.
 pub(crate) struct Stages {
     shape: Shape,
@@ -39,7 +42,7 @@ pub(crate) struct Stages {
 }
 
 impl Stages {
-    /// `lifetime` is how long a stream job lasts, if that is known.
+    /// `lifetime` is how long the trace says that the job lasts. It binds only a stream.
     pub(crate) fn new(shape: Shape, lifetime: Option<Millis>) -> Self {
         Self { shape, lifetime, stages: Default::default() }
     }
@@ -48,8 +51,8 @@ impl Stages {
     pub(crate) fn push(&mut self, phase: Phase, mut tasks: Tasks) {
         match self.shape {
             Shape::MapReduce => (tasks.priority, tasks.delay) = (phase.priority(), 0),
-            Shape::Dag => {}
-            Shape::Stream => (tasks.duration, tasks.delay) = (self.lifetime.unwrap_or(tasks.duration), 0),
+            Shape::Dag => tasks.priority = ONLY_PRIORITY,
+            Shape::Stream => (tasks.priority, tasks.delay) = (ONLY_PRIORITY, 0),
         }
         let groups = &mut self.stages[usize::from(self.shape == Shape::MapReduce && phase == Phase::Reduce)].tasks;
         let count = tasks.count;
@@ -65,10 +68,19 @@ impl Stages {
         }
     }
 
-    pub(crate) fn finish(self) -> Vec<Stage> {
-        let mut stages: Vec<Stage> = self.stages.into_iter().filter(|stage| !stage.tasks.is_empty()).collect();
-        stages.iter_mut().for_each(|stage| stage.tasks.shrink_to_fit());
-        stages.shrink_to_fit();
-        stages
+    /// The job with these stages, under the master that they need.
+    pub(crate) fn finish(self, mut job: Job) -> Job {
+        let has_delay = self.stages[0].tasks.iter().any(|tasks| tasks.delay > 0);
+        job.stages = self.stages.into_iter().filter(|stage| !stage.tasks.is_empty()).collect();
+        job.stages.iter_mut().for_each(|stage| stage.tasks.shrink_to_fit());
+        job.stages.shrink_to_fit();
+        if self.lifetime.is_some() {
+            job.extras_mut().stated_length = self.lifetime;
+        }
+        match (self.shape, self.lifetime) {
+            (Shape::Dag, _) if has_delay => job.run_by(MasterModel::SlsDag),
+            (Shape::Stream, Some(lifetime)) => job.run_by(MasterModel::SlsStream { lifetime }),
+            _ => job,
+        }
     }
 }

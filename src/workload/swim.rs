@@ -96,7 +96,7 @@ impl SwimModel {
                 stages.push(phase, Tasks::new(u32::try_from(count).unwrap_or(u32::MAX), size, duration));
             }
             let job = Job::new(line.name, line.submit).queue(queues.draw()).user(users.draw());
-            Job { master: Some(master.clone()), stages: stages.finish(), ..job }
+            stages.finish(Job { master: Some(master.clone()), ..job })
         };
         lines.into_iter().map(job).collect()
     }

@@ -31,6 +31,8 @@ mod scheduler;
 mod serialised;
 mod simulate;
 mod simulation;
+#[cfg(feature = "cli")]
+mod sls;
 #[cfg(feature = "formats")]
 mod traces;
 mod validation;

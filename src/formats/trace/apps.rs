@@ -12,7 +12,7 @@ pub(super) use series::Series;
 use self::series::History;
 use super::budget::{Budget, REMEDY};
 use super::{TraceOptions, sort_by_row_order};
-use crate::config::{Limit, names};
+use crate::config::names;
 use crate::formats::mentions::Mentions;
 use crate::formats::number::excerpt;
 use crate::formats::rest::App;
@@ -74,7 +74,7 @@ fn jobs(series: &Series, options: &TraceOptions) -> Result<Workload, InputError>
             history.master(options.config.settings()).unwrap_or_else(|| usual.clone())
         });
         job.extras_mut().label = Some(app.name.clone()).filter(|name| !name.is_empty());
-        let sizes = LegalSizes::new(options.config.settings(), &largest_container(&job.queue, options));
+        let sizes = LegalSizes::new(options.config.settings(), &options.largest_container(&job.queue));
         let mut observed = observed(history, elapsed);
         let launch = observed.master_waiting_time.unwrap_or(0);
         if polled::give_tasks(&mut job, &mut observed, history, launch..elapsed, &sizes, options.config.settings()) {
@@ -185,17 +185,5 @@ impl Remarks {
             ),
         ];
         notes.into_iter().flatten().collect()
-    }
-}
-
-/// The largest container that the settings, the nodes and the queue allow.
-fn largest_container(queue: &str, options: &TraceOptions) -> Resources {
-    let settings = options.config.settings();
-    let ancestors = names::ancestors(queue).filter_map(|name| options.config.allocations().queues.get(name));
-    let mut limits = ancestors.filter_map(|declared| declared.max_container_allocation.as_ref());
-    let largest = settings.maximum_allocation().min(&options.node_size);
-    match limits.find(|limit| matches!(limit, Limit::Amounts(_))) {
-        Some(limit) => largest.min(&limit.resolve(&Resources::ZERO, settings.resource_count())),
-        None => largest,
     }
 }

@@ -1,7 +1,7 @@
 //! Counts what a trace asks for, so that one past the limits is refused before it is built.
 
-use crate::workload::Job;
 use crate::workload::limits::{MAX_GROUPS, MAX_JOBS, MAX_NAME_BYTES, MAX_TASKS};
+use crate::workload::{Job, MasterModel, Tasks};
 
 pub(super) const REMEDY: &str = "check the counts, or split the trace";
 
@@ -30,7 +30,12 @@ impl Budget {
     /// Counts copies of a job.
     pub(super) fn add_job(&mut self, job: &Job, copies: u64) -> Result<(), String> {
         let groups = || job.stages.iter().flat_map(|stage| &stage.tasks);
-        let tasks: u64 = groups().map(|tasks| u64::from(tasks.count)).sum();
+        let runs = |tasks: &Tasks| match job.master_model() {
+            // A task ends at a heartbeat, so it takes a second however short it is.
+            MasterModel::SlsStream { lifetime } => lifetime.div_ceil(tasks.duration.max(1_000)).max(1),
+            _ => 1,
+        };
+        let tasks = groups().map(|tasks| runs(tasks).saturating_mul(tasks.count.into())).fold(0, u64::saturating_add);
         self.add(copies, copies.saturating_mul(groups().count() as u64), copies.saturating_mul(tasks))?;
         let hosts = groups().flat_map(|tasks| &tasks.host).flat_map(|host| [&host.rack, &host.node]);
         let names: usize = hosts.chain([&job.name, &job.queue, &job.user]).map(String::len).sum();

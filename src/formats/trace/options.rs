@@ -1,7 +1,7 @@
 //! What a trace leaves to its surroundings.
 
 use super::TraceFormat;
-use crate::config::{Config, Profiles};
+use crate::config::{Config, Limit, Profiles, names};
 use crate::model::Resources;
 use crate::workload::SwimModel;
 
@@ -43,6 +43,18 @@ impl<'a> TraceOptions<'a> {
             seed: None,
             swim: SwimModel::default(),
             has_nodes: false,
+        }
+    }
+
+    /// The largest container that the settings, the nodes and this queue allow. A larger ask is refused.
+    pub(super) fn largest_container(&self, queue: &str) -> Resources {
+        let (settings, queue) = (self.config.settings(), names::qualified(queue));
+        let ancestors = names::ancestors(&queue).filter_map(|name| self.config.allocations().queues.get(name));
+        let mut limits = ancestors.filter_map(|declared| declared.max_container_allocation.as_ref());
+        let largest = settings.maximum_allocation().min(&self.node_size);
+        match limits.find(|limit| matches!(limit, Limit::Amounts(_))) {
+            Some(limit) => largest.min(&limit.resolve(&Resources::ZERO, settings.resource_count())),
+            None => largest,
         }
     }
 

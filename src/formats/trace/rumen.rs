@@ -21,7 +21,9 @@ pub(super) fn read(document: &Document, options: &TraceOptions) -> Result<Worklo
         let object = object?;
         Kind::expect(&object, Kind::Rumen)?;
         budget.add(1, 0, 0).map_err(|cause| object.error(cause, REMEDY))?;
-        let mut stages = Stages::new(Shape::MapReduce, None);
+        let submit: Millis = object.require("submitTime")?.whole(INSTANT)?;
+        let finish = object.whole("finishTime", -1..=*INSTANT.end())?.and_then(|time: i64| Millis::try_from(time).ok());
+        let mut stages = Stages::new(Shape::MapReduce, finish.and_then(|finish| finish.checked_sub(submit)));
         for (key, phase) in [("mapTasks", Phase::Map), ("reduceTasks", Phase::Reduce)] {
             for task in object.list(key)? {
                 let attempt = task?.list("attempts")?.try_fold(None, |_, attempt| attempt.map(Some))?;
@@ -37,11 +39,10 @@ pub(super) fn read(document: &Document, options: &TraceOptions) -> Result<Worklo
             }
         }
         let name = |key| object.text(key).map(|name| name.unwrap_or_else(|| "default".to_owned()));
-        let mut job = Job::new(object.require("jobID")?.text()?, object.require("submitTime")?.whole(INSTANT)?);
+        let mut job = Job::new(object.require("jobID")?.text()?, submit);
         (job.queue, job.user) = (name("queue")?, name("user")?);
         job.master = Some(options.master.clone());
-        job.stages = stages.finish();
-        workload.jobs.push(job);
+        workload.jobs.push(stages.finish(job));
     }
     workload.nodes = hosts.into_nodes();
     workload

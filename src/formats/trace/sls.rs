@@ -3,6 +3,7 @@
 use super::TraceOptions;
 use super::budget::{Budget, REMEDY};
 use super::hosts::Hosts;
+use super::tally::Tally;
 use crate::formats::InputError;
 use crate::formats::json::{Document, Object};
 use crate::formats::kind::Kind;
@@ -52,17 +53,19 @@ struct SizeKeys<'a> {
     profile: String,
     /// One for each resource in turn.
     amounts: Vec<String>,
+    /// The key for memory from before resource types.
+    older_memory: String,
     usual: &'a Resources,
 }
 
 impl<'a> SizeKeys<'a> {
     fn new(prefix: &str, usual: &'a Resources, options: &TraceOptions) -> Self {
         let amounts = options.config.settings().resource_names().map(|name| format!("{prefix}.{name}")).collect();
-        Self { profile: format!("{prefix}.profile"), amounts, usual }
+        Self { profile: format!("{prefix}.profile"), amounts, older_memory: format!("{prefix}.memory"), usual }
     }
 
     fn read(&self, object: &Object, options: &TraceOptions) -> Result<Resources, InputError> {
-        let mut given = Vec::new();
+        let mut given = Vec::from_iter(object.whole(&self.older_memory, AMOUNT)?.map(|mb| (Resources::MEMORY, mb)));
         for (index, key) in self.amounts.iter().enumerate() {
             given.extend(object.whole(key, AMOUNT)?.map(|amount| (index, amount)));
         }
@@ -74,7 +77,8 @@ impl<'a> SizeKeys<'a> {
 
     /// Mentions the keys of an object that are neither among these nor among the `others`.
     fn mention_unknown(&self, object: &Object, others: &[&str], ignored: &mut Mentions) {
-        let known = || others.iter().copied().chain(self.amounts.iter().chain([&self.profile]).map(String::as_str));
+        let own = || self.amounts.iter().chain([&self.profile, &self.older_memory]).map(String::as_str);
+        let known = || others.iter().copied().chain(own());
         object
             .keys()
             .filter(|key| !known().any(|known| known.eq_ignore_ascii_case(key)))
@@ -89,6 +93,9 @@ struct Reader<'a> {
     hosts: Hosts<'a>,
     budget: Budget,
     ignored: Mentions,
+    tally: Tally,
+    /// Why the first job that SLS would leave out is left out.
+    first_skip: Option<InputError>,
     has_opportunistic: bool,
 }
 
@@ -100,11 +107,13 @@ pub(super) fn read(document: &Document, options: &TraceOptions) -> Result<Worklo
         hosts: Hosts::new(&options.node_size),
         budget: Budget::default(),
         ignored: Mentions::default(),
+        tally: Tally::default(),
+        first_skip: None,
         has_opportunistic: false,
     };
     // Copies are made only once the whole file is known to be within the limits.
     let mut originals = Vec::new();
-    let mut has_cluster = false;
+    let (mut has_cluster, mut skipped) = (false, 0);
     for object in document.objects() {
         let object = object?;
         Kind::expect(&object, Kind::Sls)?;
@@ -117,14 +126,23 @@ pub(super) fn read(document: &Document, options: &TraceOptions) -> Result<Worklo
         }
         let is_job_key = |key: &str| ["job.", "am."].iter().any(|lead| key.to_ascii_lowercase().starts_with(lead));
         if object.keys().any(is_job_key) {
-            let copies = object.whole("job.count", 1..=MAX_JOBS as i64)?.unwrap_or(1);
-            let job = reader.job(&object)?;
+            let copies = reader.count(&object, "job.count", MAX_JOBS as i64)?.into();
+            let Some(job) = reader.job(&object)? else {
+                skipped += copies;
+                continue;
+            };
             reader.budget.add_job(&job, copies).map_err(|cause| object.error(cause, REMEDY))?;
             originals.push((job, copies));
         }
     }
     let mut workload = Workload::new(expand(originals));
+    match reader.first_skip {
+        Some(error) if workload.jobs.is_empty() => return Err(error),
+        Some(error) => workload.notes.push(format!("jobs left out, as in SLS: {skipped}, the first at {error}")),
+        None => {}
+    }
     workload.nodes = reader.hosts.into_nodes();
+    workload.notes.extend(reader.tally.notes());
     workload.notes.extend(reader.ignored.note("ignored in the trace, as neither SLS keys nor declared resources"));
     workload.notes.extend(reader.has_opportunistic.then(|| OPPORTUNISTIC.to_owned()));
     Ok(workload)
@@ -152,17 +170,25 @@ impl Reader<'_> {
         })
     }
 
-    fn job(&mut self, object: &Object) -> Result<Job, InputError> {
+    /// As in SLS, a count is at least 1.
+    fn count(&mut self, object: &Object, key: &str, most: i64) -> Result<u32, InputError> {
+        if matches!(object.whole::<i64>(key, *INT.start()..=0), Ok(Some(_))) {
+            self.tally.add("counts below 1, which are 1 as in SLS", 1);
+            return Ok(1);
+        }
+        Ok(object.whole(key, 1..=most)?.unwrap_or(1))
+    }
+
+    /// `None` for a job that SLS leaves out: one with no task, or with a task of no length.
+    fn job(&mut self, object: &Object) -> Result<Option<Job>, InputError> {
         let shape =
             object.choice("am.type", &SHAPES)?.or(object.choice("yarn.sls.am.type", &SHAPES)?).unwrap_or_default();
-        let submit: Millis = object.require("job.start.ms")?.whole(INSTANT)?;
-        let lifetime = match shape {
-            Shape::Stream => {
-                object.whole("job.end.ms", INSTANT)?.filter(|&end: &Millis| end > submit).map(|end| end - submit)
-            }
-            _ => None,
-        };
-        if lifetime.is_some_and(|lifetime| lifetime > MAX_DURATION) {
+        let start: Option<Millis> = object.whole("job.start.ms", INSTANT)?;
+        let submit = start.unwrap_or(0);
+        let end = object.whole("job.end.ms", i64::MIN..=i64::MAX)?.and_then(|end: i64| Millis::try_from(end).ok());
+        let lifetime = end.filter(|&end| end > submit).map(|end| end - submit);
+        let stream_lifetime = lifetime.filter(|_| shape == Shape::Stream);
+        if stream_lifetime.is_some_and(|lifetime| lifetime > MAX_DURATION) {
             return Err(object.require("job.end.ms")?.invalid("give an end within 10 years of the start"));
         }
         let mut stages = Stages::new(shape, lifetime);
@@ -171,48 +197,54 @@ impl Reader<'_> {
         for entry in object.list("job.tasks")? {
             let entry = entry?;
             let phase = if shape == Shape::MapReduce { entry.choice("container.type", &PHASES)? } else { None };
-            let tasks = self.tasks(&entry, lifetime)?;
+            let Some(duration) = duration(&entry)?.or(stream_lifetime) else {
+                let remedy = "give container.duration.ms above 0, or container.start.ms and a later container.end.ms";
+                self.first_skip.get_or_insert_with(|| entry.error("this task has no length", remedy));
+                return Ok(None);
+            };
+            let tasks = self.tasks(&entry, duration)?;
             budget.add(0, 1, tasks.count.into()).map_err(|cause| entry.error(cause, REMEDY))?;
             stages.push(phase.unwrap_or(Phase::Map), tasks);
             has_tasks = true;
         }
         if !has_tasks {
-            return Err(object.error("this job has no job.tasks", "give it at least one task"));
+            self.first_skip
+                .get_or_insert_with(|| object.error("this job has no job.tasks", "give it at least one task"));
+            return Ok(None);
         }
+        self.tally.add("jobs with no job.start.ms, which start at 0 as in SLS", start.is_none().into());
+        self.tally.add(
+            "stream jobs with no job.end.ms after their start, whose tasks run once",
+            usize::from(shape == Shape::Stream && lifetime.is_none()),
+        );
         let name = |key| object.text(key).map(|name| name.unwrap_or_else(|| "default".to_owned()));
         let mut job = Job::new(object.text("job.id")?.unwrap_or_default(), submit);
         (job.queue, job.user) = (name("job.queue.name")?, name("job.user")?);
         job.master = Some(self.master.read(object, self.options)?);
-        job.stages = stages.finish();
-        Ok(job)
+        Ok(Some(stages.finish(job)))
     }
 
-    fn tasks(&mut self, entry: &Object, lifetime: Option<Millis>) -> Result<Tasks, InputError> {
+    fn tasks(&mut self, entry: &Object, duration: Millis) -> Result<Tasks, InputError> {
         self.container.mention_unknown(entry, TASK_KEYS, &mut self.ignored);
         self.has_opportunistic |= entry.choice("container.execution.type", &EXECUTION_TYPES)?.unwrap_or(false);
-        let duration = duration(entry)?.or(lifetime).ok_or_else(|| {
-            entry.error(
-                "this task has no length",
-                "give container.duration.ms, or container.start.ms and container.end.ms",
-            )
-        })?;
-        let count = entry.whole("count", COUNT)?.unwrap_or(1);
+        let count = self.count(entry, "count", *COUNT.end())?;
         let mut tasks = Tasks::new(count, self.container.read(entry, self.options)?, duration);
-        tasks.priority = entry.whole("container.priority", INT)?.unwrap_or(tasks.priority);
-        tasks.delay = entry.whole("container.request.delay", SPAN)?.unwrap_or(0);
+        let delay: Option<i64> = entry.whole("container.request.delay", *INT.start()..=*SPAN.end())?;
+        tasks.delay = delay.unwrap_or(0).max(0).unsigned_abs();
         tasks.host = self.hosts.read(entry, "container.host")?;
         Ok(tasks)
     }
 }
 
+/// A task's length, if it is above zero.
 fn duration(entry: &Object) -> Result<Option<Millis>, InputError> {
-    if let Some(given) = entry.get("container.duration.ms")?.or(entry.get("duration.ms")?) {
-        return given.whole(1..=*SPAN.end()).map(Some);
-    }
-    let Some((start, end)) = entry.get("container.start.ms")?.zip(entry.get("container.end.ms")?) else {
-        return Ok(None);
+    let length: i64 = if let Some(given) = entry.get("container.duration.ms")?.or(entry.get("duration.ms")?) {
+        given.whole(*INT.start()..=*SPAN.end())?
+    } else if let Some((start, end)) = entry.get("container.start.ms")?.zip(entry.get("container.end.ms")?) {
+        let start: i64 = start.whole(INSTANT)?;
+        end.whole::<i64>(-1..=start + SPAN.end())? - start
+    } else {
+        0
     };
-    let start: i64 = start.whole(INSTANT)?;
-    let end: i64 = end.whole(start + 1..=start + SPAN.end())?;
-    Ok(Some(end.abs_diff(start)))
+    Ok((length > 0).then_some(length.unsigned_abs()))
 }

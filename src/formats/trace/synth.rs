@@ -7,11 +7,10 @@ use crate::formats::InputError;
 use crate::formats::json::{Document, Object, Value};
 use crate::formats::kind::Kind;
 use crate::formats::mentions::Mentions;
-use crate::formats::number::INT;
 use crate::model::{Millis, Resources};
-use crate::workload::limits::{MAX_DURATION, MAX_JOBS, MAX_NODES, MAX_SUBMIT, MAX_TASKS};
+use crate::workload::limits::{MAX_DURATION, MAX_GROUPS, MAX_JOBS, MAX_NODES, MAX_SUBMIT, MAX_TASKS};
 use crate::workload::shape::{Phase, Shape};
-use crate::workload::synth::{JobClass, Sample, TaskClass, Tenant, Weighted, generate};
+use crate::workload::synth::{Generator, JobClass, Sample, TaskClass, Tenant, Weighted};
 use crate::workload::{Workload, uniform_cluster};
 
 /// Workloads, classes, tasks, periods and discrete values, all counted together.
@@ -29,7 +28,7 @@ const KEYS: &str = "description num_nodes nodes_per_rack num_jobs rand_seed work
     chance_of_reservation map_execution_type reduce_execution_type";
 
 struct Reader<'a> {
-    container: &'a Resources,
+    options: &'a TraceOptions<'a>,
     entries: usize,
     /// The most kinds of task in any class.
     widest_class: usize,
@@ -44,13 +43,8 @@ pub(super) fn read(document: &Document, options: &TraceOptions) -> Result<Worklo
     if let Some(second) = objects.next().transpose()? {
         return Err(second.error("a SYNTH file is one object, and a second starts here", "merge their workloads"));
     }
-    let mut reader = Reader {
-        container: &options.container,
-        entries: 0,
-        widest_class: 0,
-        ignored: Mentions::default(),
-        has_opportunistic: false,
-    };
+    let mut reader =
+        Reader { options, entries: 0, widest_class: 0, ignored: Mentions::default(), has_opportunistic: false };
     reader.admit(&top)?;
     let asked = top.require("num_jobs")?;
     let count: u64 = asked.whole(1..=MAX_JOBS as i64)?;
@@ -61,16 +55,25 @@ pub(super) fn read(document: &Document, options: &TraceOptions) -> Result<Worklo
     let tenants = reader.weighted(&top, "workloads", "workload_weight", Reader::tenant)?;
 
     let refuse = |cause| asked.error(cause, REMEDY);
-    Budget::default().add(count, count * reader.widest_class as u64, 0).map_err(refuse)?;
-    let mut budget = Budget::default();
-    let jobs = generate(&tenants, &options.master, seed).take(count as usize);
-    let jobs = jobs.map(|job| budget.add_job(&job, 1).map(|()| job).map_err(refuse)).collect::<Result<_, _>>()?;
+    let kinds = count * reader.widest_class as u64;
+    Budget::default().add(count, kinds, 0).map_err(refuse)?;
+    // A first draw, with one time for each kind of task in a job, finds quickly whether it is within the limits.
+    let (mut sketch, mut budget) = (Generator::new(&tenants, &options.master, seed, u32::MAX), Budget::default());
+    (0..count).try_for_each(|_| budget.add_job(&sketch.next_job(), 1)).map_err(refuse)?;
+    let batch = sketch.varying_tasks.div_ceil((MAX_GROUPS - kinds).max(1)).clamp(1, MAX_TASKS) as u32;
+    let mut generator = Generator::new(&tenants, &options.master, seed, batch);
 
-    let mut workload = Workload::new(jobs);
+    let mut workload = Workload::new((0..count).map(|_| generator.next_job()).collect());
     workload.nodes = uniform_cluster(node_count, per_rack, &options.node_size);
     workload.notes.push(format!(
         "jobs are drawn from the SYNTH distributions with seed {seed}; as in SLS, task times are milliseconds"
     ));
+    workload.notes.extend((batch > 1).then(|| {
+        format!("a time is drawn for each {batch} tasks, not for each one, to keep within {MAX_GROUPS} groups of tasks")
+    }));
+    workload.notes.extend(generator.has_lowered.then(|| {
+        "some drawn sizes were above the largest container, which YARN would refuse, and are lowered to it".to_owned()
+    }));
     workload.notes.extend(reader.ignored.note("ignored in the trace, as not SYNTH keys"));
     workload.notes.extend(reader.has_opportunistic.then(|| OPPORTUNISTIC.to_owned()));
     Ok(workload)
@@ -123,8 +126,10 @@ impl Reader<'_> {
         points.sort_by_key(|&(time, _)| time);
         let end_of = |index: usize| points.get(index + 1).unwrap_or(&points[index]).0;
         let periods = points.iter().enumerate().map(|(index, &(start, weight))| ((start, end_of(index)), weight));
+        let queue = object.text("queue_name")?.unwrap_or_else(|| "default".to_owned());
         Ok(Tenant {
-            queue: object.text("queue_name")?.unwrap_or_else(|| "default".to_owned()),
+            largest: self.options.largest_container(&queue),
+            queue,
             classes: self.weighted(object, "job_classes", "class_weight", Self::class)?,
             arrivals: Weighted::new(periods.collect()).ok_or_else(|| nothing_to_draw(object, "time_distribution"))?,
         })
@@ -158,14 +163,13 @@ impl Reader<'_> {
         self.admit(object)?;
         self.has_opportunistic |= object.choice("execution_type", &EXECUTION_TYPES)?.unwrap_or(false);
         let phase = if shape == Shape::MapReduce { object.choice("type", &PHASES)? } else { None };
-        let (memory, vcores) = (self.container.memory(), self.container.vcores());
+        let (memory, vcores) = (self.options.container.memory(), self.options.container.vcores());
         let mut amount = |key, usual: i64| match object.get(key)? {
             Some(value) => self.sample(value, MOST_AMOUNT),
             None => Ok(Sample::Constant(usual as f64)),
         };
         Ok(TaskClass {
             phase: phase.unwrap_or(Phase::Map),
-            priority: object.whole("priority", INT)?.unwrap_or(Phase::Map.priority()),
             memory: amount("max_memory", memory)?,
             vcores: amount("max_vcores", vcores)?,
             count: self.sample(object.require("count")?, MOST_TASKS)?,
@@ -196,8 +200,9 @@ impl Reader<'_> {
             let given = flat_sample(class, &format!("{word}_max_{name}"), MOST_AMOUNT);
             given.map(|given| given.unwrap_or(Sample::Constant(usual as f64)))
         };
-        let (memory, vcores) = (amount("memory", self.container.memory())?, amount("vcores", self.container.vcores())?);
-        Ok(Some(TaskClass { phase, priority: phase.priority(), count, time, memory, vcores }))
+        let (memory, vcores) =
+            (amount("memory", self.options.container.memory())?, amount("vcores", self.options.container.vcores())?);
+        Ok(Some(TaskClass { phase, count, time, memory, vcores }))
     }
 
     fn sample(&mut self, value: Value, most: f64) -> Result<Sample, InputError> {

@@ -84,13 +84,17 @@ impl StageBooks {
         self.postponed.peek().map(|&Reverse((time, _))| time)
     }
 
-    /// Has every unfinished task asked for after its delay.
-    fn open(&mut self, stage: &[Tasks], turn: &mut Turn<'_>) {
+    /// Has every unfinished task asked for at `origin` plus its delay, unless this attempt has done so.
+    pub(super) fn open(&mut self, stage: &[Tasks], origin: Millis, turn: &mut Turn<'_>) {
+        if std::mem::replace(&mut self.is_open, true) {
+            return;
+        }
         let (now, mut times) = (turn.now(), Vec::new());
         for (number, (group, tasks)) in (0..).zip(self.groups.iter().zip(stage)) {
             if group.unfinished > 0 {
-                self.postponed.push(Reverse((now + tasks.delay, Batch { group: number, count: group.unfinished })));
-                times.extend((tasks.delay > 0).then_some(now + tasks.delay));
+                let due = now.max(origin + tasks.delay);
+                self.postponed.push(Reverse((due, Batch { group: number, count: group.unfinished })));
+                times.extend((due > now).then_some(due));
             }
         }
         times.sort_unstable();
@@ -108,7 +112,7 @@ impl StageBooks {
         }
     }
 
-    /// Has a killed task asked for again, at the master's next heartbeat.
+    /// Has a task asked for again, at the master's next heartbeat.
     pub(super) fn retry(&mut self, task: u64, turn: &mut Turn<'_>) {
         let time = turn.next_heartbeat();
         self.postponed.push(Reverse((time, Batch { group: task as u32, count: 1 })));
@@ -119,9 +123,7 @@ impl StageBooks {
 
     /// Brings the scheduler up to date with the tasks whose time has come.
     pub(super) fn ask_for_due(&mut self, stage: &[Tasks], turn: &mut Turn<'_>) {
-        if !std::mem::replace(&mut self.is_open, true) {
-            self.open(stage, turn);
-        }
+        self.open(stage, turn.now(), turn);
         let (now, mut changed) = (turn.now(), BTreeMap::new());
         while let Some(&Reverse((_, batch))) = self.postponed.peek().filter(|Reverse((time, _))| *time <= now) {
             self.postponed.pop();

@@ -13,6 +13,7 @@ mod service;
 mod sizes;
 mod spark;
 mod stages;
+mod stream;
 mod turn;
 
 use std::fmt;
@@ -109,5 +110,7 @@ pub(super) fn master_for(job: &Job, now: Millis, factory: Option<&MasterFactory>
         }
         MasterModel::Replay { after, keeps_progress } => Box::new(replay::Replay::new(after, *keeps_progress)),
         MasterModel::Rigid => Box::new(rigid::Rigid::default()),
+        MasterModel::SlsDag => Box::new(stages::Stages { delays_from: Some(now), ..Default::default() }),
+        MasterModel::SlsStream { lifetime } => Box::new(stream::Stream::new(job, now.saturating_add(*lifetime))),
     })
 }

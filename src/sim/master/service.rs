@@ -17,7 +17,7 @@ pub(super) struct Service {
     has_run: bool,
 }
 
-fn tasks(job: &Job) -> &[Tasks] {
+pub(super) fn tasks(job: &Job) -> &[Tasks] {
     job.stages.first().map_or(&[], |stage| &stage.tasks)
 }
 

@@ -2,12 +2,15 @@
 
 use super::books::StageBooks;
 use super::{ApplicationMaster, MasterEvent, Turn};
+use crate::model::Millis;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Stages {
     /// How many stages have begun. `books` is of the last of them.
     pub(super) begun: usize,
     pub(super) books: StageBooks,
+    /// What delays count from, if not from when the stage is taken up.
+    pub(super) delays_from: Option<Millis>,
 }
 
 impl Stages {
@@ -19,7 +22,11 @@ impl Stages {
             self.books = StageBooks::new(&stage.tasks, 0);
             self.begun += 1;
         }
-        self.books.ask_for_due(&stages[self.begun - 1].tasks, turn);
+        let stage = &stages[self.begun - 1].tasks;
+        if let Some(origin) = self.delays_from {
+            self.books.open(stage, origin, turn);
+        }
+        self.books.ask_for_due(stage, turn);
     }
 }
 

@@ -24,8 +24,9 @@ fn every_format_runs_to_its_end() {
     for (arguments, jobs, containers, nodes) in [
         ("--trace swim.tsv", 4, 4 + 11, 100),
         ("--trace jobs.csv --nodes 7", 3, 3 + 52, 7),
-        ("--trace sls.json", 4, 4 + 10, 6),
-        ("--trace sls.json --nodes sls-nodes.json --format SLS", 4, 4 + 10, 3),
+        // Its stream runs two tasks of 10 s over and over for a minute.
+        ("--trace sls.json", 4, 4 + 20, 6),
+        ("--trace sls.json --nodes sls-nodes.json --format SLS", 4, 4 + 19, 3),
         ("--trace rumen.json --nodes nodes.json", 2, 2 + 3, 2),
         ("--trace log.swf --format swf", 6, 20, 4),
         ("--trace batch_task.csv --format alibaba --nodes 3", 3, 42, 3),

@@ -48,7 +48,7 @@ pub(super) fn read(source: &Source, options: &TraceOptions) -> Result<Workload, 
     };
     let rows = tasks_by_job(source, &layout)?;
     let has_rows = !rows.is_empty();
-    let largest = options.config.settings().maximum_allocation().min(&options.node_size);
+    let largest = options.largest_container("default");
     let mut builder = Builder { usual: &options.container, largest, tally: Tally::default() };
     let mut workload = Workload::new(rows.into_iter().filter_map(|(name, tasks)| builder.job(name, tasks)).collect());
     if workload.jobs.is_empty() && has_rows {
