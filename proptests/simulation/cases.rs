@@ -99,18 +99,31 @@ fn job() -> impl Strategy<Value = Job> {
         })
 }
 
+fn largest_container(settings: &Settings, workload: &Workload) -> Resources {
+    let of_nodes = workload.nodes.iter().fold(Resources::ZERO, |largest, node| largest.max(&node.capacity));
+    of_nodes.min(&settings.maximum_allocation())
+}
+
 pub fn case() -> impl Strategy<Value = (Config, Workload, Options)> {
     let node = (select(vec![4, 6, 8]), 3..9_i64, weighted(0.15, 0..40_000_u64));
-    let timing = (any::<u64>(), select(vec![500, 1_000, 1_000, 5_003]), select(vec![1, 1_000]));
+    let timing =
+        (any::<u64>(), select(vec![500, 1_000, 1_000, 5_003]), select(vec![1, 1_000]), prop::bool::weighted(0.9));
     let reloads = vec((0..60_000_u64, allocations()), 0..2);
     (settings(), allocations(), vec(job(), 1..9), vec(node, 1..=MOST_NODES), reloads, timing).prop_map(
-        |(settings, allocations, jobs, nodes, reloads, (seed, heartbeat, latency))| {
+        |(settings, allocations, jobs, nodes, reloads, (seed, heartbeat, latency, is_legal))| {
             let (mut workload, mut options) = (Workload::new(jobs), Options::default());
             (options.seed, options.node_heartbeat, options.master_latency) = (seed, heartbeat, latency);
             for (number, (units, vcores, failure)) in nodes.into_iter().enumerate() {
                 let node = NodeSpec::new(format!("n{number}"), Resources::new(units * 1_024, vcores));
                 options.changes.extend(failure.map(|time| (time, Intervention::FailNode(node.name.clone()))));
                 workload.nodes.push(node.rack(rack_of(number)));
+            }
+            // A job that asks for more is rejected, and reaches little else.
+            let largest = largest_container(&settings, &workload);
+            for tasks in workload.jobs.iter_mut().flat_map(|job| &mut job.stages).flat_map(|stage| &mut stage.tasks) {
+                if is_legal {
+                    tasks.size = tasks.size.min(&largest);
+                }
             }
             options
                 .changes
@@ -124,15 +137,16 @@ pub fn case() -> impl Strategy<Value = (Config, Workload, Options)> {
 fn master_model() -> impl Strategy<Value = MasterModel> {
     let executors = (1..=4_i64, 0..2_u32, 0..4_u32, select(vec![1, 3, u32::MAX]), select(vec![0, 4_000, 60_000]));
     let spark = executors.prop_map(|(units, least, initial, most, idle)| {
-        let mut spark = Spark::new(Resources::new(units * 1_024, 6));
+        let mut spark = Spark::new(Resources::new(units * 1_024, 4));
         (spark.min_executors, spark.initial_executors, spark.max_executors) = (least, initial, most);
         spark.idle_timeout = idle;
         MasterModel::Spark(spark)
     });
     prop_oneof![
-        1 => select(vec![MasterModel::Stages, MasterModel::Dag { parents: Vec::new() }, MasterModel::Rigid]),
+        1 => select(vec![MasterModel::Stages, MasterModel::Dag { parents: Vec::new() }, MasterModel::Rigid, MasterModel::SlsDag]),
         1 => select(vec![0.0, 0.05, 0.5, 1.0]).prop_map(|slow_start| MasterModel::MapReduce { slow_start }),
         1 => spark,
+        1 => (0..60_000_u64).prop_map(|lifetime| MasterModel::SlsStream { lifetime }),
         1 => prop_oneof![Just(MasterModel::Rigid), weighted(0.7, 0..90_000_u64).prop_map(|until| MasterModel::Service { until })],
     ]
 }
@@ -154,7 +168,13 @@ pub fn case_with_masters() -> impl Strategy<Value = (Config, Workload, Options)>
                         .skip(1)
                         .flat_map(|stage| &mut stage.tasks)
                         .for_each(|reduces| reduces.delay = 0),
-                    MasterModel::Service { .. } => job.stages.truncate(1),
+                    MasterModel::Service { .. } | MasterModel::SlsStream { .. } => job.stages.truncate(1),
+                    MasterModel::Spark(spark) => {
+                        let tasks = job.stages.iter().flat_map(|stage| &stage.tasks);
+                        let legal = spark.executor.min(&largest_container(config.settings(), &workload));
+                        spark.executor =
+                            tasks.fold(legal, |size, tasks| size.max(&Resources::new(0, tasks.size.vcores())));
+                    }
                     _ => {}
                 }
                 job.name = format!("job{index}");

@@ -19,10 +19,15 @@ fn check_books(workload: &Workload, results: &Results) -> Result<(), TestCaseErr
         let tasks: u32 = job.stages.iter().flat_map(|stage| &stage.tasks).map(|tasks| tasks.count).sum();
         let survivors = row.used.containers - row.preempted.containers - row.lost.containers;
         let one_each = u64::from(tasks) + u64::from(job.master.is_some());
+        // A master that is killed while it lingers is not replaced.
+        let least = one_each - u64::from(job.master.is_some() && job.overheads().linger > 0);
         match job.master_model() {
-            MasterModel::Stages | MasterModel::Dag { .. } | MasterModel::Rigid => prop_assert_eq!(survivors, one_each),
+            MasterModel::Stages | MasterModel::Dag { .. } | MasterModel::Rigid | MasterModel::SlsDag => {
+                prop_assert!((least..=one_each).contains(&survivors))
+            }
+            MasterModel::SlsStream { lifetime } => prop_assert!(row.finished >= Some(row.submitted + lifetime)),
             // It may have given up reduces to make room for maps.
-            MasterModel::MapReduce { .. } => prop_assert!(survivors >= one_each),
+            MasterModel::MapReduce { .. } => prop_assert!(survivors >= least),
             MasterModel::Service { until } => prop_assert!(survivors <= one_each && row.finished >= *until),
             _ => {}
         }

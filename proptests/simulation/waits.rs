@@ -50,7 +50,8 @@ fn check_causes(cases: impl Strategy<Value = (Config, Workload, Options)>, cause
                     break;
                 }
                 let later = simulation.results();
-                for (job, app) in live {
+                // A job that has finished waits no more, though its master may linger.
+                for (job, app) in live.into_iter().filter(|&(job, _)| earlier.jobs[job].finished.is_none()) {
                     let (main, explanation) = (yarn.wait_cause(app)?, yarn.explain(app)?);
                     let name = |queue| yarn.queue_by_id(queue).unwrap().name();
                     let expected = Vec::from_iter(main.map(|main| (main.cause, main.queue.map(name), 1)));

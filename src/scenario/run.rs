@@ -11,7 +11,7 @@ use crate::formats::site::Site;
 use crate::model::{MAX_TIME, Millis};
 use crate::policy::AppPolicy;
 use crate::reference::Engine;
-use crate::sim::{Backlog, BacklogLog, Intervention, Options, Results};
+use crate::sim::{Backlog, BacklogLog, Intervention, JobState, Options, Results};
 use crate::workload::Workload;
 
 const NODE_HEARTBEAT_KEYS: [&str; 2] =
@@ -67,14 +67,10 @@ impl RunSettings {
         let mut notes: Vec<String> = too_late
             .map(|(change, time)| format!("{change} had no effect: the run ended before {}", duration(time)))
             .collect();
-        let mut cut_down = results.jobs.iter().filter(|job| job.was_cut_down);
-        if let Some(first) = cut_down.next() {
-            notes.push(format!(
-                "tasks of {} (first {:?}) got smaller containers than they asked for: \
-                 see yarn.scheduler.maximum-allocation-mb and -vcores, maxContainerAllocation and the node size",
-                counted(1 + cut_down.count(), "job"),
-                first.name
-            ));
+        let mut rejected = results.jobs.iter().filter(|job| job.state == JobState::Rejected);
+        if let Some(first) = rejected.next() {
+            let (jobs, reason) = (counted(1 + rejected.count(), "job"), first.reason.as_deref().unwrap_or_default());
+            notes.push(format!("{jobs} ended as rejected, first {:?}: {reason}", first.name));
         }
         notes
     }

@@ -18,6 +18,7 @@ use crate::workload::{Dependencies, Workload};
 
 mod attributes;
 mod pipelines;
+mod refusals;
 mod results;
 mod turns;
 mod watch;
@@ -146,7 +147,7 @@ impl Jobs {
         let app = match scheduler.submit(now, spec) {
             Ok(app) => app,
             Err(refusal) => {
-                row.reject(&refusal);
+                row.give_up(JobState::Rejected, refusals::of_submission(&refusal, wanted, scheduler));
                 self.count_end(job);
                 return Ok(());
             }
@@ -300,14 +301,16 @@ impl Jobs {
         self.rows[job].attempts = self.rows[job].attempts.saturating_add(1);
         self.wait_times.note_end_of_attempt(scheduler, app);
         self.wait_times.note_attempt(scheduler, app);
-        scheduler.new_attempt(now, app).or_else(|refusal| self.end(app, Err(refusal), scheduler, agenda))
+        scheduler
+            .new_attempt(now, app)
+            .or_else(|refusal| self.end(app, Err(refusals::in_words(&refusal)), scheduler, agenda))
     }
 
-    /// Ends a job that has finished or been refused.
+    /// Ends a job that has finished, or been refused for this reason.
     pub(super) fn end(
         &mut self,
         app: AppId,
-        outcome: Result<(), Error>,
+        outcome: Result<(), String>,
         scheduler: &mut CheckedScheduler,
         agenda: &mut Agenda,
     ) -> Result<(), Error> {
@@ -315,7 +318,7 @@ impl Jobs {
         let waits = self.waits_of(&live, scheduler);
         match outcome {
             Ok(()) => self.book_finish(live.job, agenda),
-            Err(refusal) => self.rows[live.job].reject(&refusal),
+            Err(reason) => self.rows[live.job].give_up(JobState::Rejected, reason),
         }
         self.rows[live.job].store_waits(&waits, &mut self.queue_names);
         self.wait_times.note_end_of_attempt(scheduler, app);

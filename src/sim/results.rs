@@ -164,7 +164,7 @@ pub struct JobResult {
     pub node_local: u64,
     /// How many others were in a rack that it named.
     pub rack_local: u64,
-    /// Whether a task got less than it asked for, because no container may be that large.
+    /// Always false: a job that asks for more than a container may hold is [rejected](JobState::Rejected).
     pub was_cut_down: bool,
     /// Where its waiting time went, with the causes of its earlier waits first.
     pub waits: Vec<Wait>,

@@ -11,7 +11,7 @@ use super::running::Held;
 use super::{Fate, JobResult, JobState, Phase, Tally, Wait};
 use crate::config::Settings;
 use crate::explain::Cause;
-use crate::model::{Error, Millis};
+use crate::model::Millis;
 use crate::workload::Job;
 
 /// The full names of queues, each held once.
@@ -57,7 +57,6 @@ pub(super) struct Row {
     pub(super) finished: Option<Time>,
     pub(super) attempts: u32,
     used: Tally,
-    pub(super) was_cut_down: bool,
     /// Empty until it has ended or is stuck.
     waits: Box<[RowWait]>,
     rare: Option<Box<Rare>>,
@@ -96,7 +95,6 @@ impl Row {
             finished: None,
             attempts: 0,
             used: Tally::default(),
-            was_cut_down: false,
             waits: Box::default(),
             rare: None,
         }
@@ -104,13 +102,6 @@ impl Row {
 
     pub(super) fn accept(&mut self, queue: &str, names: &mut QueueNames) {
         (self.state, self.attempts, self.queue) = (JobState::Live, 1, Some(names.find_or_add(queue)));
-    }
-
-    pub(super) fn reject(&mut self, refusal: &Error) {
-        match refusal {
-            Error::Rejected(rejection) => self.give_up(JobState::Rejected, rejection.to_string()),
-            other => self.give_up(JobState::Rejected, other.to_string()),
-        }
     }
 
     pub(super) fn give_up(&mut self, state: JobState, reason: String) {
@@ -158,7 +149,7 @@ impl Row {
     }
 
     pub(super) fn to_result(&self, job: &Job, names: &QueueNames, settings: &Settings) -> JobResult {
-        let Self { state, master_started, first_task_started, finished, attempts, used, was_cut_down, .. } = *self;
+        let Self { state, master_started, first_task_started, finished, attempts, used, .. } = *self;
         let Rare { reason, preempted, lost, node_local, rack_local, custom, .. } =
             self.rare.as_deref().cloned().unwrap_or_default();
         let [master_started, first_task_started, finished] =
@@ -185,7 +176,7 @@ impl Row {
             lost,
             node_local,
             rack_local,
-            was_cut_down,
+            was_cut_down: false,
             waits: waits.map(wait).collect(),
             deadline: job.deadline(),
             custom_used: named_custom(&custom, settings),

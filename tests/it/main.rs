@@ -20,6 +20,8 @@ mod logs;
 mod masters;
 #[cfg(all(unix, feature = "cli"))]
 mod output;
+#[cfg(feature = "cli")]
+mod oversized;
 mod pipelines;
 mod policies;
 mod recordings;

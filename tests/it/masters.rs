@@ -130,8 +130,9 @@ fn an_executor_runs_what_the_vcores_that_it_was_granted_allow() {
         spark.max_executors = 1;
         job(MasterModel::Spark(spark))
     };
+    assert_eq!(minutes(&alone(1, one_of(4).stage(tasks(32, MINUTE)))), 8);
     // No container has more than four.
-    assert_eq!(minutes(&alone(1, one_of(32).stage(tasks(32, MINUTE)))), 8);
+    assert_eq!(alone(1, one_of(5).stage(tasks(32, MINUTE))).jobs[0].state, JobState::Rejected);
     let mixed = [Tasks::new(1, Resources::new(1_024, 4), MINUTE), Tasks::new(40, units(1), MINUTE)];
     assert_eq!(minutes(&alone(1, one_of(4).stage(mixed))), 11);
 }
@@ -244,4 +245,16 @@ fn a_master_of_your_own_hears_of_marks_and_cannot_keep_a_run_going_for_ever() {
     assert!(results.jobs[1].waiting_time() < Some(10_000) && results.total.preempted.containers == 0);
     assert_eq!(results.jobs[0].state, JobState::Stuck);
     assert_eq!(results.jobs[0].reason.as_deref(), Some("its master asks for nothing, and does not finish"));
+}
+
+#[test]
+fn a_job_with_no_task_stops_waiting_when_it_finishes_though_its_master_lingers() {
+    let allocations = Allocations::default().queue("a", QueueConfig::default().max_running_apps(0));
+    let mut job = Job::new("empty", 0).queue("a").with_overheads(Overheads::new(0, MINUTE, 0));
+    job.master = None;
+    let mut workload = yarn_fair::workload::Workload::new(vec![job]);
+    workload.nodes = vec![yarn_fair::NodeSpec::new("node", units(4))];
+    let config = Config::new(Settings::default(), allocations).unwrap();
+    let job = Simulation::new(config, workload, Options::default()).unwrap().run().unwrap().jobs.remove(0);
+    assert_eq!((job.finished, job.waits.iter().map(|wait| wait.waiting).sum()), (Some(1_000), 1_000_u64));
 }

@@ -18,6 +18,19 @@ impl FairScheduler {
         &self.state.tree()[self.state.tree().root()].usage
     }
 
+    /// The most of each resource that any one node has.
+    #[cfg(feature = "sim")]
+    pub(crate) fn largest_node(&self) -> Option<&Resources> {
+        self.state.ledger.nodes.largest()
+    }
+
+    /// The largest container that this application may ask for.
+    #[cfg(feature = "sim")]
+    pub(crate) fn largest_container(&self, app: AppId) -> Result<Resources, Error> {
+        let queue = self.state.ledger.apps.location(app)?.queue;
+        Ok(crate::scheduler::sizes::largest(self.config().settings(), &self.state.ledger, Some(queue)))
+    }
+
     /// One node.
     ///
     /// # Errors

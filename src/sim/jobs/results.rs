@@ -6,7 +6,6 @@ use super::{Jobs, LiveJob};
 use crate::explain::words::counted;
 use crate::model::Millis;
 use crate::scheduler::FairScheduler;
-use crate::sim::row::Time;
 use crate::sim::{Fate, JobResult, JobState, Wait};
 
 impl Jobs {
@@ -42,9 +41,13 @@ impl Jobs {
     pub(super) fn waits_of(&self, live: &LiveJob, scheduler: &FairScheduler) -> Vec<Wait> {
         let row = &self.rows[live.job];
         let (times, submitted) = (self.wait_times.times(live.app), row.submitted(&self.workload.jobs[live.job]));
-        match row.first_task_started {
-            None => Wait::list(row.finished.map_or(scheduler.now(), Time::get) - submitted, &times, None, scheduler),
-            Some(started) => Wait::list(started.get() - submitted, &live.before_first_task, Some(&times), scheduler),
+        match (row.first_task_started, row.finished) {
+            (Some(started), _) => {
+                Wait::list(started.get() - submitted, &live.before_first_task, Some(&times), scheduler)
+            }
+            // It ran no task, and its master lingers.
+            (None, Some(finished)) => Wait::list(finished.get() - submitted, &live.before_first_task, None, scheduler),
+            (None, None) => Wait::list(scheduler.now() - submitted, &times, None, scheduler),
         }
     }
 

@@ -1,6 +1,6 @@
 //! Tells masters of events, and does what they ask for.
 
-use super::Jobs;
+use super::{Jobs, refusals};
 use crate::model::{AppId, Ask, Error};
 use crate::reference::CheckedScheduler;
 use crate::scheduler::FairScheduler;
@@ -64,11 +64,14 @@ impl Jobs {
         scheduler: &mut CheckedScheduler,
         agenda: &mut Agenda,
     ) -> Result<(), Error> {
-        let (size, is_wanted) = (ask.size().clone(), !ask.cancels());
+        // The scheduler would cut it down, but `DefaultAMSProcessor.allocate` throws first, and no master survives that.
+        if !ask.cancels() && !ask.size().fits_in(&scheduler.largest_container(app)?) {
+            let reason = refusals::too_large("a container", ask.size(), scheduler.app(app)?.queue().name(), scheduler);
+            return self.end(app, Err(reason), scheduler, agenda);
+        }
         self.wait_times.note_ask(app);
-        match scheduler.ask(agenda.now, app, ask) {
-            Ok(rounded) => self.rows[self.live[app].job].was_cut_down |= is_wanted && !size.fits_in(&rounded),
-            Err(refusal) => return self.end(app, Err(refusal), scheduler, agenda),
+        if let Err(refusal) = scheduler.ask(agenda.now, app, ask) {
+            return self.end(app, Err(refusals::in_words(&refusal)), scheduler, agenda);
         }
         self.plan_look(app, agenda);
         Ok(())
@@ -107,6 +110,9 @@ impl Jobs {
         let linger = self.workload.jobs[job].overheads().linger;
         if linger == 0 {
             return self.end(app, Ok(()), scheduler, agenda);
+        }
+        if self.rows[job].first_task_started.is_none() {
+            self.live[app].before_first_task = self.wait_times.take_times(app);
         }
         self.book_finish(job, agenda);
         agenda.plan(agenda.now + linger, Happening::MasterExit { app, attempt: self.rows[job].attempts });

@@ -171,7 +171,7 @@ impl Driver {
             && let Some(group) = self.pending.first()
         {
             let tasks = tasks_of(&self.groups, group, turn);
-            // A task runs even in an executor that was cut down below its needs, as it would in such a container.
+            // A task runs even in an executor that lacks a custom resource that it needs, alone.
             let room = how_many_fit(&needs(tasks), &executor.free).max(executor.tasks.is_empty().into());
             if room == 0 {
                 self.with_room.remove(&number);

@@ -57,7 +57,8 @@ impl<'a> Turn<'a> {
         self.scheduler.app(self.app).map(|app| app.headroom()).unwrap_or_default()
     }
 
-    /// Sets what is still wanted under one request key. If the scheduler refuses it, the job is rejected.
+    /// Sets what is still wanted under one request key. If it is above the largest container, or the
+    /// scheduler refuses it, the job is rejected.
     pub fn ask(&mut self, ask: Ask) {
         self.actions.push((self.app, Action::Ask(ask)));
     }
