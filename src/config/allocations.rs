@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Acl, Limit, MAX_QUEUE_DEPTH, PlacementRule, names};
+use super::{Acl, Limit, MAX_QUEUE_DEPTH, PlacementRule, Settings, names};
 use crate::model::{Millis, Resources};
 
 /// One of Hadoop's ways to order a queue's members and divide its share.
@@ -243,7 +243,8 @@ impl Allocations {
         self.queues.entry(queue.to_owned()).or_insert_with(|| QueueConfig::default().is_parent(true))
     }
 
-    pub(super) fn validate(&self, resource_count: usize) -> Result<(), String> {
+    pub(super) fn validate(&self, settings: &Settings) -> Result<(), String> {
+        let resource_count = settings.resource_count();
         for (name, queue) in &self.queues {
             if !names::is_legal(name) || names::qualified(name) != *name {
                 return Err(format!(
@@ -259,7 +260,7 @@ impl Allocations {
             .fair_share_preemption_threshold(self.default_fair_share_preemption_threshold)
             .validate(resource_count)
             .map_err(|fault| format!("the default {fault}"))?;
-        self.placement.iter().try_for_each(PlacementRule::validate)
+        self.placement.iter().try_for_each(|rule| rule.validate(settings.release))
     }
 
     pub(super) fn declare_ancestors(&mut self) {

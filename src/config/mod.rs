@@ -21,6 +21,7 @@ mod limit;
 pub(crate) mod names;
 mod placement;
 mod profiles;
+mod release;
 mod settings;
 
 pub use acl::Acl;
@@ -29,6 +30,8 @@ pub use limit::Limit;
 pub use names::MAX_QUEUE_DEPTH;
 pub use placement::{PlacementRule, RuleKind};
 pub use profiles::Profiles;
+pub(crate) use release::Change;
+pub use release::Release;
 use serde::{Deserialize, Serialize};
 pub use settings::{Assignment, LocalityDelay, Preemption, ResourceType, Settings};
 
@@ -52,7 +55,7 @@ impl Config {
     /// [`Error::InvalidConfig`], naming the setting or queue at fault.
     pub fn new(settings: Settings, mut allocations: Allocations) -> Result<Self, Error> {
         settings.validate().map_err(Error::InvalidConfig)?;
-        allocations.validate(settings.resource_count()).map_err(Error::InvalidConfig)?;
+        allocations.validate(&settings).map_err(Error::InvalidConfig)?;
         allocations.declare_ancestors();
         Ok(Self { settings, allocations })
     }
@@ -65,6 +68,11 @@ impl Config {
     /// The queues and limits, which a reload may replace.
     pub fn allocations(&self) -> &Allocations {
         &self.allocations
+    }
+
+    /// What a scheduler has before it reads its allocation file.
+    pub(crate) fn without_allocations(&self) -> Self {
+        Self { settings: self.settings.clone(), allocations: Allocations::default() }
     }
 }
 

@@ -4,6 +4,7 @@
 pub const MAX_QUEUE_DEPTH: usize = 100;
 
 pub(crate) const ROOT: &str = "root";
+pub(crate) const DEFAULT: &str = "root.default";
 
 /// The name with `root.` in front, unless it is there already.
 pub(crate) fn qualified(name: &str) -> String {

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::{Change, Release};
+
 /// How a rule finds a queue's name.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -13,7 +15,7 @@ pub enum RuleKind {
     User,
     /// The user's first group.
     PrimaryGroup,
-    /// The first of the user's groups, the primary one included, that has a declared queue.
+    /// The first of the user's groups, the primary one included from Hadoop 3.4, that has a declared queue.
     SecondaryGroupExistingQueue,
     /// This queue.
     Default(String),
@@ -57,17 +59,23 @@ impl PlacementRule {
 
     /// Whether Hadoop takes this rule to settle every submission. It refuses an allocation file
     /// unless the last rule does and no other. A [`Config`](super::Config) accepts any sequence.
-    pub(crate) fn is_terminal(&self) -> bool {
+    pub(crate) fn is_terminal(&self, release: Release) -> bool {
+        let is_older = !release.has(Change::PlacementManager);
         let settles = match self.kind {
+            RuleKind::Default(_) if is_older => true,
+            RuleKind::User if is_older && self.parent.is_some() => false,
             RuleKind::Specified | RuleKind::SecondaryGroupExistingQueue => false,
             RuleKind::Reject => true,
             RuleKind::User | RuleKind::PrimaryGroup | RuleKind::Default(_) => self.create,
         };
-        settles && self.parent.as_ref().is_none_or(|parent| parent.is_terminal())
+        settles && self.parent.as_ref().is_none_or(|parent| parent.is_terminal(release))
     }
 
-    pub(super) fn validate(&self) -> Result<(), String> {
+    pub(super) fn validate(&self, release: Release) -> Result<(), String> {
         let Some(parent) = &self.parent else { return Ok(()) };
+        if self.kind == RuleKind::User && !release.has(Change::PlacementManager) {
+            return parent.validate(release);
+        }
         let nests =
             matches!(self.kind, RuleKind::User | RuleKind::PrimaryGroup | RuleKind::SecondaryGroupExistingQueue);
         if nests && parent.parent.is_none() && parent.kind != RuleKind::Reject && parent.kind != self.kind {

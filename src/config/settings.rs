@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::Release;
 use crate::model::{MAX_TIME, Millis, Resources};
 
 /// One kind of resource, and the sizes in which containers may hold it.
@@ -17,7 +18,7 @@ pub struct ResourceType {
     pub units: String,
     /// Smaller asks are raised to this.
     pub minimum: i64,
-    /// Larger asks are cut down to this.
+    /// The scheduler cuts larger asks down to this. A simulation rejects their jobs, as a ResourceManager does.
     pub maximum: i64,
     /// Asks are rounded up to a multiple of this. Zero, for a custom resource, is no rounding.
     pub increment: i64,
@@ -137,6 +138,9 @@ pub struct Settings {
     pub activities_max_length: u32,
     /// How long an activity is cached.
     pub activities_max_age: Millis,
+    /// The release of Hadoop whose queues and placement rules to follow, and whose allocation files to read.
+    #[serde(skip_serializing_if = "Release::is_default")]
+    pub release: Release,
 }
 
 impl Default for Settings {
@@ -163,6 +167,7 @@ impl Default for Settings {
             user_groups: BTreeMap::new(),
             activities_max_length: 100,
             activities_max_age: 600_000,
+            release: Release::default(),
         }
     }
 }

@@ -4,6 +4,7 @@ use std::fmt;
 
 use super::InputError;
 use super::span::Span;
+use crate::config::{Change, Release};
 
 /// How much a finding matters, most first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -103,6 +104,8 @@ codes! {
         FinalProperty = "final_property",
         MisplacedInclude = "misplaced_include",
         NotModelled = "not_modelled",
+        IgnoredByRelease = "ignored_by_release",
+        ReleaseNotFollowed = "release_not_followed",
         TooManyFindings = "too_many_findings",
     }
     Note {
@@ -126,6 +129,12 @@ pub struct Finding {
 impl Finding {
     pub(crate) fn new(code: Code, message: impl Into<String>, fix: impl Into<String>) -> Self {
         Self { code, span: None, message: message.into(), fix: fix.into(), reading: None }
+    }
+
+    /// That the release ignores a setting, which this change brought later.
+    pub(crate) fn newer(setting: &str, change: Change, release: Release) -> Self {
+        let message = format!("Hadoop {release} ignores {setting}, which came with {}", change.first_line());
+        Self::new(Code::IgnoredByRelease, message, "remove it, or check --hadoop")
     }
 
     pub(crate) fn at(mut self, span: impl Into<Option<Span>>) -> Self {

@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::text::printable;
 use super::units::counted;
-use crate::config::{PlacementRule, RuleKind, names};
+use crate::config::{PlacementRule, Release, RuleKind, names};
 use crate::formats::{Finding, Severity};
 use crate::model::{AppSpec, Resources};
 use crate::scheduler::{FairScheduler, QueueView};
@@ -17,6 +17,7 @@ use crate::scheduler::{FairScheduler, QueueView};
 #[derive(Serialize)]
 pub(crate) struct CheckReport<'a> {
     version: u32,
+    hadoop: Release,
     pub(crate) hadoop_loads: bool,
     cluster: Cluster,
     /// Empty if the file has no plain meaning.
@@ -89,6 +90,7 @@ impl<'a> CheckReport<'a> {
             .map(|queue| (queue.name().to_owned(), QueueRow::new(&queue, &resource_types)));
         Self {
             version: 1,
+            hadoop: scheduler.config().settings().release,
             hadoop_loads: findings.iter().all(|finding| finding.severity() != Severity::Error),
             queues: rows.collect(),
             cluster: Cluster {
@@ -139,6 +141,7 @@ impl<'a> CheckReport<'a> {
             )
         });
         let verdict = if self.hadoop_loads { "Hadoop loads this file" } else { "Hadoop refuses this file" };
+        writeln!(out, "This follows Hadoop {}; --hadoop names another release.", self.hadoop)?;
         writeln!(out, "{verdict}: {errors}, {warnings}, {notes}.")
     }
 

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::{Diagnostics, ScenarioError};
-use crate::config::{Allocations, Config, Profiles, Settings};
+use crate::config::{Allocations, Config, Profiles, Release, Settings};
 use crate::formats::allocations::{self, Loaded, Strictness, amounts};
 use crate::formats::site::{SCHEDULER, Site, local_path};
 use crate::formats::{InputError, Source, profiles};
@@ -32,6 +32,8 @@ pub struct ConfigFiles {
     pub profiles: Option<PathBuf>,
     /// Such as `65536 mb, 16 vcores`. With none it comes from the site files.
     pub node_size: Option<String>,
+    /// The release of Hadoop to follow.
+    pub hadoop: Release,
 }
 
 /// A configuration that is ready to run.
@@ -90,6 +92,7 @@ impl ConfigFiles {
             }
         }
         let mut site = Site::default();
+        site.set_release(self.hadoop);
         for path in files.iter().chain(&self.site) {
             site.read(&Source::read_xml(path)?)?;
         }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::config::{Acl, Config, PlacementRule, RuleKind, Settings, names};
+use crate::config::{Acl, Change, Config, PlacementRule, RuleKind, Settings, names};
 use crate::model::{AppSpec, Rejection};
 use crate::queue::QueueTree;
 
@@ -55,7 +55,7 @@ impl PlacementManager {
 
     /// Where a submission would land, with no queue created.
     pub(super) fn place(&self, tree: &QueueTree, config: &Config, spec: &AppSpec) -> Result<Placement, Rejection> {
-        let (queue, rule) = self.apply_rules(tree, config.settings(), spec)?;
+        let (queue, rule) = self.apply_rules(tree, config, spec)?;
         let existing = tree.find(&queue);
         let is_leaf = match existing {
             Some(id) => tree[id].leaf().is_some(),
@@ -72,11 +72,15 @@ impl PlacementManager {
     pub(super) fn apply_rules(
         &self,
         tree: &QueueTree,
-        settings: &Settings,
+        config: &Config,
         spec: &AppSpec,
     ) -> Result<(String, usize), Rejection> {
+        let has_stray_dot = spec.queue.starts_with('.') || spec.queue.ends_with('.');
+        if has_stray_dot && !config.settings().release.has(Change::PlacementManager) {
+            return Err(Rejection::IllegalQueueName { queue: spec.queue.clone() });
+        }
         for (index, rule) in self.rules.iter().enumerate() {
-            match apply_rule(rule, tree, spec, groups(settings, spec))? {
+            match apply_rule(rule, tree, config, spec)? {
                 Some(queue) if names::is_legal(&queue) => return Ok((queue, index)),
                 Some(queue) => return Err(Rejection::IllegalQueueName { queue }),
                 None => {}
@@ -100,8 +104,8 @@ fn rules_from_settings(settings: &Settings) -> Vec<PlacementRule> {
     let rule = |kind: RuleKind| PlacementRule::new(kind).create(settings.allow_undeclared_pools);
     let mut rules = vec![rule(RuleKind::Specified)];
     rules.extend(settings.user_as_default_queue.then(|| rule(RuleKind::User)));
-    if !rules.last().is_some_and(PlacementRule::is_terminal) {
-        rules.push(PlacementRule::new(RuleKind::Default("root.default".to_owned())));
+    if !rules.last().is_some_and(|rule| rule.is_terminal(settings.release)) {
+        rules.push(PlacementRule::new(RuleKind::Default(names::DEFAULT.to_owned())));
     }
     rules
 }
@@ -114,10 +118,18 @@ fn groups<'a>(settings: &'a Settings, spec: &'a AppSpec) -> &'a [String] {
 fn apply_rule(
     rule: &PlacementRule,
     tree: &QueueTree,
+    config: &Config,
     spec: &AppSpec,
-    groups: &[String],
 ) -> Result<Option<String>, Rejection> {
-    let is_declared = |name: &String| tree.find(name).is_some_and(|id| tree[id].is_declared);
+    let (release, groups) = (config.settings().release, groups(config.settings(), spec));
+    // The older rules look at the file and not at the queues that there are, and take `root` for a name like any other.
+    let is_older = !release.has(Change::PlacementManager);
+    let in_file = |name: &String| config.allocations().queues.get(name);
+    let qualified = |name: &str| names::qualified(if is_older && name == names::ROOT { "root.root" } else { name });
+    let is_declared = |name: &String| match is_older {
+        true => in_file(name).is_some(),
+        false => tree.find(name).is_some_and(|id| tree[id].is_declared),
+    };
     let is_allowed =
         |name: &String| rule.create && rule.kind != RuleKind::SecondaryGroupExistingQueue || is_declared(name);
     let requested = spec.queue.as_str();
@@ -129,26 +141,30 @@ fn apply_rule(
             return Err(Rejection::IllegalQueueName { queue: spec.queue.clone() });
         }
         RuleKind::Specified if matches!(requested, "default" | "") => return Ok(None),
-        RuleKind::Specified => return Ok(Some(names::qualified(requested)).filter(is_allowed)),
-        RuleKind::Default(queue) => return Ok(Some(names::qualified(queue)).filter(is_allowed)),
+        RuleKind::Specified => return Ok(Some(qualified(requested)).filter(is_allowed)),
+        RuleKind::Default(queue) => return Ok(Some(qualified(queue)).filter(is_allowed)),
         RuleKind::User => std::slice::from_ref(&spec.user),
         RuleKind::PrimaryGroup | RuleKind::SecondaryGroupExistingQueue if groups.is_empty() => {
             return Err(Rejection::NoGroup { user: spec.user.clone() });
         }
         RuleKind::PrimaryGroup => &groups[..1],
-        RuleKind::SecondaryGroupExistingQueue => groups,
+        RuleKind::SecondaryGroupExistingQueue if release.has(Change::SecondaryTriesPrimary) => groups,
+        RuleKind::SecondaryGroupExistingQueue => &groups[1..],
     };
-    let is_leaf = |name: &String| tree.find(name).is_some_and(|id| tree[id].leaf().is_some());
+    let is_leaf = |name: &String| match is_older {
+        true => in_file(name).is_some_and(|queue| !queue.is_parent),
+        false => tree.find(name).is_some_and(|id| tree[id].leaf().is_some()),
+    };
     let parent = match &rule.parent {
         None => None,
-        Some(parent) => match apply_rule(parent, tree, spec, groups)? {
+        Some(parent) => match apply_rule(parent, tree, config, spec)? {
             Some(name) if !is_leaf(&name) => Some(name),
             _ => return Ok(None),
         },
     };
     let full_name = |candidate: &String| {
         let part = candidate.trim().replace('.', "_dot_");
-        parent.as_ref().map_or_else(|| names::qualified(&part), |parent| format!("{parent}.{part}"))
+        parent.as_ref().map_or_else(|| qualified(&part), |parent| format!("{parent}.{part}"))
     };
     Ok(candidates.iter().map(full_name).find(is_allowed))
 }

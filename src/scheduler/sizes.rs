@@ -1,7 +1,7 @@
 //! Which sizes of container may be asked for, and how they are rounded.
 
 use super::ledger::Ledger;
-use crate::config::Settings;
+use crate::config::{Change, Settings};
 use crate::model::{Error, QueueId, Rejection, Resources};
 use crate::queue::FSQueue;
 
@@ -11,8 +11,14 @@ pub(super) fn check_valid(settings: &Settings, size: &Resources) -> Result<(), E
 
 /// `FairScheduler.validateResourceRequests`: a leaf turns away a container that needs a resource of
 /// which its maximum is zero.
-pub(super) fn check_against_zero_maximum(queue: &FSQueue, size: &Resources) -> Result<(), Rejection> {
-    if size.iter().enumerate().any(|(index, amount)| amount > 0 && queue.maximum.get(index) == 0) {
+pub(super) fn check_against_zero_maximum(
+    settings: &Settings,
+    queue: &FSQueue,
+    size: &Resources,
+) -> Result<(), Rejection> {
+    let needs_what_is_denied =
+        size.iter().enumerate().any(|(index, amount)| amount > 0 && queue.maximum.get(index) == 0);
+    if needs_what_is_denied && settings.release.has(Change::ZeroMaximumRejects) {
         return Err(Rejection::ZeroMaximum { queue: queue.name.clone(), size: size.clone() });
     }
     Ok(())

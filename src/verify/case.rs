@@ -115,3 +115,19 @@ impl ValueTree for Shrinker {
         self.cut > 0
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_engines_agree_under_older_releases_too() {
+        for (seed, release) in (0..60).zip(["2.10", "3.2", "3.3"].into_iter().cycle()) {
+            let mut case = Case::from_seed(seed);
+            let mut settings = case.config.settings().clone();
+            settings.release = release.parse().unwrap();
+            case.config = Config::new(settings, case.config.allocations().clone()).unwrap();
+            case.check().unwrap_or_else(|failure| panic!("seed {seed} in {release}: {failure}"));
+        }
+    }
+}

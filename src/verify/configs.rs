@@ -2,7 +2,7 @@
 
 use super::generator::{Feature, Generator};
 use crate::config::{
-    Acl, Allocations, Assignment, Limit, LocalityDelay, PlacementRule, PolicyName, Preemption, QueueConfig,
+    Acl, Allocations, Assignment, Limit, LocalityDelay, PlacementRule, PolicyName, Preemption, QueueConfig, Release,
     ResourceType, RuleKind, Settings, names,
 };
 use crate::model::Resources;
@@ -199,7 +199,7 @@ impl AllocationsGenerator<'_> {
                 _ => PlacementRule::new(RuleKind::User).under(PlacementRule::new(parent).create(random.chance(50))),
             };
             rules.push(rule.create(random.chance(60)));
-            if rules.last().is_some_and(PlacementRule::is_terminal) {
+            if rules.last().is_some_and(|rule| rule.is_terminal(Release::default())) {
                 return rules;
             }
         }

@@ -38,3 +38,5 @@ mod sls;
 #[cfg(feature = "formats")]
 mod traces;
 mod validation;
+#[cfg(feature = "cli")]
+mod versions;

@@ -1,6 +1,6 @@
 //! Hadoop's four ways to write an amount of resources.
 
-use crate::config::{Limit, Settings};
+use crate::config::{Change, Limit, Release, Settings};
 use crate::formats::finding::{nearest, quoted};
 use crate::formats::java;
 use crate::model::Resources;
@@ -9,28 +9,43 @@ use crate::model::Resources;
 type Malformed = (String, String);
 
 const PAIR: &str = "write both amounts, such as 8192 mb, 4 vcores";
+const PERCENTAGES: &str = "write 50%, or 50% memory, 25% cpu";
 
 /// `omitted` is the amount of a resource that `name=amount` entries leave out.
-pub(super) fn parse(text: &str, settings: &Settings, omitted: i64) -> Result<Limit, Malformed> {
-    match (text.contains('='), text.contains('%')) {
+pub(super) fn parse(text: &str, settings: &Settings, release: Release, omitted: i64) -> Result<Limit, Malformed> {
+    let is_strict = release.has(Change::StrictAmounts);
+    let is_by_name = text.contains('=') && release.has(Change::AmountsByName);
+    let is_relative = text.contains('%') && release.has(Change::Percentages);
+    let limit = match (is_by_name, is_relative) {
         (true, false) => {
             let mut amounts = by_name(text, settings, omitted, "a whole number with no unit", |amount| {
-                java::integer(amount).filter(|&amount| amount >= 0)
+                java::integer::<i64>(amount).filter(|&amount| amount >= 0 || !is_strict).map(|amount| amount.max(0))
             })?;
             // Hadoop keeps vcores in 32 bits. Its "no limit" for omitted ones wraps to -1 there, and acts as 0.
             let vcores = &mut amounts[Resources::VCORES];
             *vcores = if omits_vcores(text) { 0 } else { (*vcores).min(i32::MAX.into()) };
             Ok(Limit::Amounts(amounts))
         }
-        (true, true) => by_name(text, settings, 1.0, "a percentage, as another is", |amount| percentage(amount, ""))
-            .map(Limit::Fractions),
-        (false, true) => percentages(&text.to_lowercase(), settings.resource_count()).map(Limit::Fractions),
-        (false, false) => {
-            let mut amounts = pair(&text.to_lowercase())?.to_vec();
-            amounts.resize(settings.resource_count(), 0);
-            Ok(Limit::Amounts(amounts))
+        (true, true) => {
+            let read = |amount: &str| if is_strict { percentage(amount, "") } else { sought_percentage(amount, "") };
+            by_name(text, settings, 1.0, "a percentage, as another is", read).map(Limit::Fractions)
         }
-    }
+        (false, true) => percentages(&text.to_lowercase(), settings.resource_count(), is_strict).map(Limit::Fractions),
+        (false, false) => {
+            let lower = text.to_lowercase();
+            let pair = if is_strict { pair(&lower) } else { sought_pair(&lower) };
+            pair.map(|pair| Limit::Amounts([&pair[..], &vec![0; settings.resource_count().saturating_sub(2)]].concat()))
+        }
+    };
+    limit.map_err(|malformed| {
+        let (form, change) = match (text.contains('=') && !is_by_name, text.contains('%') && !is_relative) {
+            (true, _) => ("name=amount", Change::AmountsByName),
+            (false, true) => ("a percentage", Change::Percentages),
+            (false, false) => return malformed,
+        };
+        let fix = if is_relative { PERCENTAGES } else { PAIR };
+        (format!("Hadoop {release} cannot read {form}, which came with {}", change.first_line()), fix.to_owned())
+    })
 }
 
 /// Whether these are `name=amount` entries, none of them for vcores.
@@ -39,18 +54,18 @@ pub(super) fn omits_vcores(text: &str) -> bool {
     text.contains('=') && !text.contains('%') && !text.split(',').any(names_vcores)
 }
 
-/// The size of a node or container, written as in an allocation file.
+/// The size of a node or container, written as in an allocation file of the latest release.
 #[cfg(feature = "scenario")]
 pub(crate) fn size(flag: &str, text: &str, settings: &Settings) -> Result<Resources, crate::formats::InputError> {
     let refuse = |fault: &str, fix: &str| {
         crate::formats::InputError::new(flag, format_args!("it is {}, {fault}", quoted(text)), fix)
     };
-    let size: Resources = match parse(java::trim(text), settings, 0) {
+    let size: Resources = match parse(java::trim(text), settings, Release::default(), 0) {
         Ok(Limit::Amounts(amounts)) => amounts.into(),
         Ok(Limit::Fractions(_)) => return Err(refuse("but a size is not a percentage", PAIR)),
         Err((fault, fix)) => return Err(refuse(&format!("but {fault}"), &fix)),
     };
-    match dropped(text) {
+    match dropped(text, Release::default()) {
         Some(fault) => Err(refuse(fault, PAIR)),
         None if size.memory() == 0 || omits_vcores(text) || !settings.can_hold(&size) => {
             Err(refuse("which lacks memory or vcores, or has an amount above 2^46", PAIR))
@@ -91,17 +106,19 @@ fn by_name<T: Copy>(
     Ok(amounts)
 }
 
-fn percentages(text: &str, resource_count: usize) -> Result<Vec<f64>, Malformed> {
+fn percentages(text: &str, resource_count: usize, is_strict: bool) -> Result<Vec<f64>, Malformed> {
     let parts: Vec<&str> = java::split(text, ',').map(java::trim).collect();
-    let malformed = |fault: String| (fault, "write 50%, or 50% memory, 25% cpu".to_owned());
+    let malformed = |fault: String| (fault, PERCENTAGES.to_owned());
+    let read = if is_strict { percentage } else { sought_percentage };
     if let [only] = parts[..] {
-        return percentage(only, "")
+        return read(only, "")
             .map(|part| vec![part])
             .ok_or_else(|| malformed("this is not one percentage, 0 or more".to_owned()));
     }
     let mut fractions = vec![0.0; resource_count.max(2)];
     for (fraction, word) in fractions.iter_mut().zip(["memory", "cpu"]) {
-        let found = parts.iter().find(|part| part.contains(word)).and_then(|part| percentage(part, word));
+        let part = if is_strict { parts.iter().copied().find(|part| part.contains(word)) } else { Some(text) };
+        let found = part.and_then(|part| read(part, word));
         *fraction =
             found.ok_or_else(|| malformed(format!("it has no percentage, 0 or more, followed by \"{word}\"")))?;
     }
@@ -113,6 +130,28 @@ fn percentage(text: &str, word: &str) -> Option<f64> {
     let (number, rest) = leading_number(text)?;
     let part = number.parse::<f64>().ok()? / 100.0;
     (skip_blanks(rest.strip_prefix('%')?) == word && part >= 0.0).then_some(part)
+}
+
+/// Before 3.3, Hadoop takes the first number in the text that the right word follows, and passes over all else.
+fn sought(text: &str, follows: impl Fn(&str) -> bool) -> Option<&str> {
+    let is_digit = |at: usize| text.as_bytes()[at].is_ascii_digit();
+    let starts = (0..text.len()).filter(|&at| is_digit(at) && (at == 0 || !is_digit(at - 1)));
+    starts.filter_map(|at| leading_number(&text[at..])).find(|(_, rest)| follows(rest)).map(|(number, _)| number)
+}
+
+fn sought_percentage(text: &str, word: &str) -> Option<f64> {
+    let number = sought(text, |rest| rest.strip_prefix('%').is_some_and(|rest| skip_blanks(rest).starts_with(word)))?;
+    Some(number.parse::<f64>().ok()? / 100.0)
+}
+
+fn sought_pair(text: &str) -> Result<[i64; 2], Malformed> {
+    let amount = |unit: &str| {
+        let number = sought(text, |rest| rest.starts_with(unit))
+            .ok_or_else(|| (format!("it has no amount in {unit}"), in_megabytes(&pair_parts(text))))?;
+        let amount = number.split('.').next().and_then(|whole| whole.parse::<i32>().ok());
+        amount.map(i64::from).ok_or_else(|| (format!("{} is above 2^31 - 1", quoted(number)), PAIR.to_owned()))
+    };
+    Ok([amount("mb")?, amount("vcores")?])
 }
 
 fn pair(text: &str) -> Result<[i64; 2], Malformed> {
@@ -158,13 +197,30 @@ fn pair_parts(text: &str) -> Vec<&str> {
     parts
 }
 
-/// How Hadoop misreads an accepted `8192 mb, 4 vcores`, if it does.
-pub(super) fn dropped(text: &str) -> Option<&'static str> {
-    if text.contains(['=', '%']) {
-        return None;
-    }
+/// How Hadoop misreads an amount that it accepts, if it does.
+pub(super) fn dropped(text: &str, release: Release) -> Option<&'static str> {
     let text = text.to_lowercase();
-    let numbers = || pair_parts(&text).into_iter().filter_map(leading_number).map(|(number, _)| number);
+    let is_by_name = text.contains('=') && release.has(Change::AmountsByName);
+    if text.match_indices('-').any(|(at, _)| text[at + 1..].starts_with(|next: char| next.is_ascii_digit()))
+        && !release.has(Change::StrictAmounts)
+    {
+        return Some(if is_by_name && !text.contains('%') {
+            "which allows none"
+        } else {
+            "where Hadoop drops the sign"
+        });
+    } else if is_by_name {
+        return None;
+    } else if text.contains('%') {
+        let says_more = java::split(&text, ',').count() == 1 && percentage(text.trim_end_matches(','), "").is_none();
+        return says_more.then_some("of which Hadoop reads only the first percentage, and that for every resource");
+    }
+    let found: Vec<&str> = if release.has(Change::StrictAmounts) {
+        pair_parts(&text).into_iter().filter_map(leading_number).map(|(number, _)| number).collect()
+    } else {
+        ["mb", "vcores"].into_iter().filter_map(|unit| sought(&text, |rest| rest.starts_with(unit))).collect()
+    };
+    let numbers = || found.iter().copied();
     let digits = |text: &str| text.bytes().filter(u8::is_ascii_digit).count();
     if numbers().map(digits).sum::<usize>() < digits(&text) {
         Some("of which Hadoop reads only the digits just before mb and vcores")

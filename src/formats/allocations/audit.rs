@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Spans;
 use super::defaults::DEFAULT_POLICY;
-use crate::config::{Acl, Allocations, Limit, PolicyName, RuleKind, names};
+use crate::config::{Acl, Allocations, Change, Limit, PolicyName, Release, RuleKind, names};
 use crate::formats::finding::{Code, Finding, Findings, quoted};
 use crate::model::Resources;
 
@@ -13,11 +13,13 @@ pub(super) struct Audit<'a> {
     pub(super) spans: &'a Spans,
     pub(super) findings: &'a mut Findings,
     pub(super) resource_count: usize,
+    pub(super) release: Release,
 }
 
 impl Audit<'_> {
     pub(super) fn run(&mut self) {
         self.policies();
+        self.default_queue();
         self.minimums();
         self.running_apps();
         self.acls();
@@ -69,6 +71,21 @@ impl Audit<'_> {
                     Finding::new(Code::ZeroWeightUnderDrf, message, "give a small weight, such as 0.001"),
                 );
             }
+        }
+    }
+
+    /// Where `root.default` is there before the file is read, it starts as a fair leaf.
+    fn default_queue(&mut self) {
+        let (allocations, release) = (self.allocations, self.release);
+        if !release.has(Change::NoDefaultQueue)
+            && allocations.queues.keys().any(|name| name.starts_with("root.default."))
+        {
+            let message =
+                format!("Hadoop {release} makes root.default a leaf first, and so starts without the queues in it");
+            self.note(
+                (names::DEFAULT, "", ""),
+                Finding::new(Code::IgnoredByRelease, message, "give this parent another name"),
+            );
         }
     }
 
@@ -139,7 +156,15 @@ impl Audit<'_> {
 
     fn rule_targets(&mut self) {
         let is_parent = |name: &str| {
-            self.allocations.queues.get(name).map(|queue| queue.is_parent).or((name == names::ROOT).then_some(true))
+            let is_always_there = name == names::ROOT
+                || name == names::DEFAULT
+                    && self.release.has(Change::PlacementManager)
+                    && !self.release.has(Change::NoDefaultQueue);
+            self.allocations
+                .queues
+                .get(name)
+                .map(|queue| queue.is_parent)
+                .or(is_always_there.then_some(name == names::ROOT))
         };
         for (rule, span) in self.allocations.placement.iter().zip(&self.spans.rules) {
             let (naming, needs_parent) = rule.parent.as_deref().map_or((rule, false), |parent| (parent, true));

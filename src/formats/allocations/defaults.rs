@@ -36,6 +36,9 @@ impl Reader<'_> {
         self.note_strays(root, &[]);
         let (mut queues, mut last, mut users) = (Vec::new(), BTreeMap::new(), BTreeMap::new());
         for element in &root.children {
+            if element.name == "queueMaxResourcesDefault" && self.is_too_new(element) {
+                continue;
+            }
             let name = if element.name == "defaultQueueSchedulingMode" { DEFAULT_POLICY } else { element.name };
             if let Some(&name) = SINGLE.iter().find(|&&known| known == name) {
                 if let Some(earlier) = last.insert(name, element) {

@@ -73,8 +73,9 @@ pub(crate) fn inspect(source: &Source, settings: &Settings) -> Result<Loaded, In
     let allocations = if findings.has_fatal() { Default::default() } else { allocations };
     let config = Config::new(settings.clone(), allocations)
         .map_err(|cause| InputError::new(source.name(), cause, "mend that value"))?;
-    let resource_count = settings.resource_count();
-    audit::Audit { allocations: config.allocations(), spans: &spans, findings: &mut findings, resource_count }.run();
+    let (resource_count, release) = (settings.resource_count(), settings.release);
+    audit::Audit { allocations: config.allocations(), spans: &spans, findings: &mut findings, resource_count, release }
+        .run();
     Ok(Loaded { config, findings: findings.sorted(), spans })
 }
 

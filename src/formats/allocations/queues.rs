@@ -6,7 +6,7 @@ use super::QueueSpans;
 use super::ignored::Within;
 use super::reader::Reader;
 use super::values::QUEUE_SETTINGS;
-use crate::config::{Acl, MAX_QUEUE_DEPTH, QueueConfig, names};
+use crate::config::{Acl, Change, MAX_QUEUE_DEPTH, QueueConfig, names};
 use crate::formats::InputError;
 use crate::formats::finding::{Code, Finding, quoted};
 use crate::formats::xml::Element;
@@ -59,7 +59,9 @@ impl Reader<'_> {
         let (mut master_share, mut reservation) = (None, None);
         for child in &element.children {
             if let Some(&setting) = QUEUE_SETTINGS.iter().find(|&&known| known == child.name) {
-                self.setting(&name, setting, child)?;
+                if !self.is_too_new(child) {
+                    self.setting(&name, setting, child)?;
+                }
                 master_share = master_share.or((setting == "maxAMShare").then_some(child));
             } else if child.name == "reservation" {
                 reservation = Some(child);
@@ -88,12 +90,15 @@ impl Reader<'_> {
             self.note(reservation, finding);
         }
         if let Some(master_share) = master_share.filter(|_| is_parent) {
-            let finding = Finding::new(
-                Code::AmShareOnParent,
-                format!("the parent queue {shown} has a <maxAMShare>"),
-                "set it on the leaves, or use <queueMaxAMShareDefault>",
-            );
-            self.note(master_share, finding.read_as("it is ignored, as older versions did"));
+            let fix = "set it on the leaves, or use <queueMaxAMShareDefault>";
+            let finding = if self.has(Change::NoAmShareOnParent) {
+                Finding::new(Code::AmShareOnParent, format!("the parent queue {shown} has a <maxAMShare>"), fix)
+                    .read_as("it is ignored, as older versions did")
+            } else {
+                let message = format!("Hadoop {} ignores <maxAMShare> on the parent {shown}", self.settings.release);
+                Finding::new(Code::IgnoredByRelease, message, fix)
+            };
+            self.note(master_share, finding);
         }
         let queue = self.allocations.queues.entry(name).or_default();
         queue.is_parent |= is_parent || reservation.is_some();

@@ -1,8 +1,8 @@
 //! The walk over an allocation file, which notes every fault and goes on.
 
 use super::Spans;
-use super::values::{Fault, Value};
-use crate::config::{Allocations, Settings};
+use super::values::{Fault, Value, too_new};
+use crate::config::{Allocations, Change, Settings};
 use crate::formats::finding::{Code, Finding, Findings, quoted};
 use crate::formats::site::CAPACITY_QUEUES;
 use crate::formats::xml::{self, Element};
@@ -35,7 +35,7 @@ impl<'a> Reader<'a> {
             );
             reader.findings.add(finding.at(span).read_as("it is skipped"));
         }
-        if let Some(span) = parsed.doctype {
+        if let Some(span) = parsed.doctype.filter(|_| reader.has(Change::NoDoctype)) {
             let finding = Finding::new(Code::Doctype, "an allocation file may not have a DOCTYPE", "remove it");
             reader.findings.add(finding.at(span).read_as("it is skipped"));
         }
@@ -45,6 +45,16 @@ impl<'a> Reader<'a> {
             Err(finding) => reader.findings.add(finding),
         }
         Ok(reader)
+    }
+
+    pub(super) fn has(&self, change: Change) -> bool {
+        self.settings.release.has(change)
+    }
+
+    /// Whether the release is too old to read the element. Notes it if so.
+    pub(super) fn is_too_new(&mut self, element: &Element<'_>) -> bool {
+        let finding = too_new(element.name, self.settings);
+        finding.map(|finding| self.note(element, finding)).is_some()
     }
 
     pub(super) fn note(&mut self, element: &Element<'_>, finding: Finding) {

@@ -2,7 +2,7 @@
 
 use super::ignored::Within;
 use super::reader::Reader;
-use crate::config::{PlacementRule, RuleKind, names};
+use crate::config::{Change, PlacementRule, RuleKind, names};
 use crate::formats::finding::{Code, Finding, nearest, quoted};
 use crate::formats::java;
 use crate::formats::xml::Element;
@@ -14,33 +14,38 @@ const RULES: [&str; 7] =
 impl Reader<'_> {
     pub(super) fn placement(&mut self, policy: &Element<'_>) {
         self.note_strays(policy, &[]);
-        let elements = self.rules_in(policy);
-        if policy.children.is_empty() && policy.text.is_empty() {
+        let (release, is_older) = (self.settings.release, !self.has(Change::PlacementManager));
+        let elements = if is_older { policy.children.iter().collect() } else { self.rules_in(policy) };
+        if policy.children.is_empty() && (policy.text.is_empty() || is_older) {
             let finding =
                 Finding::new(Code::EmptyValue, "<queuePlacementPolicy> is empty", "give it rules, or remove it");
             return self.note(policy, finding.read_as("it is left out"));
         } else if elements.is_empty() {
-            let message =
-                "there is no rule here, so a ResourceManager that starts with this file rejects every submission";
-            self.allocations.placement = vec![PlacementRule::new(RuleKind::Reject)];
+            let message = "there is no rule here, so a ResourceManager that starts with this file places as if it had no \
+                           policy, and one that reloads it keeps its old rules";
             return self
                 .note(policy, Finding::new(Code::NoRules, message, "add rules, or remove <queuePlacementPolicy>"));
         }
-        let rules: Vec<Option<PlacementRule>> = elements.iter().map(|element| self.rule_with_parent(element)).collect();
+        let read = if is_older { Self::older_rule } else { Self::rule_with_parent };
+        let rules: Vec<Option<PlacementRule>> = elements.iter().map(|element| read(self, element)).collect();
         let Some(rules) = rules.into_iter().collect::<Option<Vec<PlacementRule>>>() else { return };
-        if let Some(terminal) = rules.iter().position(PlacementRule::is_terminal).filter(|at| at + 1 < rules.len()) {
+        let is_terminal = |rule: &PlacementRule| rule.is_terminal(release);
+        if let Some(terminal) = rules.iter().position(is_terminal).filter(|at| at + 1 < rules.len()) {
             let name = elements[terminal].attribute("name").unwrap_or_default();
             let message = format!(
                 "this rule can never be reached, since Hadoop takes rule {} ({name}) to settle every submission",
                 terminal + 1
             );
-            let finding = Finding::new(
-                Code::UnreachableRule,
-                message,
-                "remove the rules from here on, or give that one create=\"false\"",
-            );
+            let fix = match name {
+                NESTED => {
+                    "remove the rules from here on, or give that one create=\"false\"; up to --hadoop 3.2 this loads"
+                }
+                "default" if is_older => "remove the rules from here on",
+                _ => "remove the rules from here on, or give that one create=\"false\"",
+            };
+            let finding = Finding::new(Code::UnreachableRule, message, fix);
             self.note(elements[terminal + 1], finding.read_as("the rules are tried in order"));
-        } else if let Some(last) = elements.last().filter(|_| !rules.last().is_some_and(PlacementRule::is_terminal)) {
+        } else if let Some(last) = elements.last().filter(|_| !rules.last().is_some_and(is_terminal)) {
             let finding = Finding::new(
                 Code::NoFinalRule,
                 "a submission can get past this last rule with no queue",
@@ -64,14 +69,7 @@ impl Reader<'_> {
         let name = element.attribute("name").unwrap_or_default();
         let nested = self.rules_in(element);
         let Some((inner, overridden)) = nested.split_last() else {
-            if name == NESTED {
-                return self.bad_rule(
-                    element,
-                    format!("{NESTED} has no rule inside it"),
-                    "nest the rule that names the parent queue",
-                );
-            }
-            return Some(rule);
+            return if name == NESTED { self.nothing_nested(element) } else { Some(rule) };
         };
         if let Some(earlier) = overridden.last() {
             self.note_repeat(inner, &earlier.span);
@@ -104,6 +102,26 @@ impl Reader<'_> {
         Some(rule.under(parent))
     }
 
+    /// Before 3.3 only `nestedUserQueue` looks inside itself, and it takes the first rule there, whatever that is.
+    fn older_rule(&mut self, element: &Element<'_>) -> Option<PlacementRule> {
+        let rule = self.rule(element)?;
+        let nests = element.attribute("name") == Some(NESTED);
+        let inner = element.children.iter().position(|child| nests && child.name == "rule");
+        for (_, ignored) in element.children.iter().enumerate().filter(|&(at, _)| Some(at) != inner) {
+            let message = format!("Hadoop {} reads only the first <rule> inside {NESTED}", self.settings.release);
+            self.note(ignored, Finding::new(Code::IgnoredByRelease, message, "remove this, or check --hadoop"));
+        }
+        match inner {
+            Some(at) => Some(rule.under(self.older_rule(&element.children[at])?)),
+            None if nests => self.nothing_nested(element),
+            None => Some(rule),
+        }
+    }
+
+    fn nothing_nested(&mut self, element: &Element<'_>) -> Option<PlacementRule> {
+        self.bad_rule(element, format!("{NESTED} has no rule inside it"), "nest the rule that names the parent queue")
+    }
+
     fn rule(&mut self, element: &Element<'_>) -> Option<PlacementRule> {
         let name = element.attribute("name").unwrap_or_default();
         self.note_strays(element, if name == "default" { &["name", "create", "queue"] } else { &["name", "create"] });
@@ -120,7 +138,8 @@ impl Reader<'_> {
                 return self.bad_rule(element, format!("there is no placement rule {}", quoted(name)), &fix);
             }
         };
-        let create = element.attribute("create").filter(|text| !text.is_empty()).is_none_or(|text| {
+        let is_newer = self.has(Change::PlacementManager);
+        let create = element.attribute("create").filter(|text| !text.is_empty() || !is_newer).is_none_or(|text| {
             java::boolean(text).unwrap_or_else(|| {
                 let message = format!("create is {}, which Hadoop takes as false", quoted(text));
                 self.note(element, Finding::new(Code::SurprisingValue, message, "write true or false"));
@@ -133,12 +152,14 @@ impl Reader<'_> {
     fn default_queue(&mut self, element: &Element<'_>) -> String {
         let given = element.attribute("queue").unwrap_or_default();
         let is_usable = given.trim().trim_matches('.') == given;
+        let is_replaced = !is_usable && self.has(Change::PlacementManager);
         if !is_usable {
+            let outcome = if is_replaced { "uses root.default" } else { "rejects what this rule places" };
             let message =
-                format!("the queue {} starts or ends with a space or dot, so Hadoop uses root.default", quoted(given));
+                format!("the queue {} starts or ends with a space or dot, so Hadoop {outcome}", quoted(given));
             self.note(element, Finding::new(Code::SurprisingValue, message, "remove that character"));
         }
-        names::qualified(if is_usable && !given.is_empty() { given } else { "default" })
+        names::qualified(if is_replaced || given.is_empty() { "default" } else { given })
     }
 
     fn bad_rule(&mut self, element: &Element<'_>, message: String, fix: &str) -> Option<PlacementRule> {

@@ -1,7 +1,7 @@
 //! The value of one element.
 
 use super::amounts;
-use crate::config::{Acl, Limit, PolicyName, QueueConfig, Settings};
+use crate::config::{Acl, Change, Limit, PolicyName, QueueConfig, Settings};
 use crate::formats::finding::{Code, Finding, quoted};
 use crate::formats::java;
 use crate::model::{MAX_TIME, Millis, Resources};
@@ -26,6 +26,17 @@ pub(super) const QUEUE_SETTINGS: [&str; 15] = [
 ];
 
 const POLICY_PACKAGE: &str = "org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.policies.";
+
+/// The warning for an element that the release is too old to read.
+pub(super) fn too_new(element: &str, settings: &Settings) -> Option<Finding> {
+    let change = match element {
+        "maxChildResources" | "queueMaxResourcesDefault" => Change::ChildLimits,
+        "allowPreemptionFrom" => Change::PreemptionByApp,
+        "maxContainerAllocation" => Change::MaxContainerAllocation,
+        _ => return None,
+    };
+    (!settings.release.has(change)).then(|| Finding::newer(&format!("<{element}>"), change, settings.release))
+}
 
 pub(super) enum Fault {
     /// Hadoop refuses the value.
@@ -193,7 +204,7 @@ impl<'a> Value<'a> {
     }
 
     fn amounts(&self, omitted: i64) -> Result<Limit, Fault> {
-        let limit = amounts::parse(self.text, self.settings, omitted)
+        let limit = amounts::parse(self.text, self.settings, self.settings.release, omitted)
             .map_err(|(fault, fix)| self.refuse(&format!("but {fault}"), fix))?;
         if let Limit::Fractions(parts) = &limit {
             parts.iter().try_for_each(|&part| self.finite(part as f32).map(drop))?;
@@ -204,7 +215,7 @@ impl<'a> Value<'a> {
     pub(super) fn limit(&mut self) -> Result<Limit, Fault> {
         let limit = self.amounts(i64::MAX)?;
         self.remark_on_form();
-        if amounts::omits_vcores(self.text) {
+        if self.settings.release.has(Change::AmountsByName) && amounts::omits_vcores(self.text) {
             self.remark = Some(self.finding(
                 Code::OmittedVcores,
                 "and Hadoop takes a maximum that names no vcores to allow none",
@@ -237,7 +248,7 @@ impl<'a> Value<'a> {
 
     /// The older form silently drops parts of what it is given.
     fn remark_on_form(&mut self) {
-        if let Some(dropped) = amounts::dropped(self.text) {
+        if let Some(dropped) = amounts::dropped(self.text, self.settings.release) {
             self.surprise(dropped, "write whole numbers with no separators, such as 8192 mb, 4 vcores");
         }
     }
@@ -252,6 +263,9 @@ pub(crate) fn set_queue_setting(
     element: &str,
     text: &str,
 ) -> Result<Option<Finding>, String> {
+    if let Some(finding) = too_new(element, settings) {
+        return Ok(Some(finding));
+    }
     // In a file, one `false` outlasts any later `true`.
     queue.allow_preemption_from |= element == "allowPreemptionFrom";
     let mut value = Value::new(element, text, settings);

@@ -95,6 +95,7 @@ impl Site {
         audit.not_modelled();
         audit.idle_values();
         audit.preemption();
+        audit.findings.extend(self.release_findings(config));
         audit.findings.sorted()
     }
 }
@@ -155,6 +156,7 @@ impl Audit<'_> {
             let is_ours = is_typed || key.get(..5).is_some_and(|start| start.eq_ignore_ascii_case("yarn."));
             if !is_ours
                 || known.contains(&key.as_str())
+                || self.site.lacks(key).is_some()
                 || key.starts_with(&fair("am.preemption."))
                 || self.findings.is_cut()
             {

@@ -13,6 +13,7 @@
 mod audit;
 mod defaults;
 mod file;
+mod release;
 mod resources;
 mod settings;
 
@@ -24,6 +25,7 @@ use std::collections::BTreeMap;
 use super::finding::{Findings, quoted};
 use super::span::Span;
 use super::{InputError, java};
+use crate::config::Release;
 
 /// How the keys that describe the queues of the Capacity Scheduler start.
 pub(super) const CAPACITY_QUEUES: &str = "yarn.scheduler.capacity.root.";
@@ -45,6 +47,7 @@ pub struct Site {
     finals: BTreeMap<String, Span>,
     /// What was noticed while reading files.
     noticed: Findings,
+    release: Release,
 }
 
 impl Site {
@@ -53,6 +56,11 @@ impl Site {
         let mut site = Self::default();
         pairs.into_iter().for_each(|(key, value)| site.set(key, value));
         site
+    }
+
+    /// Reads the properties as this release of Hadoop does, to which those of later ones are not set.
+    pub fn set_release(&mut self, release: Release) {
+        self.release = release;
     }
 
     /// Sets a property, even one that a file marked final.
@@ -72,7 +80,7 @@ impl Site {
     /// default unless it is set. The environment is never read: `${env.NAME:-fallback}` gives the
     /// fallback, and a variable with no value stays as written.
     pub fn get(&self, key: &str) -> Option<String> {
-        let mut value = self.properties.get(key)?.value.clone();
+        let mut value = self.properties.get(key).filter(|_| self.lacks(key).is_none())?.value.clone();
         for _ in 0..MAX_SUBSTITUTIONS {
             let Some((start, name)) = first_variable(&value) else { break };
             let with_fallback = name.split_once('-').filter(|_| name.starts_with("env."));

@@ -1,7 +1,7 @@
 //! Resource types, their allocation limits, and the size of a node.
 
 use super::Site;
-use crate::config::{ResourceType, Settings};
+use crate::config::{Change, ResourceType, Settings};
 use crate::formats::finding::quoted;
 use crate::formats::{InputError, java, units};
 use crate::model::Resources;
@@ -15,6 +15,9 @@ fn type_key(name: &str, part: &str) -> String {
 impl Site {
     pub(super) fn resource_types(&self) -> Result<Vec<ResourceType>, InputError> {
         let mut types = Settings::default().resource_types;
+        if !self.release.has(Change::ChildLimits) {
+            types[Resources::VCORES].maximum = 32;
+        }
         for (kind, suffix) in types.iter_mut().zip(["mb", "vcores"]) {
             self.read_older_limits(kind, suffix)?;
         }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Site;
-use crate::config::{Allocations, Assignment, Config, LocalityDelay, Preemption, Settings};
+use crate::config::{Allocations, Assignment, Change, Config, LocalityDelay, Preemption, Settings};
 use crate::formats::{InputError, java};
 use crate::model::{MAX_TIME, Millis};
 
@@ -33,7 +33,7 @@ impl Site {
             resource_types: self.resource_types()?,
             assignment: match (
                 flag("assignmultiple", false),
-                flag("dynamic.max.assign", true),
+                flag("dynamic.max.assign", self.release.has(Change::ChildLimits)),
                 self.int(&fair("max.assign"))?,
             ) {
                 (false, ..) => Assignment::Single,
@@ -62,6 +62,7 @@ impl Site {
             activities_max_age: self
                 .long(&format!("{ACTIVITIES}ttl-ms"))?
                 .map_or(default.activities_max_age, |age| age.max(0).unsigned_abs()),
+            release: self.release,
         };
         Config::new(settings.clone(), Allocations::default())
             .map_err(|cause| InputError::new("site", cause, "mend that setting"))?;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::door::Queues;
 use super::steady::SteadyShares;
 use super::{PendingQueue, QueueTree};
-use crate::config::{Allocations, Config, Limit, PolicyName, names};
+use crate::config::{Allocations, Change, Config, Limit, PolicyName, names};
 use crate::model::{Millis, QueueId, Resources};
 use crate::policy::Policy;
 use crate::policy::order::Order;
@@ -26,7 +26,8 @@ enum Incompatible {
 
 impl QueueTree {
     pub(crate) fn new(config: &Config) -> Self {
-        let (allocations, resource_count) = (config.allocations(), config.settings().resource_count());
+        let bare = config.without_allocations();
+        let (allocations, resource_count) = (bare.allocations(), config.settings().resource_count());
         let order = Order { policy: allocations.policy_of(names::ROOT), custom: None, resource_count };
         let limits = Limits::new(names::ROOT, None, allocations, resource_count);
         let root = FSQueue::new(names::ROOT, None, limits, Kind::Parent(FSParentQueue::new(order)), 0);
@@ -42,7 +43,12 @@ impl QueueTree {
             with_relative_maximum: Vec::new(),
             has_batched_opportunities: false,
         };
-        tree.reload(&Allocations::default(), config, 0);
+        // `QueueManager.initialize` makes it before the file is read, which therefore meets a fair leaf there.
+        if !config.settings().release.has(Change::NoDefaultQueue) {
+            let default = tree.add_queue(names::DEFAULT, tree.root(), false, &bare, 0);
+            tree.queues.restructure()[default].is_declared = true;
+        }
+        tree.reload(allocations, config, 0);
         tree
     }
 
@@ -150,6 +156,9 @@ impl QueueTree {
             allocations.queues.iter().map(|(name, queue)| (name, queue.is_parent)).collect();
         // Leaves go first.
         declared.sort_by(|one, other| one.1.cmp(&other.1).then_with(|| names::java_order(one.0, other.0)));
+        if !config.settings().release.has(Change::EmptyQueuesGo) {
+            declared.retain(|(name, _)| !name.starts_with("root.default."));
+        }
         for (name, is_parent) in declared {
             if self.remove_incompatible(name, is_parent) == Incompatible::NotEmpty {
                 self.pending.push(PendingQueue { name: name.clone(), is_parent });
@@ -233,6 +242,10 @@ impl QueueTree {
     /// Hadoop's periodic sweep: `QueueManager.removeEmptyDynamicQueues`, then
     /// `removePendingIncompatibleQueues`. Returns whether another sweep could find more to do.
     pub(crate) fn sweep(&mut self, config: &Config, now: Millis) -> bool {
+        if !config.settings().release.has(Change::EmptyQueuesGo) {
+            self.pending.clear();
+            return false;
+        }
         let childless = self.queues().iter().filter(|(_, queue)| !queue.is_declared && queue.children().is_empty());
         let mut candidates: Vec<QueueId> = childless.map(|(id, _)| id).collect();
         while let Some(id) = candidates.pop() {

@@ -124,7 +124,7 @@ impl FairScheduler {
     fn accept(&mut self, now: Millis, spec: &AppSpec) -> Result<(QueueId, Option<Resources>), Rejection> {
         let State { config, clock, ledger, placement, .. } = &mut self.state;
         let settings = config.settings();
-        let (name, _) = placement.apply_rules(&ledger.tree, settings, spec)?;
+        let (name, _) = placement.apply_rules(&ledger.tree, config, spec)?;
         let mut queue = ledger.tree.find(&name);
         let master =
             spec.master.as_ref().map(|size| sizes::normalized_master(settings, ledger, queue, size)).transpose()?;
@@ -143,7 +143,7 @@ impl FairScheduler {
             return Err(Rejection::NotALeaf { queue: name });
         };
         placement.check_access(settings, spec, &name)?;
-        master.iter().try_for_each(|size| sizes::check_against_zero_maximum(&ledger.tree[queue], size))?;
+        master.iter().try_for_each(|size| sizes::check_against_zero_maximum(settings, &ledger.tree[queue], size))?;
         Ok((queue, master))
     }
 

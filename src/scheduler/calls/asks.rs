@@ -20,7 +20,7 @@ impl FairScheduler {
         let location = ledger.apps.location(app)?;
         sizes::check_valid(config.settings(), &size)?;
         nodes.iter().chain(&racks).try_for_each(|(name, _)| Places::check(name))?;
-        sizes::check_against_zero_maximum(&ledger.tree[location.queue], &size)?;
+        sizes::check_against_zero_maximum(config.settings(), &ledger.tree[location.queue], &size)?;
         let size = sizes::normalized(config.settings(), ledger, Some(location.queue), &size);
         if size.is_zero() && count > 0 {
             return Err(Rejection::EmptyContainer.into());
