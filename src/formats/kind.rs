@@ -16,12 +16,13 @@ pub(super) enum Kind {
     Logs,
     Scheduler,
     Metrics,
+    Conf,
     ServerError,
 }
 
 impl Kind {
     pub(super) fn of(object: &Object) -> Option<Self> {
-        const SIGNS: [(Kind, &[&str]); 11] = [
+        const SIGNS: [(Kind, &[&str]); 12] = [
             (Kind::Sls, &["job.tasks", "job.start.ms", "job.queue.name", "am.type", "num.nodes", "num.racks"]),
             (Kind::Rumen, &["jobID", "mapTasks"]),
             (Kind::Synth, &["workloads", "num_jobs"]),
@@ -32,6 +33,7 @@ impl Kind {
             (Kind::Logs, &["containerLogsInfo", "containerLogsInfoes", "containerLogInfo"]),
             (Kind::Scheduler, &["scheduler", "schedulerInfo"]),
             (Kind::Metrics, &["clusterMetrics"]),
+            (Kind::Conf, &["properties"]),
             (Kind::ServerError, &["RemoteException"]),
         ];
         let found = SIGNS.iter().find(|(_, keys)| keys.iter().any(|key| object.has(key))).map(|&(kind, _)| kind);
@@ -58,6 +60,7 @@ impl Kind {
             Self::Logs | Self::Metrics => {
                 "save /ws/v1/cluster/apps for the jobs and /ws/v1/cluster/nodes for the nodes"
             }
+            Self::Conf => "give it as --site",
             Self::ServerError => "mend the request and save the reply again",
         };
         object.error(format_args!("this is {}, not {wanted}", self.name()), remedy)
@@ -75,6 +78,7 @@ impl Kind {
             Self::Logs => "a listing of container logs (containerLogsInfo)",
             Self::Scheduler => "a scheduler reply (/ws/v1/cluster/scheduler)",
             Self::Metrics => "a cluster metrics reply (/ws/v1/cluster/metrics)",
+            Self::Conf => "a reply of /conf",
             Self::ServerError => "a server's error reply (RemoteException)",
         }
     }

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Property, Site};
 use crate::formats::finding::{Code, Finding, quoted};
+use crate::formats::span::Span;
 use crate::formats::xml::{self, Element};
 use crate::formats::{InputError, Source, java};
 
@@ -13,6 +14,7 @@ const MAX_INCLUDES: usize = 1_000;
 impl Site {
     /// Adds the properties of a file, in place of earlier ones that are not final. An `xi:include`
     /// is followed if it names a local file, relative to the folder in the name of the source.
+    /// A saved reply of `/conf` is such a file, in XML or in JSON.
     ///
     /// # Errors
     /// If the file, or one that it includes, is not a well-formed `<configuration>` or is past a
@@ -21,9 +23,30 @@ impl Site {
         let open = Vec::from_iter(Path::new(source.name()).canonicalize());
         let folder = Path::new(source.name()).with_file_name("");
         let mut reader = Reader { site: self.clone(), folder, open, includes: 0, bytes: 0, nesting: 0 };
-        reader.file(source, false)?;
+        if source.text().trim_start().starts_with('{') {
+            reader.site.read_reply(source)?;
+        } else {
+            reader.file(source, false)?;
+        }
         *self = reader.site;
         Ok(())
+    }
+
+    pub(super) fn assign(&mut self, key: &str, value: &str, shown: &Span) {
+        let earlier = self.properties.get(key);
+        let matters = key.starts_with("yarn.") && earlier.is_none_or(|earlier| earlier.value != value);
+        if let Some(span) = self.finals.get(key) {
+            if matters {
+                let message = format!("{} is also set at {span}, as final, so this value is ignored", quoted(key));
+                self.noticed.add(Finding::new(Code::FinalProperty, message, "remove one").at(shown.clone()));
+            }
+            return;
+        }
+        if let Some(earlier) = earlier.filter(|earlier| matters && earlier.span.file() == shown.file()) {
+            let message = format!("{} is also set at {}, and this later value wins", quoted(key), earlier.span);
+            self.noticed.add(Finding::new(Code::RepeatedProperty, message, "remove one").at(shown.clone()));
+        }
+        self.properties.insert(key.to_owned(), Property { value: value.to_owned(), span: shown.clone() });
     }
 }
 
@@ -95,28 +118,11 @@ impl Reader {
         // As in `Configuration.loadProperty`, an empty element leaves an earlier value standing, and may make it final.
         let text = child("value").map(|value| value.text.as_str()).filter(|text| !text.is_empty());
         if let Some(value) = text.or(element.attribute("value")) {
-            self.assign(key, value, shown);
+            self.site.assign(key, value, &shown.span);
         }
         if field("final") == Some("true") {
             self.site.finals.entry(key.to_owned()).or_insert_with(|| shown.span.clone());
         }
-    }
-
-    fn assign(&mut self, key: &str, value: &str, shown: &Element<'_>) {
-        let earlier = self.site.properties.get(key);
-        let matters = key.starts_with("yarn.") && earlier.is_none_or(|earlier| earlier.value != value);
-        if let Some(span) = self.site.finals.get(key) {
-            if matters {
-                let message = format!("{} is also set at {span}, as final, so this value is ignored", quoted(key));
-                self.notice(shown, Code::FinalProperty, message, "remove one");
-            }
-            return;
-        }
-        if let Some(earlier) = earlier.filter(|earlier| matters && earlier.span.file() == shown.span.file()) {
-            let message = format!("{} is also set at {}, and this later value wins", quoted(key), earlier.span);
-            self.notice(shown, Code::RepeatedProperty, message, "remove one");
-        }
-        self.site.properties.insert(key.to_owned(), Property { value: value.to_owned(), span: shown.span.clone() });
     }
 
     fn include(&mut self, element: &Element<'_>) -> Result<(), InputError> {

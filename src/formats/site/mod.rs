@@ -14,6 +14,7 @@ mod audit;
 mod defaults;
 mod file;
 mod release;
+mod reply;
 mod resources;
 mod settings;
 

@@ -67,8 +67,21 @@ proptest! {
     }
 
     #[test]
+    fn an_older_release_reads_a_mutated_allocation_file_or_refuses_it_with_a_line(
+        text in mutated(&["etc/pools.xml", "older-cluster.xml", "mistakes.xml"]),
+        release in prop::sample::select(&["2.6", "2.10", "3.1", "3.2", "3.3"][..]),
+    ) {
+        let mut settings = Settings::default();
+        settings.release = release.parse().unwrap();
+        match read(&Source::new("pools.xml", text), &settings, Strictness::Lenient) {
+            Ok(loaded) => drop(loaded.cluster_findings(&[NodeSpec::new("n", Resources::new(8_192, 8))], &Resources::ZERO)),
+            Err(error) => prop_assert!(error.line.is_some(), "{}", error),
+        }
+    }
+
+    #[test]
     fn a_mutated_site_file_is_read_or_refused_with_a_line(
-        text in mutated(&["etc/yarn-site.xml", "etc/resource-types.xml", "etc/workers.xml", "etc/core-site.xml"]),
+        text in mutated(&["etc/yarn-site.xml", "etc/resource-types.xml", "etc/workers.xml", "etc/core-site.xml", "conf.json"]),
     ) {
         let mut site = folder_site();
         let outcome = site.read(&Source::new("fixtures/config/etc/mutated.xml", text)).and_then(|()| site.node_size(&site.settings()?));

@@ -149,3 +149,40 @@ fn a_declared_encoding_is_followed() {
     let loaded = read(&Source::read_xml(&file).unwrap(), &Settings::default(), Strictness::Hadoop).unwrap();
     assert!(loaded.config.allocations().queues.contains_key("root.café"));
 }
+
+#[test]
+fn the_json_form_of_conf_is_a_site_file() {
+    let mut site = Site::default();
+    site.read(&fixture("conf.json")).unwrap();
+    // What `/conf?name=KEY` gives. The first reply made this key final.
+    site.read(&Source::new("one", r#"{"property": {"key": "yarn.scheduler.maximum-allocation-mb", "value": "1"}}"#))
+        .unwrap();
+    site.read(&Source::new("two", r#"{"property": {"key": "yarn.scheduler.maximum-allocation-vcores", "value": 9}}"#))
+        .unwrap();
+    let settings = site.settings().unwrap();
+    assert_eq!((settings.maximum_allocation(), settings.assignment), (Resources::new(65_536, 9), Assignment::Dynamic));
+    assert_eq!(settings.user_groups["zoë"], ["etl"]);
+    assert_eq!(
+        Vec::from_iter(site.findings(&Config::default()).iter().map(|finding| finding.code())),
+        ["final_property"]
+    );
+}
+
+#[test]
+fn json_that_is_not_a_whole_reply_of_conf_is_refused_with_its_line() {
+    let clean = fixture("conf.json").text().to_owned();
+    for (text, start) in [
+        (clean.replace("65536", "64g"), "conf:2: yarn.scheduler.maximum-allocation-mb is \"64g\""),
+        (clean.replace("\"true\"", "[true]"), "conf:3: this value is a list"),
+        (
+            clean.replace("\"key\":\"site", "\"name\":\"site"),
+            "conf:6: this is not a reply of /conf: missing field `key`",
+        ),
+        (clean[..150].to_owned(), "conf:3: this JSON is cut short"),
+        (r#"{"apps": null}"#.to_owned(), "conf:1: this JSON has no \"properties\""),
+    ] {
+        let mut site = Site::default();
+        let error = site.read(&Source::new("conf", text)).and_then(|()| site.settings()).unwrap_err().to_string();
+        assert!(error.starts_with(start), "{error}");
+    }
+}
