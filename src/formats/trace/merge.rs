@@ -5,6 +5,7 @@ use ahash::AHashMap;
 use super::clock::{self, Clock};
 use super::times::{self, EARLIEST_DATE};
 use super::{TraceFormat, TraceOptions, groups, lookalikes, sizes, spark};
+use crate::config::names;
 use crate::model::Millis;
 use crate::workload::{Evidence, Job, Workload};
 
@@ -144,6 +145,10 @@ fn keep_better(kept: &mut Job, mut other: Job) -> bool {
     }
     if kept.label().is_none() && other.label().is_some() {
         kept.extras_mut().label = other.extras_mut().label.take();
+    }
+    // An older audit log has no queue, or the one that was asked for.
+    if other.observed().is_some() && kept.queue != names::qualified(&kept.queue) {
+        kept.queue = other.queue.clone();
     }
     spark::complete(kept, &other);
     let Some(mut seen) = other.observed().cloned() else { return is_better };

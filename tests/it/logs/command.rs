@@ -52,8 +52,8 @@ fn rotated_packed_and_separate_files_give_what_one_file_does() {
 
 #[test]
 fn the_log_wins_over_a_reply_which_adds_names_and_other_applications() {
-    // The audit log shows no time zone, and no name.
-    let audit = small_day().only(|_, line| line.starts_with("RMAudit"));
+    // The audit log shows no time zone and no name, and this one lacks a queue.
+    let audit = small_day().only(|_, line| line.starts_with("RMAudit")).replace("\tQUEUENAME=root.adhoc", "");
     let folder = folder(&[("audit.log", &audit), ("apps.json", &reply())]);
     for traces in ["audit.log --trace apps.json", "apps.json --trace audit.log"] {
         let run = yarn_fair(&folder, &format!("simulate --out out --trace {traces}"));
@@ -61,6 +61,7 @@ fn the_log_wins_over_a_reply_which_adds_names_and_other_applications() {
         assert_eq!(column(&folder, "out/jobs.csv", "submission_time"), ["0", "10000", "190000"]);
         assert_eq!(column(&folder, "out/jobs.csv", "name"), ["", "from the reply", "from the reply"]);
         assert_eq!(column(&folder, "out/jobs.csv", "containers")[1], "5");
+        assert_eq!(column(&folder, "out/jobs.csv", "queue"), ["root.etl", "root.adhoc", "root.adhoc"]);
     }
 }
 
@@ -145,4 +146,13 @@ fn a_change_smaller_than_the_miss_is_in_doubt() {
         run.errors
     );
     assert!([&run.out, &report].iter().all(|text| text.contains("beside what was observed")));
+}
+
+#[test]
+fn a_sweep_takes_several_traces_and_a_window() {
+    let sweep = "version = 1\n[base]\ntrace = [\"rm.log\", \"apps.json\"]\nfrom = \"10:00:50\"\n[grid]\nseeds = 2\n";
+    let folder = folder(&[("rm.log", &small_day().text()), ("apps.json", &reply()), ("sweep.toml", sweep)]);
+    let run = yarn_fair(&folder, "sweep sweep.toml --out out");
+    assert_eq!(run.code, 0, "{}", run.errors);
+    assert_eq!(column(&folder, "out/sweep.csv", "observed_turnaround_time_mean"), ["47500"; 4]);
 }

@@ -21,13 +21,18 @@ fn containers_that_waited_are_all_asked_for_at_once() {
 }
 
 #[test]
+fn the_time_that_an_ask_takes_to_show_is_no_delay() {
+    assert_eq!(only_job(&small_day()).stages[0].tasks[0].delay, 0);
+}
+
+#[test]
 fn what_is_granted_after_a_request_fell_to_zero_follows_the_tasks_before() {
     let mut log = alone();
     log.task(1, 2, 2_048, 4..34).task(1, 3, 2_048, 4..44).satisfied(1, 5);
     log.task(1, 4, 2_048, 46..66).satisfied(1, 47).finish(1, 67, "YARN");
     let job = only_job(&log);
     assert_eq!(*job.master_model(), MasterModel::Replay { after: vec![0, 2], keeps_progress: false });
-    assert_eq!(outline(&job), [vec![(1, 2_048, 30, 0), (1, 2_048, 40, 0)], vec![(1, 2_048, 20, 2)]]);
+    assert_eq!(outline(&job), [vec![(1, 2_048, 30, 0), (1, 2_048, 40, 0)], vec![(1, 2_048, 20, 1)]]);
     assert!(run_with_room(Workload::new(vec![job])).jobs[0].turnaround_time().unwrap().abs_diff(67_000) < 2_000);
 }
 
@@ -36,7 +41,7 @@ fn a_pause_with_room_to_spare_is_the_applications_own() {
     let mut log = Log::default();
     log.node("n1:8041", 65_536).start(1, 0, "root.q");
     log.task(1, 2, 2_048, 100..130).satisfied(1, 101).finish(1, 131, "YARN");
-    assert_eq!(outline(&only_job(&log)), [[(1, 2_048, 30, 96)]]);
+    assert_eq!(outline(&only_job(&log)), [[(1, 2_048, 30, 95)]]);
 }
 
 #[test]
@@ -162,7 +167,7 @@ fn the_wait_of_one_stage_is_not_the_delay_of_the_next() {
     let mut log = alone();
     log.task(1, 2, 2_048, 100..130).satisfied(1, 101).task(1, 3, 2_048, 103..130).finish(1, 131, "TEZ");
     log.start(2, 0, "root.other").task(2, 2, 3_072, 4..99).finish(2, 100, "YARN");
-    assert_eq!(outline(&only_job(&log)), [[(1, 2_048, 30, 0)], [(1, 2_048, 27, 3)]]);
+    assert_eq!(outline(&only_job(&log)), [[(1, 2_048, 30, 0)], [(1, 2_048, 27, 2)]]);
 }
 
 #[test]

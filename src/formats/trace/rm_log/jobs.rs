@@ -52,7 +52,7 @@ impl Remarks {
                 .note("what an earlier attempt lost is lost again only if the replay kills the master too, for"),
             self.never_ran.note("left out, since the log shows no container of theirs"),
             self.ended_before.note("left out, since they finished before the log begins"),
-            self.no_queue.note("the log does not name the queue, so default stands in for that of"),
+            self.no_queue.note("the log does not name the queue, so unless another trace does, none is asked for by"),
             self.no_lines.note("a container's grant or end is missing, so it is as long as its fellows, in"),
             self.no_sizes
                 .note("sizes are estimated (give the audit log too, or --container-size and --master-size) for"),
@@ -89,7 +89,7 @@ pub(super) fn job(
     remarks: &mut Remarks,
 ) -> Job {
     let (application, queue, measures) = (life.application, queue_of(life), fit.measures(life));
-    let work = Stager { life, queue: &queue, room, measures }.work(draws);
+    let work = Stager { life, queue: &queue, room, measures, unseen: fit.unseen }.work(draws);
     remarks.add(&id.to_string(), life, &work);
     let mut overheads = measures.overheads();
     overheads.cleanup = life.end.saturating_sub(work.done);

@@ -6,10 +6,11 @@ use super::life::{Life, PROMPT, median};
 use crate::config::Settings;
 use crate::explain::words::counted;
 use crate::formats::number::excerpt;
+use crate::formats::trace::times::MASTER_LATENCY;
 use crate::model::Millis;
 use crate::workload::Overheads;
 
-/// Hadoop's default for masters and nodes, and the simulator's.
+/// Hadoop's default for nodes, and the simulator's.
 pub(super) const HEARTBEAT: Millis = 1_000;
 /// So many types of application get a note.
 const MAX_NOTES: usize = 8;
@@ -57,12 +58,12 @@ impl Measures {
 
     /// From a master's registration until its first ask.
     pub(super) fn first_ask(self) -> Millis {
-        self.first_ask.unwrap_or(HEARTBEAT)
+        self.first_ask.unwrap_or(MASTER_LATENCY)
     }
 
     /// With no clean-up. The simulator adds a heartbeat to the start-up.
     pub(super) fn overheads(self) -> Overheads {
-        let startup = (self.registration.unwrap_or(0) + self.first_ask()).saturating_sub(HEARTBEAT);
+        let startup = (self.registration.unwrap_or(0) + self.first_ask()).saturating_sub(MASTER_LATENCY);
         Overheads::new(startup, self.linger.unwrap_or(0), self.launch.unwrap_or(0))
     }
 }
@@ -81,7 +82,7 @@ pub(super) struct Fit {
     /// By type, the medians and the number of applications.
     usual: BTreeMap<String, (Measures, usize)>,
     /// The mean wait for a tick and then for any node's heartbeat, which lies between an ask and the first sign of it.
-    unseen: Millis,
+    pub(super) unseen: Millis,
 }
 
 impl Fit {

@@ -9,6 +9,7 @@ use super::life::{Held, Life, PROMPT, median};
 use super::overheads::{HEARTBEAT, Measures};
 use super::room::Room;
 use super::waves::waves;
+use crate::formats::trace::times::MASTER_LATENCY;
 use crate::model::Millis;
 use crate::workload::{MasterModel, Stage, Tasks, has_executors};
 
@@ -33,6 +34,8 @@ pub(super) struct Stager<'a> {
     pub(super) queue: &'a str,
     pub(super) room: &'a Room,
     pub(super) measures: Measures,
+    /// From an ask until the first sign of it, if it need not wait.
+    pub(super) unseen: Millis,
 }
 
 impl Work {
@@ -81,7 +84,9 @@ impl Stager<'_> {
 
         let mut cause = match (registered, first_master) {
             (Some(registered), _) => registered + self.measures.first_ask(),
-            (None, Some(master)) if !life.gaps.start => master.granted + self.measures.overheads().startup + HEARTBEAT,
+            (None, Some(master)) if !life.gaps.start => {
+                master.granted + self.measures.overheads().startup + MASTER_LATENCY
+            }
             (None, _) => life.submitted,
         };
         let mut work = Work { done: cause, lacks_attempt: lost.is_some(), ..Work::default() };
@@ -94,7 +99,7 @@ impl Stager<'_> {
                 (finished, cause, waited) = (finished + 1, cause.max(end), 0);
             }
             waited += wait.end.saturating_sub(wait.start.max(cause));
-            let wanted = wave.wanted(cause);
+            let wanted = wave.wanted(cause, self.unseen);
             let delay = (wanted - cause).saturating_sub(waited);
             wait = if wave.last_grant > wanted + PROMPT { wanted..wave.last_grant } else { 0..0 };
             after.push(finished);

@@ -32,10 +32,10 @@ pub(super) struct Wave<'a> {
 }
 
 impl Wave<'_> {
-    /// When it was asked for, given that its master had no cause to before `cause`.
-    pub(super) fn wanted(&self, cause: Millis) -> Millis {
+    /// When it was asked for, given that its master had no cause to before `cause`, and that an ask shows after `unseen`.
+    pub(super) fn wanted(&self, cause: Millis, unseen: Millis) -> Millis {
         let earliest = self.not_before.max(cause);
-        if self.first_sign <= earliest + PROMPT { self.first_sign.max(cause) } else { earliest }
+        if self.first_sign <= earliest + PROMPT { self.first_sign.saturating_sub(unseen).max(cause) } else { earliest }
     }
 }
 
