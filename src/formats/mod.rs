@@ -34,10 +34,12 @@ pub(crate) mod snapshot;
 mod source;
 mod span;
 #[cfg(feature = "formats")]
+#[cfg_attr(not(feature = "scenario"), expect(dead_code, reason = "only a scenario opens several files"))]
 mod stream;
 #[cfg(feature = "formats")]
 mod table;
 #[cfg(feature = "formats")]
+#[cfg_attr(not(feature = "scenario"), expect(dead_code, reason = "only a scenario opens several files"))]
 mod trace;
 pub(crate) mod units;
 mod xml;
@@ -53,7 +55,7 @@ pub(crate) use error::Failure;
 pub use error::InputError;
 pub use finding::{Finding, Severity};
 pub use source::Source;
-#[cfg(feature = "formats")]
+#[cfg(feature = "scenario")]
 pub(crate) use trace::{Clock, TraceTime, Traces};
 #[cfg(feature = "formats")]
 pub use trace::{TraceFormat, TraceOptions, read_trace};

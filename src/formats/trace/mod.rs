@@ -24,7 +24,9 @@ mod tally;
 mod times;
 mod totals;
 
+#[cfg(feature = "scenario")]
 pub(crate) use clock::{Clock, TraceTime};
+#[cfg(feature = "scenario")]
 pub(crate) use files::Traces;
 pub use options::TraceOptions;
 
