@@ -34,7 +34,6 @@ pub(crate) mod snapshot;
 mod source;
 mod span;
 #[cfg(feature = "formats")]
-#[cfg_attr(not(feature = "scenario"), expect(dead_code, reason = "only a scenario opens several files"))]
 mod stream;
 #[cfg(feature = "formats")]
 mod table;
