@@ -1,14 +1,10 @@
 //! Runs one scenario under several seeds.
 
-use std::sync::Arc;
-
 use rayon::prelude::*;
 use serde::Serialize;
 
 use super::Turnaround;
-use crate::scenario::{Diagnostics, Inputs, Scenario, ScenarioError, Setup, Trial, check_policy};
-use crate::sim::Options;
-use crate::workload::Workload;
+use crate::scenario::{Diagnostics, Inputs, Scenario, ScenarioError, Setup, Trial};
 
 const MAX_SEEDS: u64 = 10_000;
 
@@ -17,10 +13,9 @@ const MAX_SEEDS: u64 = 10_000;
 pub struct Seeds {
     inputs: Inputs,
     setup: Setup,
-    options: Options,
     seeds: Vec<Option<u64>>,
     /// That of the first seed.
-    workload: Arc<Workload>,
+    first: Trial,
 }
 
 /// How much a scenario's results hang on its seed.
@@ -42,16 +37,13 @@ impl Seeds {
         let seeds = list(scenario.run.seed, count)?;
         let inputs = scenario.workload.open()?;
         let setup = scenario.config.load_for(&inputs, diagnostics)?;
-        let workload = Arc::new(inputs.build(&setup, seeds[0])?);
-        setup.check_cluster(&workload.nodes, diagnostics);
-        let options = scenario.run.options(&setup, diagnostics)?;
-        check_policy(scenario.run.policy, &workload, diagnostics);
-        Ok(Self { inputs, setup, options, seeds, workload })
+        let first = scenario.trial(&setup, inputs.build(&setup, seeds[0])?, diagnostics)?;
+        Ok(Self { inputs, setup, seeds, first })
     }
 
     /// The run of the first seed.
     pub fn first(&self) -> Trial {
-        self.trial(self.seeds[0], Arc::clone(&self.workload))
+        self.first.clone()
     }
 
     /// Runs them all, and calls `on_run` as each ends.
@@ -60,22 +52,16 @@ impl Seeds {
     /// That of the first seed that fails.
     pub fn run(&self, on_run: impl Fn() + Sync) -> Result<OverSeeds, ScenarioError> {
         let runs = in_order(self.seeds.par_iter().with_max_len(1).map(|&seed| {
-            let workload = if seed == self.seeds[0] {
-                Arc::clone(&self.workload)
-            } else {
-                self.inputs.build(&self.setup, seed)?.into()
-            };
-            let results = self.trial(seed, workload).run()?;
+            let mut trial = self.first();
+            if seed != self.seeds[0] {
+                trial.workload = self.inputs.build(&self.setup, seed)?.into();
+                trial.options.seed = seed.unwrap_or(trial.options.seed);
+            }
+            let results = trial.run()?;
             on_run();
             Ok(Turnaround::of(&results))
         }))?;
         Ok(OverSeeds { seeds: self.seeds.clone(), queues: Turnaround::over_seeds(runs.iter()) })
-    }
-
-    fn trial(&self, seed: Option<u64>, workload: Arc<Workload>) -> Trial {
-        let mut options = self.options.clone();
-        options.seed = seed.unwrap_or(options.seed);
-        Trial { config: self.setup.config.clone(), workload, options }
     }
 }
 

@@ -70,6 +70,16 @@ impl<'a> Stream<'a> {
     }
 }
 
+/// Replaces `line` with the next line, or with its first `most` bytes. Returns whether there was one.
+pub(super) fn next_line(reader: &mut impl BufRead, line: &mut Vec<u8>, most: u64) -> io::Result<bool> {
+    line.clear();
+    reader.by_ref().take(most).read_until(b'\n', line)?;
+    if line.len() as u64 == most && !line.ends_with(b"\n") {
+        reader.skip_until(b'\n')?;
+    }
+    Ok(!line.is_empty())
+}
+
 fn decoded<'a>(head: impl AsRef<[u8]> + 'a, rest: impl Read + 'a) -> impl Read + 'a {
     let (is_gzip, is_zstd) = (head.as_ref().starts_with(&GZIP_MAGIC), head.as_ref().starts_with(&zstd::MAGIC));
     let bytes = Cursor::new(head).chain(rest);

@@ -79,10 +79,20 @@ impl Scenario {
         let inputs = self.workload.open()?;
         let setup = self.config.load_for(&inputs, diagnostics)?;
         let workload = inputs.into_workload(&setup, self.run.seed)?;
+        self.trial(&setup, workload, diagnostics)
+    }
+
+    /// Checks a workload against its configuration, and settles how it is run.
+    pub(crate) fn trial(
+        &self,
+        setup: &Setup,
+        workload: Workload,
+        diagnostics: &mut Diagnostics,
+    ) -> Result<Trial, ScenarioError> {
         setup.check_cluster(&workload.nodes, diagnostics);
-        let options = self.run.options(&setup, diagnostics)?;
+        let options = self.run.options(setup, diagnostics)?;
         check_policy(self.run.policy, &workload, diagnostics);
-        Ok(Trial { config: setup.config, workload: Arc::new(workload), options })
+        Ok(Trial { config: setup.config.clone(), workload: Arc::new(workload), options })
     }
 }
 

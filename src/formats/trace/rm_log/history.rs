@@ -1,7 +1,6 @@
 //! Gathers what the files of a log say, as they stream past.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::{self, BufRead, Read};
 
 use super::application::{Application, Earliest};
 use super::ids::ApplicationId;
@@ -10,7 +9,7 @@ use super::nodes::Nodes;
 use super::sizes::Sizes;
 use crate::formats::InputError;
 use crate::formats::mentions::Mentions;
-use crate::formats::stream::Stream;
+use crate::formats::stream::{Stream, next_line};
 use crate::model::Millis;
 use crate::workload::limits::{MAX_JOBS, MAX_LOGGED_CONTAINERS, MAX_NAME_BYTES};
 
@@ -46,7 +45,7 @@ impl History {
         let mut reader = stream.into_reader();
         let (mut bytes, mut number, mut damaged) = (Vec::new(), 0, Mentions::default());
         loop {
-            match next_line(&mut reader, &mut bytes) {
+            match next_line(&mut reader, &mut bytes, MAX_LINE_BYTES) {
                 Ok(true) => number += 1,
                 Ok(false) => break,
                 Err(cause) => {
@@ -137,14 +136,4 @@ impl History {
         ];
         counts.iter().find(|(count, most, _)| count > most).map(|(_, most, what)| format!("{most} {what}"))
     }
-}
-
-/// Reads the start of the next line into `bytes`. Returns whether there was one.
-fn next_line(reader: &mut impl BufRead, bytes: &mut Vec<u8>) -> io::Result<bool> {
-    bytes.clear();
-    reader.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', bytes)?;
-    if bytes.len() as u64 == MAX_LINE_BYTES && !bytes.ends_with(b"\n") {
-        reader.skip_until(b'\n')?;
-    }
-    Ok(!bytes.is_empty())
 }

@@ -1,4 +1,4 @@
-//! A ResourceManager's log and its audit log as a trace. `docs/replay.md` gives the method.
+//! A ResourceManager's log and its audit log as a trace. `docs/sources.md` gives the method.
 //!
 //! The files stream into a [`History`], which needs no configuration. Each application of it becomes a
 //! [`Life`], and then a job whose tasks are asked for when they were wanted, not when they were granted.

@@ -1,13 +1,13 @@
 //! The lines of an event log, as Spark's `JsonProtocol` writes them. Only what a replay needs is kept.
 
 use std::collections::BTreeMap;
-use std::io::{self, BufRead, Read};
+use std::io;
 
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Deserializer};
 
 use crate::formats::InputError;
-use crate::formats::stream::Stream;
+use crate::formats::stream::{Stream, next_line};
 use crate::model::Millis;
 use crate::workload::limits::MAX_SUBMIT;
 
@@ -205,10 +205,9 @@ pub(super) fn for_each(
     let name = stream.name().to_owned();
     let (mut reader, mut line) = (stream.into_reader(), Vec::new());
     for number in 1.. {
-        line.clear();
-        match next_line(&mut reader, &mut line) {
-            Ok(0) => break,
-            Ok(_) => {}
+        match next_line(&mut reader, &mut line, MAX_LINE_BYTES) {
+            Ok(false) => break,
+            Ok(true) => {}
             // The packed log of an application that still runs ends anywhere.
             Err(cause) if cause.kind() == io::ErrorKind::UnexpectedEof => return visit(number, None),
             Err(cause) => return Err(InputError::new(name, cause, "copy the file again").at_line(number)),
@@ -220,12 +219,4 @@ pub(super) fn for_each(
         }
     }
     Ok(())
-}
-
-fn next_line(reader: &mut impl BufRead, line: &mut Vec<u8>) -> io::Result<usize> {
-    let length = reader.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', line)?;
-    if length as u64 == MAX_LINE_BYTES && !line.ends_with(b"\n") {
-        reader.skip_until(b'\n')?;
-    }
-    Ok(length)
 }
