@@ -32,6 +32,7 @@ mod compare;
 mod comparison;
 mod figure;
 mod gate;
+mod goal;
 mod grid;
 mod judge;
 mod noise;
@@ -47,6 +48,7 @@ pub use comparison::{Breach, Candidate, Change, Comparison, QueueChange, Sample,
 pub(crate) use figure::FIGURES;
 pub use figure::{Figure, Kind};
 pub use gate::Threshold;
+pub use goal::Goal;
 #[cfg(feature = "cli")]
 pub(crate) use grid::MAX_CASES;
 pub use grid::{Axis, Grid, Knob};

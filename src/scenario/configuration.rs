@@ -1,6 +1,7 @@
 //! The files of a Hadoop configuration, and what is read from them.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::{Diagnostics, ScenarioError};
 use crate::config::{Allocations, Config, Profiles, Release, Settings};
@@ -45,6 +46,8 @@ pub(crate) struct Setup {
     pub(crate) node_size: Resources,
     /// The allocation file as it was read.
     pub(crate) loaded: Loaded,
+    /// Its text, if there is one.
+    pub(crate) allocation_text: Option<Arc<Source>>,
 }
 
 impl ConfigFiles {
@@ -79,7 +82,7 @@ impl ConfigFiles {
         let profiles = self.read_profiles(&site, &settings)?;
         let mut loaded = Loaded::default();
         loaded.config = Config::new(settings, Allocations::default())?;
-        Ok(Setup { config: loaded.config.clone(), site, profiles, node_size, loaded })
+        Ok(Setup { config: loaded.config.clone(), site, profiles, node_size, loaded, allocation_text: None })
     }
 
     fn read_site(&self) -> Result<Site, InputError> {
@@ -157,9 +160,10 @@ impl Setup {
         path: impl AsRef<Path>,
         diagnostics: &mut Diagnostics,
     ) -> Result<Self, ScenarioError> {
-        let loaded = allocations::read(&Source::read_xml(path)?, self.config.settings(), Strictness::Lenient)?;
+        let source = Source::read_xml(path)?;
+        let loaded = allocations::read(&source, self.config.settings(), Strictness::Lenient)?;
         diagnostics.warn_of([loaded.findings.clone(), self.site.findings(&loaded.config)].concat());
-        Ok(Self { config: loaded.config.clone(), loaded, ..self.clone() })
+        Ok(Self { config: loaded.config.clone(), loaded, allocation_text: Some(source.into()), ..self.clone() })
     }
 
     /// Finds what depends on the size of the cluster.

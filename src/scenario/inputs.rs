@@ -234,8 +234,11 @@ fn site_amount(site: &Site, key: &str) -> Result<Option<i64>, InputError> {
 fn demo_config() -> Result<Config, InputError> {
     let mut site = Site::default();
     site.read(&Source::new("the demo's yarn-site.xml", include_str!("../../fixtures/demo/yarn-site.xml")))?;
-    let file = Source::new("the demo's fair-scheduler.xml", include_str!("../../fixtures/demo/fair-scheduler.xml"));
-    Ok(allocations::read(&file, &site.settings()?, Strictness::Hadoop)?.config)
+    Ok(allocations::read(&demo_allocations(), &site.settings()?, Strictness::Hadoop)?.config)
+}
+
+pub(super) fn demo_allocations() -> Source {
+    Source::new("the demo's fair-scheduler.xml", include_str!("../../fixtures/demo/fair-scheduler.xml"))
 }
 
 /// The nodes that an argument of `--nodes` stands for.

@@ -106,7 +106,9 @@ impl ConfigFiles {
         if files.load_site()?.site.get(PREEMPTION_KEY).is_none() {
             files.set.push(format!("{PREEMPTION_KEY}={}", demo.settings().preemption.is_some()));
         }
-        files.load_or(demo.allocations(), diagnostics)
+        let mut setup = files.load_or(demo.allocations(), diagnostics)?;
+        setup.allocation_text.get_or_insert_with(|| inputs::demo_allocations().into());
+        Ok(setup)
     }
 }
 

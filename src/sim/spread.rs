@@ -21,6 +21,16 @@ pub struct Spread {
     pub max: Millis,
 }
 
+#[cfg(feature = "scenario")]
+impl Spread {
+    /// That of the times that there are.
+    pub(crate) fn of(times: impl Iterator<Item = Option<Millis>>) -> Option<Self> {
+        let mut gatherer = Gatherer::default();
+        times.for_each(|time| gatherer.add(time));
+        gatherer.spread()
+    }
+}
+
 /// Gathers a [`Spread`] without keeping the times.
 #[derive(Default)]
 pub(super) struct Gatherer {
