@@ -1,5 +1,6 @@
 //! Properties of whole simulations.
 
 mod cases;
+mod resize;
 mod runs;
 mod waits;

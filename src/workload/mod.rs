@@ -17,6 +17,7 @@ pub(crate) mod synth;
 pub(crate) mod totals;
 mod window;
 
+pub use cluster::resize_cluster;
 pub(crate) use cluster::uniform_cluster;
 pub use demo::demo;
 pub(crate) use dependencies::{Dependencies, DependencyFault};
