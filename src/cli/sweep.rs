@@ -13,7 +13,7 @@ use shard::Shard;
 use super::outcome::{Answer, Failure, diagnosing, print, say};
 use super::threads::ThreadArgs;
 use crate::experiment::{Store, Sweep};
-use crate::formats::{InputError, Source};
+use crate::formats::InputError;
 use crate::report::output::OutputDir;
 use crate::report::sweep::{notes, write_csv};
 use crate::report::units::{count, counted};
@@ -27,7 +27,8 @@ const EXAMPLE: &str = r#"A sweep file:
   allocations = "fair-scheduler.xml"
 
   [grid]
-  nodes = [400, 600]
+  nodes = [400, 600]      # or files of nodes
+  load = [1, 1.5]
   policy = ["fair", "srpt"]
   seeds = 3
 
@@ -56,8 +57,8 @@ pub(super) struct SweepArgs {
 }
 
 pub(super) fn run(arguments: &SweepArgs) -> Result<Answer, Failure> {
-    let file = SweepFile::read(Source::read(&arguments.file)?)?;
-    let sweep = Sweep { scenario: base::scenario(&file, &arguments.file)?, grid: file.grid };
+    let file = SweepFile::read(&arguments.file)?;
+    let sweep = Sweep { scenario: base::scenario(&file)?, grid: file.grid };
     let prepared = diagnosing(|diagnostics| sweep.prepare(diagnostics))?;
     let others = arguments.merge.as_deref().unwrap_or_default();
     if let Some(wrong) = others.iter().find(|folder| !folder.is_dir()) {

@@ -6,12 +6,14 @@ use std::sync::Arc;
 
 use super::grid::MAX_CASES;
 use super::{Axis, Grid, Knob};
-use crate::config::{Config, names};
+use crate::config::{Config, Release, names};
 use crate::formats::allocations::{amounts, set_queue_setting};
 use crate::formats::finding::{Code, nearest, quoted};
-use crate::formats::{InputError, Severity};
+use crate::formats::{InputError, Severity, Source};
 use crate::policy::AppPolicy;
-use crate::scenario::{Diagnostics, Inputs, Scenario, ScenarioError, Setup, Trial, check_policy, load_nodes};
+use crate::scenario::{
+    ConfigFiles, Diagnostics, FACTORS, Inputs, Nodes, Scenario, ScenarioError, Setup, Trial, check_policy,
+};
 use crate::sim::Options;
 use crate::workload::Workload;
 use crate::workload::limits::MAX_NODES;
@@ -22,9 +24,11 @@ pub(super) struct Trials<'a> {
     pub(super) grid: &'a Grid,
     pub(super) scenario: &'a Scenario,
     inputs: Inputs,
+    /// By the value of the nodes axis.
+    nodes: BTreeMap<&'a str, Nodes>,
     /// The ancestors of the queues that jobs ask for.
     parents: BTreeSet<String>,
-    /// By the values of the site and node-size axes. Each has the queues of the base.
+    /// By the values of the site, node-size and hadoop axes. Each has the queues of the base.
     setups: BTreeMap<Vec<&'a str>, (Setup, Options)>,
 }
 
@@ -38,17 +42,13 @@ impl<'a> Trials<'a> {
         if !(1..=MAX_CASES).contains(&grid.cases()) {
             return Err(format!("the grid has {} cases; give it 1 to {MAX_CASES}", grid.cases()).into());
         }
-        let mut files = scenario.workload.clone();
-        // Each case brings its own nodes, so neither a file of them nor a note on their absence applies.
-        if grid.axes.iter().any(|axis| axis.knob == Knob::Nodes) {
-            files.nodes = Some("1".to_owned());
-        }
-        let inputs = files.open()?;
+        let inputs = scenario.workload.open()?;
         let base = scenario.config.load_for(&inputs, diagnostics)?;
         let workload = inputs.build(&base, scenario.run.seed)?;
         let asked: BTreeSet<String> = workload.jobs.iter().map(|job| names::qualified(&job.queue)).collect();
         let parents = asked.iter().flat_map(|name| names::ancestors(name).skip(1)).map(str::to_owned).collect();
-        let mut trials = Self { grid, scenario, inputs, parents, setups: BTreeMap::new() };
+        let nodes = grid.axis(&Knob::Nodes).map(open_nodes).transpose()?.unwrap_or_default();
+        let mut trials = Self { grid, scenario, inputs, nodes, parents, setups: BTreeMap::new() };
         grid.axes.iter().try_for_each(|axis| trials.check(axis, &base.config, &workload))?;
 
         let mut setups = BTreeMap::new();
@@ -64,21 +64,32 @@ impl<'a> Trials<'a> {
         for policy in policies.filter_map(|name| policy_named(name)).chain(scenario.run.policy) {
             check_policy(Some(policy), &workload, diagnostics);
         }
-        let first = trials.of(0)?;
-        first.workload.notes.iter().for_each(|note| diagnostics.note(note.clone()));
-        first.start().map_err(|cause| cause.in_run(grid.describe(0)))?;
+        // The first case on each file of nodes, and the first on a number of them.
+        let mut tried = BTreeSet::new();
+        let file = |case| grid.value(case, &Knob::Nodes).filter(|&value| matches!(trials.nodes[value], Nodes::File(_)));
+        for case in (0..grid.cases()).filter(|&case| tried.insert(file(case))) {
+            let trial = trials.of(case)?;
+            trial.workload.notes.iter().for_each(|note| diagnostics.note(note.clone()));
+            trial.start().map_err(|cause| cause.in_run(grid.describe(case)))?;
+        }
         Ok(trials)
     }
 
     pub(super) fn of(&self, case: usize) -> Result<Trial, ScenarioError> {
         let (setup, options) = &self.setups[&self.setup_key(case)];
-        let value = |knob| self.grid.values(case).find(|(axis, _)| axis.knob == knob).map(|(_, value)| value);
+        let value = |knob| self.grid.value(case, &knob);
         let seed = value(Knob::Seed).and_then(|seed| seed.parse().ok()).or(self.scenario.run.seed);
-        // From the queues of the base, so that a queue's settings never change the jobs.
-        let mut workload = self.inputs.build(setup, seed)?;
-        if let Some(count) = value(Knob::Nodes) {
-            workload.nodes = load_nodes(count, setup, &mut Diagnostics::default())?;
+        let mut inputs = match value(Knob::Nodes).map(|value| &self.nodes[value]) {
+            // A grid that gives both the number and the size of the nodes leaves nothing to the base.
+            Some(&Nodes::Count(count)) if value(Knob::NodeSize).is_none() => self.inputs.clone().with_node_count(count),
+            Some(nodes) => self.inputs.clone().with_nodes(nodes.clone()),
+            None => self.inputs.clone(),
+        };
+        if let Some(factor) = value(Knob::Load).and_then(load_factor) {
+            inputs = inputs.with_load(factor);
         }
+        // From the queues of the base, so that a queue's settings never change the jobs.
+        let workload = inputs.into_workload(setup, seed)?;
         let mut options = options.clone();
         options.seed = seed.unwrap_or(options.seed);
         if let Some(policy) = value(Knob::Policy).and_then(policy_named) {
@@ -92,8 +103,8 @@ impl<'a> Trials<'a> {
     }
 
     fn setup_key(&self, case: usize) -> Vec<&'a str> {
-        let values = self.grid.values(case);
-        values.filter(|(axis, _)| matches!(axis.knob, Knob::Site(_) | Knob::NodeSize)).map(|(_, value)| value).collect()
+        let is_of_setup = |axis: &Axis| matches!(axis.knob, Knob::Site(_) | Knob::NodeSize | Knob::Hadoop);
+        self.grid.values(case).filter(|(axis, _)| is_of_setup(axis)).map(|(_, value)| value).collect()
     }
 
     fn setup(
@@ -102,6 +113,13 @@ impl<'a> Trials<'a> {
         base: &Setup,
         diagnostics: &mut Diagnostics,
     ) -> Result<(Setup, Options), ScenarioError> {
+        let base = match self.grid.value(case, &Knob::Hadoop).and_then(|release| release.parse().ok()) {
+            // Releases differ in how they read the files.
+            Some(hadoop) => {
+                &ConfigFiles { hadoop, ..self.scenario.config.clone() }.load_for(&self.inputs, diagnostics)?
+            }
+            None => base,
+        };
         let mut setup = base.clone();
         let mut node_size = self.scenario.config.node_size.as_deref().map(|size| ("node-size".to_owned(), size));
         for (axis, value) in self.grid.values(case) {
@@ -151,25 +169,29 @@ impl<'a> Trials<'a> {
     /// Refuses an axis that would vary nothing, or has a value that no reader will look at.
     fn check(&self, axis: &Axis, config: &Config, workload: &Workload) -> Result<(), InputError> {
         let refuse = |cause: String, remedy: &str| Err(axis.error(cause, remedy));
-        let whole_numbers = |least: u64, most: u64| {
-            let is_bad = |value: &&String| !value.parse().is_ok_and(|number| (least..=most).contains(&number));
-            axis.values.iter().find(is_bad).map_or(Ok(()), |bad| {
-                refuse(
-                    format!("{} is {}", axis.title(), quoted(bad)),
-                    &format!("give whole numbers, {least} to {most}"),
-                )
-            })
-        };
+        let expect_all =
+            |is_good: fn(&str) -> bool, remedy: String| match axis.values.iter().find(|value| !is_good(value)) {
+                Some(bad) => refuse(format!("{} is {}", axis.title(), quoted(bad)), &remedy),
+                None => Ok(()),
+            };
         match &axis.knob {
             knob if self.grid.axes.iter().filter(|other| other.knob == *knob).count() > 1 => {
                 refuse(format!("{} is varied twice", axis.title()), "put all its values in one axis")
             }
-            Knob::Policy if let Some(bad) = axis.values.iter().find(|name| policy_named(name).is_none()) => {
+            Knob::Policy => {
                 let names: Vec<&str> = AppPolicy::ALL.iter().map(|policy| policy.name()).collect();
-                refuse(format!("policy is {}", quoted(bad)), &format!("give {}", names.join(", ")))
+                expect_all(|name| policy_named(name).is_some(), format!("give {}", names.join(", ")))
             }
-            Knob::Nodes => whole_numbers(1, MAX_NODES),
-            Knob::Seed => whole_numbers(0, u64::MAX),
+            Knob::Seed => {
+                expect_all(|seed| seed.parse::<u64>().is_ok(), format!("give whole numbers, 0 to {}", u64::MAX))
+            }
+            Knob::Load => expect_all(
+                |factor| load_factor(factor).is_some(),
+                format!("give factors from {} to {}", FACTORS.start(), FACTORS.end()),
+            ),
+            Knob::Hadoop if let Some(fault) = axis.values.iter().find_map(|name| name.parse::<Release>().err()) => {
+                refuse(fault.to_string(), "give releases such as \"3.3\"")
+            }
             Knob::Site(key) if decides_how_files_are_read(key) => refuse(
                 format!("{} decides how the other files are read, and cannot vary", quoted(key)),
                 "make one sweep for each value",
@@ -189,6 +211,23 @@ impl<'a> Trials<'a> {
             _ => Ok(()),
         }
     }
+}
+
+/// As for `--nodes`, whatever reads as a number is one.
+fn open_nodes(axis: &Axis) -> Result<BTreeMap<&str, Nodes>, InputError> {
+    let open = |value: &str| match value.parse::<u32>() {
+        Ok(count) if (1..=MAX_NODES).contains(&count.into()) => Ok(Nodes::Count(count)),
+        _ if value.trim().parse::<f64>().is_err() => Ok(Nodes::File(Source::read(axis.folder.join(value))?.into())),
+        _ => {
+            let remedy = format!("give whole numbers, 1 to {MAX_NODES}, or files of nodes");
+            Err(axis.error(format_args!("nodes is {}", quoted(value)), &remedy))
+        }
+    };
+    axis.values.iter().map(|value| Ok((value.as_str(), open(value)?))).collect()
+}
+
+fn load_factor(text: &str) -> Option<f64> {
+    text.parse().ok().filter(|factor| FACTORS.contains(factor))
 }
 
 fn policy_named(name: &str) -> Option<AppPolicy> {

@@ -1,6 +1,7 @@
 //! The cases of a sweep: every combination of some values.
 
 use std::fmt;
+use std::path::PathBuf;
 
 use crate::formats::InputError;
 
@@ -10,7 +11,7 @@ pub(crate) const MAX_CASES: usize = 100_000;
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Knob {
-    /// The number of nodes.
+    /// A file of nodes, or a number to which the scenario's cluster is [scaled](crate::workload::resize_cluster).
     Nodes,
     /// Their size, such as `65536 mb, 16 vcores`.
     NodeSize,
@@ -27,6 +28,10 @@ pub enum Knob {
         /// Such as `weight`.
         element: String,
     },
+    /// The factor for [`Workload::scale_load`](crate::workload::Workload::scale_load).
+    Load,
+    /// The [release](crate::config::Release) of Hadoop to follow, such as `3.3`.
+    Hadoop,
 }
 
 /// One thing that is varied, and its values.
@@ -36,6 +41,8 @@ pub struct Axis {
     pub(crate) values: Vec<String>,
     /// The file and line that it was read from.
     pub(crate) origin: Option<(String, usize)>,
+    /// Where the paths among its values start from.
+    pub(crate) folder: PathBuf,
 }
 
 impl Axis {
@@ -64,6 +71,8 @@ impl Axis {
             Knob::NodeSize => "node_size".to_owned(),
             Knob::Seed => "seed".to_owned(),
             Knob::Policy => "policy".to_owned(),
+            Knob::Load => "load".to_owned(),
+            Knob::Hadoop => "hadoop".to_owned(),
             Knob::Site(key) => key.clone(),
             Knob::Queue { queue, element } => format!("{queue}.{element}"),
         }
@@ -81,7 +90,7 @@ impl Grid {
     #[must_use]
     pub fn vary(mut self, knob: Knob, values: impl IntoIterator<Item = impl ToString>) -> Self {
         let values = values.into_iter().map(|value| value.to_string()).collect();
-        self.axes.push(Axis { knob, values, origin: None });
+        self.axes.push(Axis { knob, values, origin: None, folder: PathBuf::new() });
         self
     }
 
@@ -101,6 +110,14 @@ impl Grid {
             *stride = (*stride / axis.values.len()).max(1);
             Some((axis, axis.values[case / *stride % axis.values.len()].as_str()))
         })
+    }
+
+    pub(super) fn axis(&self, knob: &Knob) -> Option<&Axis> {
+        self.axes.iter().find(|axis| axis.knob == *knob)
+    }
+
+    pub(super) fn value(&self, case: usize, knob: &Knob) -> Option<&str> {
+        self.values(case).find(|(axis, _)| axis.knob == *knob).map(|(_, value)| value)
     }
 
     /// Such as `case 3 (nodes = 40, seed = 1)`.

@@ -7,17 +7,18 @@ use std::sync::Arc;
 use super::window::Window;
 use super::{Diagnostics, ScenarioError, Setup, SwimSettings};
 use crate::config::Config;
+use crate::explain::words::counted;
 use crate::formats::allocations::{self, Strictness, amounts};
 use crate::formats::site::Site;
 use crate::formats::{Cluster, InputError, Source, TraceFormat, TraceOptions, Traces, read_cluster};
 use crate::model::{Millis, NodeSpec, Resources};
 use crate::workload::limits::MAX_NODES;
-use crate::workload::{self, MasterModel, Workload, uniform_cluster};
+use crate::workload::{self, MasterModel, Workload, resize_cluster, uniform_cluster};
 
 const DEFAULT_NODES: u32 = 100;
 const NODES_PER_RACK: u32 = 40;
 /// The range of `load` and `slack`.
-const FACTORS: RangeInclusive<f64> = 0.001..=1_000.0;
+pub(crate) const FACTORS: RangeInclusive<f64> = 0.001..=1_000.0;
 const DEMO_SEED: u64 = 0;
 
 /// Where the jobs and the nodes come from. One of `traces`, `demo` and `given` must be set.
@@ -64,6 +65,8 @@ pub(crate) struct Inputs {
     files: WorkloadFiles,
     jobs: Jobs,
     nodes: Option<Nodes>,
+    /// The number to which the file's nodes, or the workload's own, are scaled.
+    scaled_to: Option<u32>,
     window: Window,
 }
 
@@ -77,8 +80,9 @@ enum Jobs {
     Given(Arc<Workload>),
 }
 
+/// A value of `--nodes`.
 #[derive(Clone, Debug)]
-enum Nodes {
+pub(crate) enum Nodes {
     Count(u32),
     File(Arc<Source>),
 }
@@ -112,7 +116,7 @@ impl WorkloadFiles {
         {
             return Err("the flags of the SWIM model, such as --queues, apply only to a SWIM trace; remove them".into());
         }
-        Ok(Inputs { files: self.clone(), jobs, nodes, window })
+        Ok(Inputs { files: self.clone(), jobs, nodes, scaled_to: None, window })
     }
 
     fn set_masters(&self, workload: &mut Workload) {
@@ -172,6 +176,25 @@ impl WorkloadFiles {
 }
 
 impl Inputs {
+    /// The same with another value of `--nodes`.
+    pub(crate) fn with_nodes(self, nodes: Nodes) -> Self {
+        Self { nodes: Some(nodes), ..self }
+    }
+
+    /// The same on so many nodes, of the sizes and racks that it has.
+    pub(crate) fn with_node_count(self, count: u32) -> Self {
+        match (&self.nodes, &self.jobs) {
+            (Some(Nodes::Count(_)), _) | (None, Jobs::Demo(_)) => self.with_nodes(Nodes::Count(count)),
+            _ => Self { scaled_to: Some(count), ..self },
+        }
+    }
+
+    /// The same with another value of `--load`, which must be among the [`FACTORS`].
+    pub(crate) fn with_load(mut self, factor: f64) -> Self {
+        self.files.load = Some(factor);
+        self
+    }
+
     /// The jobs and the nodes. What the user should know is in the notes.
     pub(crate) fn build(&self, setup: &Setup, seed: Option<u64>) -> Result<Workload, ScenarioError> {
         self.clone().into_workload(setup, seed)
@@ -200,12 +223,22 @@ impl Inputs {
         if let Some(cluster) = cluster {
             workload.nodes = cluster.nodes;
             workload.notes.extend(cluster.notes);
-        } else if workload.nodes.is_empty() {
-            workload.nodes = uniform_cluster(DEFAULT_NODES, NODES_PER_RACK, &setup.node_size);
-            workload.notes.push(format!(
-                "the trace names no nodes, so there are {DEFAULT_NODES} of {}; --nodes changes that",
-                setup.node_size
-            ));
+        }
+        match (workload.nodes.len(), self.scaled_to) {
+            (0, Some(count)) => workload.nodes = uniform_cluster(count, NODES_PER_RACK, &setup.node_size),
+            (0, None) => {
+                workload.nodes = uniform_cluster(DEFAULT_NODES, NODES_PER_RACK, &setup.node_size);
+                workload.notes.push(format!(
+                    "the trace names no nodes, so there are {DEFAULT_NODES} of {}; --nodes changes that",
+                    setup.node_size
+                ));
+            }
+            (own, Some(count)) => {
+                workload.nodes = resize_cluster(&workload.nodes, count as usize);
+                let cluster = counted(own, "node");
+                workload.notes.push(format!("a number of nodes scales the cluster of {cluster}, keeping its mix"));
+            }
+            (_, None) => {}
         }
         self.files.set_masters(&mut workload);
         self.window.cut(&mut workload, clock)?;

@@ -35,7 +35,7 @@ pub(crate) use configuration::Setup;
 pub use diagnostics::{Diagnostic, Diagnostics};
 pub use error::ScenarioError;
 pub use inputs::WorkloadFiles;
-pub(crate) use inputs::{Inputs, load_nodes};
+pub(crate) use inputs::{FACTORS, Inputs, Nodes, load_nodes};
 pub use run::RunSettings;
 pub(crate) use run::check_policy;
 pub use swim::SwimSettings;

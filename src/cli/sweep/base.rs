@@ -13,9 +13,7 @@ use crate::formats::InputError;
 use crate::formats::finding::{nearest, quoted};
 use crate::scenario::Scenario;
 
-/// Paths are taken from the folder of the sweep file, which is at `path`.
-pub(super) fn scenario(file: &SweepFile, path: &Path) -> Result<Scenario, Failure> {
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+pub(super) fn scenario(file: &SweepFile) -> Result<Scenario, Failure> {
     let command = SimulationArgs::augment_args(Command::new("simulate").no_binary_name(true));
     let known = || command.get_arguments().filter(|flag| flag.get_long().is_some_and(|name| name != "verbose"));
     let mut words = Vec::new();
@@ -32,7 +30,9 @@ pub(super) fn scenario(file: &SweepFile, path: &Path) -> Result<Scenario, Failur
             (ArgAction::SetTrue, [value]) if value == "true" => words.push(format!("--{name}").into()),
             (ArgAction::SetTrue, [value]) if value == "false" => {}
             (ArgAction::SetTrue, _) => return Err(refuse("is a switch", "write true or false")),
-            (ArgAction::Append, _) | (_, [_]) => words.extend(values.iter().map(|value| word(flag, value, folder))),
+            (ArgAction::Append, _) | (_, [_]) => {
+                words.extend(values.iter().map(|value| word(flag, value, &file.folder)))
+            }
             _ => return Err(refuse("has several values", "give one; what varies goes under [grid]")),
         }
     }

@@ -1,6 +1,7 @@
 //! Reads the TOML file of a sweep. `docs/experiments.md` defines the keys.
 
 use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 
 use toml::de::{DeTable, DeValue};
 
@@ -9,11 +10,13 @@ use crate::experiment::{Axis, Grid, Knob, MAX_CASES};
 use crate::formats::finding::quoted;
 use crate::formats::{InputError, Source};
 
-const KEYS: &str = "the keys are version, the flags of simulate under [base], nodes, node-size, policy and seeds under \
-                    [grid], and settings under [grid.site] and [grid.queues.NAME]";
+const KEYS: &str = "the keys are version, the flags of simulate under [base], nodes, node-size, load, policy, hadoop \
+                    and seeds under [grid], and settings under [grid.site] and [grid.queues.NAME]";
 
 pub(super) struct SweepFile {
     pub(super) source: Source,
+    /// Where its paths start from.
+    pub(super) folder: PathBuf,
     pub(super) base: Vec<Flag>,
     pub(super) grid: Grid,
 }
@@ -33,7 +36,9 @@ struct Leaf<'a> {
 }
 
 impl SweepFile {
-    pub(super) fn read(source: Source) -> Result<Self, InputError> {
+    pub(super) fn read(path: &Path) -> Result<Self, InputError> {
+        let source = Source::read(path)?;
+        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
         let document = DeTable::parse(source.text()).map_err(|error| {
             let cause = format_args!("this is not TOML: {}", error.message());
             source.error_at(error.span().map_or(0, |span| span.start), cause, "mend it, and put text in quotes")
@@ -58,6 +63,8 @@ impl SweepFile {
                 }
                 ["grid", "nodes"] => Knob::Nodes,
                 ["grid", "node-size"] => Knob::NodeSize,
+                ["grid", "load"] => Knob::Load,
+                ["grid", "hadoop"] => Knob::Hadoop,
                 ["grid", "policy"] => Knob::Policy,
                 ["grid", "seeds"] => Knob::Seed,
                 ["grid", "site", ref key @ ..] if !key.is_empty() => Knob::Site(key.join(".").trim().to_owned()),
@@ -69,7 +76,7 @@ impl SweepFile {
             if grid.axes.iter().any(|axis| axis.knob == knob) {
                 return Err(leaf.error(&source, "is varied twice", "put all its values in one list"));
             }
-            grid.axes.push(leaf.axis(knob, &source)?);
+            grid.axes.push(leaf.axis(knob, &source, folder)?);
             if grid.cases() > MAX_CASES {
                 return Err(leaf.error(
                     &source,
@@ -80,7 +87,7 @@ impl SweepFile {
         }
         drop(leaves);
         drop(document);
-        Ok(Self { source, base, grid })
+        Ok(Self { source, folder: folder.into(), base, grid })
     }
 }
 
@@ -119,7 +126,7 @@ impl Leaf<'_> {
         values.filter(|values| !values.is_empty()).ok_or_else(|| self.error(source, "has no plain value", remedy))
     }
 
-    fn axis(&self, knob: Knob, source: &Source) -> Result<Axis, InputError> {
+    fn axis(&self, knob: Knob, source: &Source, folder: &Path) -> Result<Axis, InputError> {
         let mut values = self.values(source)?;
         if knob == Knob::Seed && !self.value.is_array() {
             let count = values[0].parse().ok().filter(|count| (1..=MAX_CASES).contains(count));
@@ -132,6 +139,6 @@ impl Leaf<'_> {
             return Err(self.error(source, &format!("has {} twice", quoted(again)), "remove one"));
         }
         let InputError { file, line, .. } = source.error_at(self.offset, "", "");
-        Ok(Axis { knob, values, origin: Some((file, line.unwrap_or(1))) })
+        Ok(Axis { knob, values, origin: Some((file, line.unwrap_or(1))), folder: folder.into() })
     }
 }

@@ -5,6 +5,12 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 use std::{env, fs, thread};
 
+use serde_json::{Value, json};
+use yarn_fair::experiment::{Grid, Knob, Sweep};
+use yarn_fair::scenario::{Diagnostics, Scenario};
+use yarn_fair::workload::{Job, Workload};
+use yarn_fair::{NodeSpec, Resources};
+
 use super::Lab;
 
 const BASE: &str = "version = 1\n[base]\ntrace = 'day.tsv'\nallocations = 'even.xml'\nnodes = 2\n";
@@ -140,6 +146,9 @@ fn a_bad_file_is_refused_with_its_line_and_a_remedy_before_any_case_runs() {
         ("[grid]\nnodes = []", 7, "no plain value"),
         ("[grid]\nnodes = [2, 0]", 7, "whole numbers"),
         ("[grid]\nnodes = [2, 2]", 7, "remove one"),
+        ("[grid]\nnodes = [2.5]", 7, "or files of nodes"),
+        ("[grid]\nload = [1, 0]", 7, "give factors"),
+        ("[grid]\nhadoop = ['new']", 7, "give releases"),
         ("[grid]\nseeds = [-1]", 7, "whole numbers"),
         ("[grid]\nseeds = 0", 7, "number of seeds"),
         ("[grid]\nseeds = 100000\nnodes = [1, 2]", 8, "fewer values"),
@@ -182,5 +191,85 @@ fn a_queue_made_on_demand_keeps_its_kind_and_the_maximum_from_its_parent() {
         lab.run(&format!("simulate --trace day.tsv --allocations even.xml --nodes 2 --queues {asked} --out alone"), 0);
         let rows = csv.lines().filter_map(|row| row.splitn(4, ',').last());
         assert_eq!(Vec::from_iter(rows), Vec::from_iter(lab.read("alone/queues.csv").lines()), "{asked}");
+    }
+}
+
+/// An SLS nodes file with nodes of so many GB.
+fn node_file(sizes: &[u32]) -> String {
+    let node = |(index, size)| json!({"node": format!("n{index}"), "memory-mb": size * 1_024, "vcores": 16});
+    json!({"rack": "r", "nodes": Value::from_iter(sizes.iter().enumerate().map(node))}).to_string()
+}
+
+/// The rows of a case, less the columns of the grid, are those of `simulate` with these flags.
+#[track_caller]
+fn assert_case_is(lab: &Lab, csv: &str, case: &str, flags: &str) {
+    lab.run(&format!("simulate {flags} --out alone"), 0);
+    let rows = csv.lines().filter_map(|row| Some(row.strip_prefix(case)?.split_once(',')?.1));
+    assert_eq!(Vec::from_iter(rows), Vec::from_iter(lab.read("alone/queues.csv").lines().skip(1)), "{case}");
+}
+
+#[test]
+fn load_and_files_of_nodes_are_axes_and_a_changed_file_runs_again() {
+    let lab = lab("[grid]\nnodes = ['mixed.json', 3]\nload = [0.5, 2]\n");
+    assert!(lab.run("sweep sweep.toml", 2).1.contains("mixed.json"));
+    lab.write("mixed.json", &node_file(&[]));
+    assert!(lab.run("sweep sweep.toml", 2).1.contains("mixed.json: the node list is empty"));
+    assert!(!lab.0.path().join("sweep.results").exists());
+
+    lab.write("mixed.json", &node_file(&[4, 16]));
+    let (csv, _) = lab.run("sweep sweep.toml", 0);
+    assert!(csv.starts_with("case,nodes,load,simulated_ms,"));
+    assert_case_is(&lab, &csv, "2,mixed.json,2,", "--trace day.tsv --allocations even.xml --nodes mixed.json --load 2");
+    assert_case_is(&lab, &csv, "3,3,0.5,", "--trace day.tsv --allocations even.xml --nodes 3 --load 0.5");
+    let from_below = lab.command("sweep ../sweep.toml --merge").current_dir(lab.0.path().join("alone")).output();
+    assert_eq!(from_below.unwrap().stdout, csv.as_bytes());
+
+    lab.write("mixed.json", &node_file(&[4, 8]));
+    assert!(lab.run("sweep sweep.toml", 0).1.contains("2 run, 2 found"));
+}
+
+#[test]
+fn a_number_scales_the_machines_of_the_base() {
+    let lab = Lab::new();
+    let base = BASE.replace("nodes = 2", "nodes = 'mixed.json'");
+    lab.write("mixed.json", &node_file(&[4, 4, 16, 16]));
+    lab.write("sweep.toml", &format!("{base}[grid]\nnodes = [2, 4, 6]\n"));
+    let (csv, said) = lab.run("sweep sweep.toml", 0);
+    assert!(said.contains("scales the cluster of 4 nodes"), "{said}");
+    for (case, sizes) in [("1,2,", &[4, 16][..]), ("2,4,", &[4, 4, 16, 16]), ("3,6,", &[4, 4, 16, 16, 4, 16])] {
+        lab.write("scaled.json", &node_file(sizes));
+        assert_case_is(&lab, &csv, case, "--trace day.tsv --allocations even.xml --nodes scaled.json");
+    }
+
+    lab.write("sweep.toml", &format!("{base}[grid]\nnodes = [2]\nnode-size = ['8192mb,16vcores']\n"));
+    let flags = "--trace day.tsv --allocations even.xml --nodes 2 --node-size 8192mb,16vcores";
+    assert_case_is(&lab, &lab.run("sweep sweep.toml", 0).0, "1,2,\"8192mb,16vcores\",", flags);
+}
+
+#[test]
+fn a_number_scales_the_nodes_that_a_workload_brings() {
+    let node = |(name, vcores)| NodeSpec::new(name, Resources::new(8_192, vcores));
+    let mut workload = Workload::new(vec![Job::new("job", 0)]);
+    workload.nodes = [("small", 2), ("large", 32)].map(node).into();
+    let mut scenario = Scenario::default();
+    scenario.workload.given = Some(workload.into());
+    let sweep = Sweep::new(scenario, Grid::default().vary(Knob::Nodes, [4]));
+    let trial = sweep.prepare(&mut Diagnostics::default()).unwrap().trial(0).unwrap();
+    assert_eq!(trial.workload.nodes, [("small", 2), ("large", 32), ("small-copy1", 2), ("large-copy1", 32)].map(node));
+}
+
+#[test]
+fn each_release_reads_the_files_in_its_own_way() {
+    let lab = lab("[grid]\nhadoop = [2.10, 3.5]\n");
+    lab.allocations("even.xml", "<maxContainerAllocation>512 mb, 1 vcores</maxContainerAllocation>");
+    let (csv, said) = lab.run("sweep sweep.toml", 0);
+    assert!(said.contains("Hadoop 2.10 ignores"), "{said}");
+    for (case, release) in [("1,2.10,", "2.10"), ("2,3.5,", "3.5")] {
+        assert_case_is(
+            &lab,
+            &csv,
+            case,
+            &format!("--trace day.tsv --allocations even.xml --nodes 2 --hadoop {release}"),
+        );
     }
 }
