@@ -1,6 +1,7 @@
 //! Properties of whole simulations.
 
 mod cases;
+mod entitlement;
 mod resize;
 mod runs;
 mod waits;

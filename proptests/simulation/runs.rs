@@ -84,6 +84,7 @@ fn check_runs(cases: impl Strategy<Value = (Config, Workload, Options)>) {
         let start = |engine, sleep, details| {
             let mut options = options.clone();
             (options.engine, options.sleep, options.details) = (engine, sleep, details);
+            options.entitlement = true;
             // The checker sees the indexed engine, and the naive one must give the same results without it.
             let start = if engine == Engine::Indexed { Simulation::checked } else { Simulation::new };
             start(config.clone(), workload.clone(), options).unwrap()

@@ -14,7 +14,7 @@ use crate::explain::{Explanation, Reason};
 use crate::formats::json_out;
 use crate::model::AppId;
 use crate::report::output::OutputDir;
-use crate::report::{html, jobruntime, run_csv, run_json, run_table};
+use crate::report::{entitlement, html, jobruntime, run_csv, run_json, run_table};
 use crate::sim::{JobResult, JobState, Results, Simulation};
 
 #[derive(Args)]
@@ -22,7 +22,7 @@ pub(super) struct SimulateArgs {
     /// Print the summary as JSON, in place of the table
     #[arg(long)]
     json: bool,
-    /// Write report.html, jobs.csv, queues.csv and summary.json in this folder
+    /// Write report.html, jobs.csv, queues.csv, users.csv and summary.json in this folder
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     /// Also write SLS's jobruntime.csv in that folder
@@ -39,13 +39,14 @@ pub(super) struct SimulateArgs {
 
 pub(super) fn run(arguments: &SimulateArgs) -> Result<Answer, Failure> {
     let scenario = arguments.simulation.scenario()?;
-    let (trial, seeds) = match arguments.seeds {
+    let (mut trial, seeds) = match arguments.seeds {
         1 => (diagnosing(|diagnostics| scenario.prepare(diagnostics))?, None),
         count => {
             let seeds = diagnosing(|diagnostics| Seeds::prepare(&scenario, count, diagnostics))?;
             (seeds.first(), Some(seeds))
         }
     };
+    trial.options.entitlement = arguments.json || arguments.out.is_some();
     let mut simulation = start(trial, arguments.out.is_some())?;
     let output = arguments.out.as_deref().map(OutputDir::create).transpose()?;
     run_with_progress(&mut simulation)?;
@@ -65,6 +66,7 @@ pub(super) fn run(arguments: &SimulateArgs) -> Result<Answer, Failure> {
     if let Some(mut output) = output {
         output.stage("jobs.csv", |out| run_csv::write_jobs(out, &results))?;
         output.stage("queues.csv", |out| run_csv::write_queues(out, &results))?;
+        output.stage("users.csv", |out| entitlement::write_users(out, &results))?;
         output.stage("summary.json", |out| json_out::write(out, &summary))?;
         output.stage("report.html", |out| html::run::write(out, &simulation, &results, over_seeds, &notes))?;
         if arguments.jobruntime {

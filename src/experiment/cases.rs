@@ -92,6 +92,7 @@ impl<'a> Trials<'a> {
         let workload = inputs.into_workload(setup, seed)?;
         let mut options = options.clone();
         options.seed = seed.unwrap_or(options.seed);
+        options.entitlement = true;
         if let Some(policy) = value(Knob::Policy).and_then(policy_named) {
             options.policy = Some(Arc::new(policy));
         }

@@ -3,6 +3,7 @@
 pub(crate) mod causes;
 pub(crate) mod check;
 pub(crate) mod compare;
+pub(crate) mod entitlement;
 mod grid;
 pub(crate) mod html;
 pub(crate) mod jobruntime;

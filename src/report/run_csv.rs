@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
-use super::causes;
 use super::text::printable;
+use super::{causes, entitlement};
 use crate::sim::{JobResult, Phase, QueueResult, Replayed, Results, Spread, Tally, Wait};
 
 /// Users' text as a cell that no spreadsheet takes for a formula.
@@ -59,14 +59,14 @@ fn job_cells(job: &JobResult, custom_offered: &BTreeMap<String, u128>) -> Vec<St
 
 pub(crate) fn write_queues(out: &mut dyn Write, results: &Results) -> io::Result<()> {
     let mut csv = csv::Writer::from_writer(out);
-    csv.write_record(queue_titles(&results.custom_offered))?;
+    csv.write_record(queue_titles(&results.offered, &results.custom_offered))?;
     for queue in std::iter::once(&results.total).chain(&results.queues) {
         csv.write_record(queue_cells(queue, &results.offered, &results.custom_offered))?;
     }
     csv.flush()
 }
 
-pub(super) fn queue_titles(custom_offered: &BTreeMap<String, u128>) -> Vec<String> {
+pub(super) fn queue_titles(offered: &Tally, custom_offered: &BTreeMap<String, u128>) -> Vec<String> {
     let mut titles = Vec::from(["queue", "submitted", "finished", "rejected", "stuck"].map(String::from));
     for time in ["waiting_time", "execution_time", "turnaround_time"] {
         titles.extend(["mean", "p50", "p95", "p99", "max"].map(|figure| format!("{time}_{figure}")));
@@ -78,6 +78,7 @@ pub(super) fn queue_titles(custom_offered: &BTreeMap<String, u128>) -> Vec<Strin
     titles.extend(
         custom_offered.keys().flat_map(|name| ["seconds", "use"].map(|figure| text_cell(&format!("{name}_{figure}")))),
     );
+    titles.extend(entitlement::queue_titles(&entitlement::resources(offered, custom_offered)));
     titles
 }
 
@@ -92,14 +93,13 @@ pub(super) fn queue_cells(
         let figures = spread.map(|Spread { mean, p50, p95, p99, max }| [mean, p50, p95, p99, max].map(Some));
         cells.extend(figures.unwrap_or_default().map(time_cell));
     }
-    cells.extend(
-        [queue.used.memory_part_of(offered), queue.used.vcore_part_of(offered)].map(|part| format!("{part:.6}")),
-    );
+    cells.extend([queue.used.memory_part_of(offered), queue.used.vcore_part_of(offered)].map(part_cell));
     cells.extend(tally_cells([queue.used, queue.preempted, queue.lost]));
     cells.extend(cause_cells(&queue.waits));
     cells.extend([queue.with_deadline.to_string(), queue.late.to_string(), time_cell(queue.max_lateness)]);
     cells.extend(queue.replayed.as_ref().map(observed_figures).unwrap_or_default().map(time_cell));
-    cells.extend(queue.custom_use(custom_offered).flat_map(|(_, used, part)| [seconds(used), format!("{part:.6}")]));
+    cells.extend(queue.custom_use(custom_offered).flat_map(|(_, used, part)| [seconds(used), part_cell(part)]));
+    cells.extend(entitlement::queue_cells(&queue.entitlement, &entitlement::resources(offered, custom_offered)));
     cells
 }
 
@@ -138,14 +138,18 @@ fn cause_cells(waits: &[Wait]) -> impl Iterator<Item = String> {
     let cells = |phase: Phase| {
         let describe = |main: &Wait| {
             let queue = text_cell(main.queue.as_deref().unwrap_or_default());
-            [main.code().to_owned(), queue, format!("{:.6}", causes::part(main, waits, phase))]
+            [main.code().to_owned(), queue, part_cell(causes::part(main, waits, phase))]
         };
         phase.main(waits).map(describe).unwrap_or_default()
     };
     cells(Phase::Waiting).into_iter().chain([Phase::Pending.total(waits).to_string()]).chain(cells(Phase::Pending))
 }
 
-fn time_cell(time: Option<impl ToString>) -> String {
+pub(super) fn part_cell(part: f64) -> String {
+    format!("{part:.6}")
+}
+
+pub(super) fn time_cell(time: Option<impl ToString>) -> String {
     time.map(|time| time.to_string()).unwrap_or_default()
 }
 
@@ -160,6 +164,6 @@ fn tally_cells(tallies: [Tally; 3]) -> impl Iterator<Item = String> {
         .flat_map(move |tally| [tally.containers.to_string(), seconds(tally.memory_mb_ms), seconds(tally.vcore_ms)])
 }
 
-fn seconds(millis: u128) -> String {
+pub(super) fn seconds(millis: u128) -> String {
     format!("{}.{:03}", millis / 1_000, millis % 1_000)
 }

@@ -1,10 +1,12 @@
 //! The JSON summary of a simulation. `docs/simulation.md` defines the keys.
 
+use std::collections::BTreeMap;
+
 use serde_json::{Map, Value, json};
 
-use super::replayed;
+use super::{entitlement, replayed};
 use crate::experiment::OverSeeds;
-use crate::sim::{Ending, JobResult, JobState, Phase, QueueResult, Results, Tally, Wait};
+use crate::sim::{Ending, JobResult, JobState, Phase, QueueResult, Results, Tally, UserResult, Wait};
 
 pub(crate) fn summary(results: &Results, over_seeds: Option<&OverSeeds>, notes: &[String]) -> Value {
     let ending = results.ending.map(|ending| match ending {
@@ -31,22 +33,18 @@ pub(crate) fn summary(results: &Results, over_seeds: Option<&OverSeeds>, notes: 
             "late_jobs": results.jobs.iter().filter(|job| job.is_late()).map(late).collect::<Value>(),
             "notes": notes,
             "over_seeds": over_seeds.map(replayed::seeds_to_json),
+            "users": results.users.iter().map(|each| (each.name.clone(), user(each, results))).collect::<Map<_, _>>(),
         }),
     ])
 }
 
-fn figures(queue: &QueueResult, Results { offered, custom_offered, .. }: &Results) -> Value {
+fn figures(queue: &QueueResult, results: &Results) -> Value {
     let QueueResult { submitted, finished, rejected, stuck, used, .. } = queue;
-    let rounded = |part: f64| (part * 1e6).round() / 1e6;
-    let custom = |(name, used, part): (&str, u128, f64)| {
-        (name.to_owned(), json!({"seconds": used as f64 / 1e3, "use": rounded(part)}))
-    };
     object([
         json!({"jobs": {"submitted": submitted, "finished": finished, "rejected": rejected, "stuck": stuck}}),
         tally(used),
+        parts(used, &results.offered),
         json!({
-            "memory_use": rounded(used.memory_part_of(offered)),
-            "vcore_use": rounded(used.vcore_part_of(offered)),
             "waiting_time_ms": queue.waiting_time,
             "execution_time_ms": queue.execution_time,
             "turnaround_time_ms": queue.turnaround_time,
@@ -56,10 +54,41 @@ fn figures(queue: &QueueResult, Results { offered, custom_offered, .. }: &Result
             "pending_cause": Phase::Pending.main(&queue.waits).map(Wait::code),
             "causes": Value::from_iter(queue.waits.iter().map(cause)),
             "deadlines": {"jobs": queue.with_deadline, "late": queue.late, "lateness_max_ms": queue.max_lateness},
-            "resources": queue.custom_use(custom_offered).map(custom).collect::<Map<_, _>>(),
+            "resources": custom(&queue.custom_used, results),
             "observed": queue.replayed.as_ref().map(replayed::to_json),
+            "entitlement": entitlement::to_json(&queue.entitlement, results),
         }),
     ])
+}
+
+fn user(user: &UserResult, results: &Results) -> Value {
+    object([
+        json!({"jobs": {"submitted": user.submitted, "finished": user.finished}}),
+        tally(&user.used),
+        parts(&user.used, &results.offered),
+        json!({
+            "waiting_time_ms": user.waiting_time,
+            "preempted": tally(&user.preempted),
+            "resources": custom(&user.custom_used, results),
+            "entitlement": entitlement::to_json(&user.entitlement, results),
+        }),
+    ])
+}
+
+fn parts(used: &Tally, offered: &Tally) -> Value {
+    json!({"memory_use": rounded(used.memory_part_of(offered)), "vcore_use": rounded(used.vcore_part_of(offered))})
+}
+
+fn custom(used: &BTreeMap<String, u128>, results: &Results) -> Value {
+    let figures = |(name, &offered): (&String, &u128)| {
+        let used = used.get(name).copied().unwrap_or(0) as f64;
+        (name.clone(), json!({"seconds": used / 1e3, "use": rounded(used / offered.max(1) as f64)}))
+    };
+    results.custom_offered.iter().map(figures).collect()
+}
+
+pub(super) fn rounded(part: f64) -> f64 {
+    (part * 1e6).round() / 1e6
 }
 
 fn late(job: &JobResult) -> Value {

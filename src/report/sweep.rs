@@ -22,7 +22,7 @@ pub(crate) fn write_csv(out: &mut dyn Write, grid: &Grid, results: &[CaseResult]
     let mut csv = csv::Writer::from_writer(out);
     if let Some(first) = results.first() {
         let titles = around("case", grid.axes().iter().map(|axis| text_cell(&axis.title())), "simulated_ms");
-        csv.write_record([titles, queue_titles(&first.figures.custom_offered)].concat())?;
+        csv.write_record([titles, queue_titles(&first.figures.offered, &first.figures.custom_offered)].concat())?;
     }
     for CaseResult { case, figures, .. } in results {
         let cells = around(case + 1, grid.values(*case).map(|(_, value)| value_cell(value)), figures.simulated);

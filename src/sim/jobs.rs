@@ -6,6 +6,7 @@ use slotmap::SecondaryMap;
 
 use super::agenda::{Agenda, Happening};
 use super::details::Recorder;
+use super::entitlement::Entitlements;
 use super::master::{Action, ApplicationMaster, MasterEvent, master_for};
 use super::row::{QueueNames, Row, Time};
 use super::running::{Held, Running};
@@ -53,6 +54,7 @@ pub(super) struct Jobs {
     rows: Vec<Row>,
     queue_names: QueueNames,
     pub(super) wait_times: WaitTimes,
+    pub(super) entitlements: Entitlements,
     recorder: Option<Recorder>,
     /// The jobs to be looked at once all else in this millisecond is done.
     due_looks: Vec<AppId>,
@@ -83,6 +85,7 @@ impl Jobs {
             rows: vec![Row::new(); workload.jobs.len()],
             queue_names: QueueNames::default(),
             wait_times: WaitTimes::default(),
+            entitlements: Entitlements::new(options.entitlement),
             due_looks: Vec::new(),
             is_concluded: false,
             recorder: options.details.then(|| Recorder::new(workload.jobs.len(), scheduler)),
@@ -155,6 +158,7 @@ impl Jobs {
         self.milestones += 1;
         row.accept(scheduler.app(app)?.queue().name(), &mut self.queue_names);
         self.wait_times.note_attempt(scheduler, app);
+        self.entitlements.note_submission(app, scheduler);
         let live = LiveJob {
             app,
             job,
@@ -241,6 +245,7 @@ impl Jobs {
         let (job, now) = (live.job, scheduler.now());
         self.close(job, &held, now, Fate::Finished);
         self.wait_times.note_release(scheduler, held.id);
+        self.entitlements.note_change(app);
         scheduler.release(now, held.id).map(|()| Some(held))
     }
 
@@ -301,6 +306,7 @@ impl Jobs {
         self.rows[job].attempts = self.rows[job].attempts.saturating_add(1);
         self.wait_times.note_end_of_attempt(scheduler, app);
         self.wait_times.note_attempt(scheduler, app);
+        self.entitlements.note_admission(app);
         scheduler
             .new_attempt(now, app)
             .or_else(|refusal| self.end(app, Err(refusals::in_words(&refusal)), scheduler, agenda))
@@ -323,6 +329,7 @@ impl Jobs {
         self.rows[live.job].store_waits(&waits, &mut self.queue_names);
         self.wait_times.note_end_of_attempt(scheduler, app);
         self.wait_times.remove(app);
+        self.entitlements.note_end(app);
         for held in live.running.iter() {
             self.close(live.job, held, now, Fate::Finished);
         }

@@ -6,6 +6,7 @@
 mod agenda;
 mod cluster;
 mod details;
+mod entitlement;
 mod error;
 mod event_queue;
 mod jobs;
@@ -19,11 +20,13 @@ mod running;
 mod simulation;
 mod spread;
 mod timeline;
+mod user_results;
 mod waits;
 mod watchdog;
 
 pub use agenda::{Backlog, BacklogLog};
 pub use details::{ContainerRecord, Details, Fate, JobDetails};
+pub use entitlement::Entitlement;
 pub use error::SimError;
 pub use event_queue::{EventKind, EventQueue};
 pub use options::{Intervention, Options};
@@ -33,4 +36,5 @@ pub use results::{Ending, JobResult, JobState, Results, Tally};
 pub use simulation::Simulation;
 pub use spread::Spread;
 pub use timeline::{ClusterSample, QueueSample, Series, Timeline};
+pub use user_results::UserResult;
 pub use waits::{Phase, Wait};

@@ -47,6 +47,9 @@ pub struct Options {
     pub policy: Option<Arc<dyn Policy>>,
     /// Masters of your own.
     pub masters: Option<MasterFactory>,
+    /// Whether to gather each queue's [`Entitlement`](super::Entitlement) and the results by user, which takes
+    /// time. All other results are the same.
+    pub entitlement: bool,
 }
 
 impl Default for Options {
@@ -63,6 +66,7 @@ impl Default for Options {
             call_log: None,
             policy: None,
             masters: None,
+            entitlement: false,
         }
     }
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::replayed::Replays;
 use super::spread::Gatherer;
-use super::{JobResult, JobState, Replayed, Spread, Tally, Wait};
+use super::{Entitlement, JobResult, JobState, Replayed, Spread, Tally, Wait};
 use crate::config::names;
 
 /// The figures of the jobs in one queue and beneath it.
@@ -50,6 +50,10 @@ pub struct QueueResult {
     /// What was observed of the jobs beside what was simulated, if any ran on a real cluster.
     #[serde(default)]
     pub replayed: Option<Replayed>,
+    /// By the name of each resource that it had a share of, if the [options](super::Options::entitlement) ask.
+    /// Beneath a `fair` parent that is memory alone.
+    #[serde(default)]
+    pub entitlement: BTreeMap<String, Entitlement>,
 }
 
 impl QueueResult {
@@ -81,7 +85,7 @@ impl QueueResult {
         (of(names::ROOT, all), queues)
     }
 
-    fn of(name: &str, jobs: impl ExactSizeIterator<Item = JobResult>) -> Self {
+    pub(super) fn of(name: &str, jobs: impl ExactSizeIterator<Item = JobResult>) -> Self {
         let (submitted, mut waits) = (jobs.len(), Vec::new());
         let [mut accepted, mut finished, mut rejected, mut stuck, mut with_deadline, mut late] = [0; 6];
         let (mut max_lateness, mut custom_used) = (None, BTreeMap::<String, u128>::new());
@@ -128,6 +132,7 @@ impl QueueResult {
             max_lateness,
             custom_used,
             replayed: replays.replayed(),
+            entitlement: BTreeMap::new(),
         }
     }
 }

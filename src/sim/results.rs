@@ -5,7 +5,7 @@ use std::ops::AddAssign;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Details, QueueResult, Timeline, Wait};
+use super::{Details, QueueResult, Timeline, UserResult, Wait};
 use crate::config::Settings;
 use crate::model::{Millis, Resources};
 use crate::workload::Observed;
@@ -35,6 +35,9 @@ pub struct Results {
     pub details: Option<Details>,
     /// As `offered`, for each custom resource that is declared: its amount times the time in ms.
     pub custom_offered: BTreeMap<String, u128>,
+    /// Each user who submitted a job, by name, if the options ask for [entitlement](super::Options::entitlement).
+    #[serde(default)]
+    pub users: Vec<UserResult>,
 }
 
 /// How a run ended.

@@ -10,7 +10,7 @@ use super::options;
 use super::results::{add_custom, named_custom};
 use super::timeline::Sampler;
 use super::watchdog::Watchdog;
-use super::{Backlog, Ending, Intervention, JobResult, Options, QueueResult, Results, SimError, Tally};
+use super::{Backlog, Ending, Intervention, JobResult, Options, QueueResult, Results, SimError, Tally, UserResult};
 use crate::config::{Config, names};
 use crate::model::{AppId, Event, MAX_TIME, Millis};
 use crate::reference::{CheckedScheduler, Checker};
@@ -253,7 +253,11 @@ impl Simulation {
     pub(crate) fn results_with(&self, is_kept: impl Fn(&JobResult) -> bool) -> Results {
         let simulated = if self.ending.is_some() { self.last_activity } else { self.now() };
         let result = self.jobs.results_at(simulated, &self.scheduler);
-        let (total, queues) = QueueResult::of_tree(self.jobs.submitted(), &result);
+        let (mut total, mut queues) = QueueResult::of_tree(self.jobs.submitted(), &result);
+        for queue in queues.iter_mut().chain([&mut total]) {
+            queue.entitlement = self.jobs.entitlements.of_queue(&queue.name, simulated, &self.scheduler);
+        }
+        let users = if self.jobs.options().entitlement { self.users_until(simulated, &result) } else { Vec::new() };
         let jobs = (0..self.jobs.len()).map(result).filter(is_kept).collect();
         let (offered, custom_offered) = self.offered_until(simulated);
         Results {
@@ -265,9 +269,22 @@ impl Simulation {
             jobs,
             total,
             queues,
+            users,
             timeline: self.sampler.timeline_until(simulated),
             details: self.jobs.details().cloned(),
         }
+    }
+
+    fn users_until(&self, end: Millis, result: impl Fn(usize) -> JobResult) -> Vec<UserResult> {
+        let mut by_user = BTreeMap::<&str, Vec<usize>>::new();
+        for (job, _) in self.jobs.submitted() {
+            by_user.entry(&self.workload().jobs[job].user).or_default().push(job);
+        }
+        let user = |(name, jobs): (&str, Vec<usize>)| {
+            let entitlement = self.jobs.entitlements.of_user(name, end, &self.scheduler);
+            UserResult::new(QueueResult { entitlement, ..QueueResult::of(name, jobs.into_iter().map(&result)) })
+        };
+        by_user.into_iter().map(user).collect()
     }
 
     fn offered_until(&self, end: Millis) -> (Tally, BTreeMap<String, u128>) {

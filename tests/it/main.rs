@@ -8,6 +8,7 @@ mod check;
 mod checker;
 #[cfg(feature = "formats")]
 mod configuration;
+mod entitlement;
 mod event_queue;
 #[cfg(feature = "cli")]
 mod experiments;

@@ -9,12 +9,13 @@ use std::process::{Child, Command, Stdio};
 use std::thread::sleep;
 use std::time::Duration;
 
-const FILES: [&str; 4] = ["jobs.csv", "queues.csv", "report.html", "summary.json"];
+const FILES: [&str; 5] = ["jobs.csv", "queues.csv", "report.html", "summary.json", "users.csv"];
 
 /// Starts a run of one job in the named queue, and returns when its results are about to be written.
 fn start(folder: &Path, queue: &str) -> Child {
     let trace = format!("{queue}.csv");
-    fs::write(folder.join(&trace), format!("job,submit_s,queue,duration_s,remark\nj,0,{queue},1,x\n")).unwrap();
+    fs::write(folder.join(&trace), format!("job,submit_s,queue,user,duration_s,remark\nj,0,{queue},{queue},1,x\n"))
+        .unwrap();
     let mut command = Command::new(env!("CARGO_BIN_EXE_yarn-fair"));
     command.current_dir(folder).args(["simulate", "--nodes", "1", "--out", "out", "--trace", &trace]);
     let mut child = command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();

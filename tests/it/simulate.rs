@@ -51,7 +51,7 @@ fn the_demo_gives_the_same_bytes_under_both_engines() {
     assert_eq!(indexed.out, read(&folder, "a/summary.json"));
     let naive = simulate(&folder, &format!("{demo} --engine naive --out b"));
     assert!(naive.out.contains("wait p95"), "{}", naive.out);
-    for file in ["jobs.csv", "queues.csv", "summary.json", "report.html"] {
+    for file in ["jobs.csv", "queues.csv", "users.csv", "summary.json", "report.html"] {
         assert_eq!(read(&folder, &format!("a/{file}")), read(&folder, &format!("b/{file}")));
     }
 }

@@ -101,6 +101,12 @@ impl QueueTree {
         self.steady.get(&self.queues, id)
     }
 
+    /// Whatever makes or removes a queue, or changes limits, policies or the cluster, sees to the steady shares.
+    #[cfg(feature = "sim")]
+    pub(crate) fn revision(&self) -> u64 {
+        self.steady.revision
+    }
+
     /// Only for a leaf.
     #[inline]
     pub(crate) fn leaf(&self, id: QueueId) -> &FSLeafQueue {

@@ -20,12 +20,15 @@ pub(super) struct SteadyShares {
     stored: Shares,
     /// Set once Hadoop has computed newer shares than those stored, and filled by the first read.
     newer: Option<OnceLock<Shares>>,
+    /// Counts the points at which the shares are computed or stored.
+    pub(super) revision: u64,
 }
 
 impl SteadyShares {
     /// Marks a point at which Hadoop computes the shares again.
     pub(super) fn invalidate(&mut self) {
         self.newer = Some(OnceLock::new());
+        self.revision += 1;
     }
 
     pub(super) fn get(&self, queues: &Queues, id: QueueId) -> &Resources {
@@ -36,6 +39,7 @@ impl SteadyShares {
     /// Works the shares out now. It must precede any change that Hadoop makes without computing them
     /// again, and any change of policy, after which some components are no longer overwritten.
     pub(super) fn store(&mut self, queues: &Queues) {
+        self.revision += 1;
         if let Some(newer) = self.newer.take() {
             self.stored = newer.into_inner().unwrap_or_else(|| self.compute(queues));
         }

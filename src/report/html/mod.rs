@@ -3,6 +3,7 @@
 mod answer;
 mod attempts;
 pub(crate) mod chart;
+mod entitlement;
 mod figures;
 mod jobs;
 pub(crate) mod moment;

@@ -7,7 +7,7 @@ use askama::Template;
 
 use super::answer::Answer;
 use super::attempts::{SCRIPT, shown};
-use super::{figures, jobs, page};
+use super::{entitlement, figures, jobs, page};
 use crate::experiment::OverSeeds;
 use crate::report::units::{count, counted, duration, percent};
 use crate::report::{causes, replayed, run_table};
@@ -27,6 +27,7 @@ struct Report {
     over_seeds: Option<(String, Vec<Vec<String>>)>,
     causes: Vec<String>,
     cluster: Vec<(String, String)>,
+    entitlement: entitlement::Section,
     queues: Vec<String>,
     rows: Vec<Row>,
     kills: Vec<String>,
@@ -78,6 +79,7 @@ pub(crate) fn write(
             figures::causes("Mean time after that with requests pending", Phase::Pending, charted)?,
         ],
         cluster: figures::cluster(results)?,
+        entitlement: entitlement::Section::new(results)?,
         queues: charted.iter().map(|queue| figures::queue(queue, results)).collect::<io::Result<_>>()?,
         rows: leaves.iter().copied().take(MOST_LISTED).chain([&results.total]).map(row).collect(),
         kills,

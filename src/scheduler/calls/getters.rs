@@ -31,6 +31,12 @@ impl FairScheduler {
         Ok(crate::scheduler::sizes::largest(self.config().settings(), &self.state.ledger, Some(queue)))
     }
 
+    /// A number that grows when queues come or go, and when their limits or policies or the cluster change.
+    #[cfg(feature = "sim")]
+    pub(crate) fn tree_revision(&self) -> u64 {
+        self.state.tree().revision()
+    }
+
     /// One node.
     ///
     /// # Errors

@@ -70,6 +70,7 @@ impl Jobs {
             return self.end(app, Err(reason), scheduler, agenda);
         }
         self.wait_times.note_ask(app);
+        self.entitlements.note_change(app);
         if let Err(refusal) = scheduler.ask(agenda.now, app, ask) {
             return self.end(app, Err(refusals::in_words(&refusal)), scheduler, agenda);
         }
@@ -92,6 +93,7 @@ impl Jobs {
         }
         let keys: Vec<_> = scheduler.app(app)?.requests().map(|(key, ..)| key).collect();
         self.wait_times.note_ask(app);
+        self.entitlements.note_change(app);
         for key in keys {
             let cancel = Ask::new(Default::default()).priority(key.priority).allocation_id(key.allocation_id).count(0);
             scheduler.ask(agenda.now, app, cancel)?;

@@ -38,6 +38,7 @@ impl Simulation {
     pub(super) fn move_clock(&mut self, time: Millis) -> Result<(), Error> {
         if time > self.now() {
             self.jobs.pass_time(&mut self.scheduler, time);
+            self.jobs.entitlements.pass_time(&self.scheduler, time, self.last_activity);
         }
         self.agenda.now = time;
         self.scheduler.advance_to(time)
@@ -156,6 +157,7 @@ impl Simulation {
     #[inline]
     pub(super) fn absorb_events(&mut self) -> Result<(), Error> {
         self.scheduler.drain_events_into(&mut self.events);
+        self.jobs.entitlements.note_events(&self.events);
         let (now, scheduler, agenda) = (self.agenda.now, &*self.scheduler, &mut self.agenda);
         for event in &self.events {
             self.last_stir = now;

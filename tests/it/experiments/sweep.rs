@@ -189,8 +189,11 @@ fn a_queue_made_on_demand_keeps_its_kind_and_the_maximum_from_its_parent() {
         lab.write("sweep.toml", &format!("{BASE}queues = '{asked}'\n[grid.queues.{varied}]\nweight = [1]\n"));
         let (csv, _) = lab.run("sweep sweep.toml", 0);
         lab.run(&format!("simulate --trace day.tsv --allocations even.xml --nodes 2 --queues {asked} --out alone"), 0);
-        let rows = csv.lines().filter_map(|row| row.splitn(4, ',').last());
-        assert_eq!(Vec::from_iter(rows), Vec::from_iter(lab.read("alone/queues.csv").lines()), "{asked}");
+        // The sweep declares the queue, which then has a steady share even while it is empty.
+        let before_shares = |row: &str| row.rsplitn(9, ',').last().map(String::from);
+        let rows = csv.lines().filter_map(|row| row.splitn(4, ',').last()).map(before_shares);
+        let alone = Vec::from_iter(lab.read("alone/queues.csv").lines().map(before_shares));
+        assert_eq!(Vec::from_iter(rows), alone, "{asked}");
     }
 }
 
