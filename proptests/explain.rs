@@ -121,12 +121,48 @@ fn the_change_lifts_the_reason_and_a_smaller_one_does_not() {
                         .any(|it| (it.cause(), it.queue()) == (reason.cause(), reason.queue()))
                 };
                 assert!(!still_binds(change), "{change} is too little in {explanation}");
-                assert!(
-                    one_step_less(change).is_none_or(|less| still_binds(&less)),
-                    "{change} is too much in {explanation}"
-                );
+                // A master share is sized for the masters before this one too.
+                let is_alone = yarn.apps().filter(|other| other.queue().name() == explanation.queue).count() == 1;
+                let less = one_step_less(change).filter(|_| is_alone || reason.cause() != Cause::AmShare);
+                assert!(less.is_none_or(|less| still_binds(&less)), "{change} is too much in {explanation}");
                 reached.add(reason.code(), 1);
             }
+        }
+    });
+}
+
+/// The containers that an application gets in many rounds of heartbeats after these changes.
+fn granted_after(yarn: &FairScheduler, app: AppId, changes: &[Change]) -> u64 {
+    let mut allocations = yarn.config().allocations().clone();
+    changes.iter().for_each(|change| change.apply(&mut allocations));
+    let mut nodes: Vec<_> = yarn.nodes().collect();
+    nodes.sort_by_key(|node| node.name());
+    let granted = grants(yarn, |fork| {
+        if !changes.is_empty() {
+            fork.reload(yarn.now(), allocations).unwrap();
+        }
+        for _ in 0..100 {
+            fork.update(yarn.now()).unwrap();
+            nodes.iter().for_each(|node| fork.heartbeat(yarn.now(), node.id()).unwrap());
+        }
+    });
+    granted.iter().filter(|grant| grant.0 == app).count() as u64
+}
+
+#[test]
+fn changes_that_were_tried_get_what_is_claimed() {
+    let outcomes = "one_change several_changes in_vain";
+    for_some_apps(Property::small(CASES / 2).reaching(1, outcomes), |yarn, app, explanation, reached| {
+        let is_blocked = explanation.requests.iter().any(RequestExplanation::is_blocked);
+        let Some(tried) = is_blocked.then(|| yarn.try_changes(app).unwrap()).flatten() else { return };
+        let granted = |changes: &[Change]| granted_after(yarn, app, changes).min(tried.wanted);
+        if !tried.changes.is_empty() {
+            assert_eq!(granted(&tried.changes), tried.after.containers, "{tried:?} for {explanation}");
+            assert!(granted(&[]) < tried.after.containers, "{tried:?} for {explanation}");
+            reached.add(if tried.changes.len() == 1 { "one_change" } else { "several_changes" }, 1);
+        } else if !tried.in_vain.is_empty() {
+            assert!(granted(&tried.in_vain) <= granted(&[]), "{tried:?} for {explanation}");
+            reached.add("in_vain", 1);
         }
     });
 }

@@ -2,13 +2,14 @@
 
 use proptest::collection::vec;
 use proptest::prelude::*;
-use yarn_fair::Config;
-use yarn_fair::explain::Cause;
+use yarn_fair::config::{Assignment, Limit, QueueConfig};
+use yarn_fair::explain::{Cause, NodeVerdict};
 use yarn_fair::sim::{JobResult, Options, Simulation};
-use yarn_fair::workload::Workload;
+use yarn_fair::workload::{Job, Tasks, Workload};
+use yarn_fair::{Config, Explanation, FairScheduler, Resources};
 
 use super::cases::{case, case_with_masters};
-use crate::property::Property;
+use crate::property::{Property, Reached};
 
 const CASES: u32 = 50;
 
@@ -26,13 +27,32 @@ fn gains<'a>(earlier: &JobResult, later: &'a JobResult) -> Vec<(Cause, Option<&'
 fn the_booked_cause_is_that_of_the_moment() {
     let causes = "queue_max_apps user_max_apps no_nodes node_too_small queue_max_resources am_share cluster_full \
                   nodes_full nodes_reserved own_reservation delay_scheduling demand_not_seen others_ahead \
-                  awaiting_heartbeat";
+                  awaiting_heartbeat on_mixed_nodes beside_reservations room_before_am_share";
     check_causes(case(), causes);
 }
 
 #[test]
 fn so_it_is_under_any_master_or_policy() {
     check_causes(case_with_masters(), "cluster_full others_ahead awaiting_heartbeat");
+}
+
+/// One job fills the cluster and keeps it, and the others come later.
+#[test]
+fn so_it_is_where_a_limit_and_a_lack_of_room_coincide() {
+    let crowded = case().prop_map(|(config, mut workload, mut options)| {
+        let mut allocations = config.allocations().clone().queue("hog", QueueConfig::default().weight(20.0));
+        allocations.queues.get_mut("root.a").unwrap().max_running_apps = Some(1);
+        allocations.queues.get_mut("root.hog").unwrap().max_resources = Some(Limit::percent(100.0));
+        let mut settings = config.settings().clone();
+        (settings.assignment, settings.locality_delay) = (Assignment::Unlimited, None);
+        workload.jobs.iter_mut().for_each(|job| job.submit += 6_000);
+        let mut hog = Job::new("hog", 0).queue("hog").stage(vec![Tasks::new(50, Resources::new(1_024, 1), 40_000)]);
+        hog.master = None;
+        workload.jobs.push(hog);
+        options.changes.clear();
+        (Config::new(settings, allocations).unwrap(), workload, options)
+    });
+    check_causes(crowded, "room_before_am_share room_before_queue_max_apps room_before_queue_max_resources am_share");
 }
 
 fn check_causes(cases: impl Strategy<Value = (Config, Workload, Options)>, causes: &'static str) {
@@ -58,7 +78,10 @@ fn check_causes(cases: impl Strategy<Value = (Config, Workload, Options)>, cause
                     prop_assert_eq!(gains(&earlier.jobs[job], &later.jobs[job]), expected, "{}", explanation);
                     let Some(main) = main else { continue };
                     if yarn.config().settings().locality_delay.is_none() {
-                        prop_assert_eq!(explanation.main_reason().unwrap().cause(), main.cause, "{}", explanation);
+                        let reason = explanation.main_reason().unwrap();
+                        let queue = reason.queue().filter(|_| reason.is_hard);
+                        prop_assert_eq!((reason.cause(), queue), (main.cause, main.queue.map(name)), "{}", explanation);
+                        note_situation(&yarn, &explanation, reached);
                     }
                     reached.add(main.code(), 1);
                 }
@@ -66,4 +89,19 @@ fn check_causes(cases: impl Strategy<Value = (Config, Workload, Options)>, cause
             Ok(())
         },
     );
+}
+
+fn note_situation(yarn: &FairScheduler, explanation: &Explanation, reached: &mut Reached) {
+    let first = yarn.nodes().next().map(|node| node.capacity().clone());
+    reached.add("on_mixed_nodes", yarn.nodes().any(|node| Some(node.capacity()) != first.as_ref()).into());
+    let mut groups = explanation.requests.iter().flat_map(|request| &request.nodes);
+    reached.add("beside_reservations", groups.any(|group| group.verdict == NodeVerdict::Reserved).into());
+    if let [main, others @ ..] = explanation.main_reasons()
+        && !main.is_hard
+    {
+        others
+            .iter()
+            .filter(|it| it.is_hard)
+            .for_each(|limit| reached.add(&format!("room_before_{}", limit.code()), 1));
+    }
 }

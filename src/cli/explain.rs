@@ -21,14 +21,14 @@ use crate::formats::json_out;
 use crate::model::Millis;
 use crate::report::text::printable;
 use crate::report::units::counted;
-use crate::report::waits;
+use crate::report::{tried, waits};
 
 #[derive(Args)]
 pub(super) struct ExplainArgs {
     /// A job's name, or an application's id or number [default: list all that wait, by cause]
     #[arg(long, value_name = "ID")]
     app: Option<String>,
-    /// The moment of the simulation, such as 15m [default: in the job's longest wait, or when most jobs wait]
+    /// The moment of the simulation, such as 15m [default: typical of what cost the job, or the jobs, most]
     #[arg(long, value_name = "TIME", value_parser = parse_time)]
     at: Option<Millis>,
     /// A saved /ws/v1/cluster/apps of a real cluster, in place of a simulation; give its /nodes with --nodes
@@ -95,6 +95,7 @@ fn document(moment: &Moment, explanations: &[Explanation]) -> Result<Value, Fail
         members.extend(answer);
     }
     document["disagreements"] = json!(disagreements(moment, explanations));
+    document["not_tried"] = json!(tried::caveat(explanations));
     document["notes"] = json!(moment.notes);
     Ok(document)
 }
@@ -115,6 +116,9 @@ fn write_text(out: &mut dyn Write, moment: &Moment, explanations: &[Explanation]
     match &moment.subject {
         Some(subject) => write_subject(out, subject, explanations.first(), moment)?,
         None => waits::write(out, explanations, &mut moment.holders())?,
+    }
+    if let Some(caveat) = tried::caveat(explanations) {
+        writeln!(out, "\n{caveat}")?;
     }
     let disagreements = disagreements(moment, explanations);
     if disagreements.is_empty() {
@@ -148,6 +152,7 @@ fn write_subject(
         if let Some(holders) = holders(moment, explanation) {
             writeln!(out, "\n{}", printable(&holders.to_string()))?;
         }
+        tried::sentences(explanation).iter().try_for_each(|sentence| writeln!(out, "\n{}", printable(sentence)))?;
     }
     if let Some(diagnostics) = &subject.diagnostics {
         writeln!(out, "\nHadoop's own diagnostics: {}", printable(diagnostics))?;

@@ -6,6 +6,7 @@
 use ahash::AHashMap;
 
 use super::change::{Change, Setting};
+use super::element::Element;
 use super::limits::Limited;
 use super::obstacle::Obstacle;
 use super::result::{Place, Reason};
@@ -18,8 +19,8 @@ use crate::scheduler::state::State;
 pub(super) struct NonRunnableApps {
     /// In the order in which a reload tries them.
     order: Vec<AppId>,
-    /// How many are before each in its leaf.
-    ahead: AHashMap<AppId, usize>,
+    /// The first limit that holds each, and how many it holds before that one.
+    places: AHashMap<AppId, (Option<Limited>, usize)>,
     /// Indexes into `order` by each limit that they have reached, or under `None` if there is none.
     held_by: AHashMap<Option<Limited>, Vec<usize>>,
     /// The least limit at which a queue or user no longer holds an application.
@@ -40,23 +41,26 @@ impl NonRunnableApps {
         }
         keyed.sort_unstable();
         let mut apps = Self::default();
-        for (index, (_, ahead, app)) in keyed.into_iter().enumerate() {
+        for (index, (.., app)) in keyed.into_iter().enumerate() {
             let mut full = Limited::on_the_way(state, app).filter(|limited| limited.limit_reached(state, 0).is_some());
-            for limited in [full.next()].into_iter().chain(full.map(Some)) {
+            let first = full.next();
+            apps.places.insert(app, (first, apps.held_by.get(&first).map_or(0, Vec::len)));
+            for limited in [first].into_iter().chain(full.map(Some)) {
                 apps.held_by.entry(limited).or_default().push(index);
             }
             apps.order.push(app);
-            apps.ahead.insert(app, ahead);
         }
         apps
     }
 
     pub(super) fn place_in_line(&self, state: &State, location: AppLocation) -> Place {
-        Place {
-            queue: state.tree()[location.queue].name.clone(),
-            ahead: self.ahead[&state.tree().app(location).id],
-            of: state.tree().leaf(location.queue).non_runnable_count(),
-        }
+        let (limited, ahead) = self.places[&state.tree().app(location).id];
+        let (queue, user) = match limited {
+            Some(Limited::Queue(id)) => (id, None),
+            Some(Limited::User(id)) => (state.tree().root(), Some(state.admission.user_name(id).to_owned())),
+            None => (state.tree().root(), None),
+        };
+        Place { queue: state.tree()[queue].name.clone(), ahead, of: self.held_by[&limited].len(), user }
     }
 
     pub(super) fn reasons(&mut self, state: &State, location: AppLocation) -> Vec<Reason> {
@@ -72,15 +76,26 @@ impl NonRunnableApps {
             reasons.push(match limited {
                 Limited::Queue(id) => {
                     let queue = &state.tree()[id];
-                    let is_default =
-                        allocations.queues.get(&queue.name).is_none_or(|own| own.max_running_apps.is_none());
-                    Reason::hard(Obstacle::QueueMaxApps { queue: queue.name.clone(), limit, running, is_default })
-                        .lifted_by(Some(Change::of_queue(queue, Setting::MaxRunningApps(enough), settings)))
+                    let element = Element::max_running_apps(allocations, &queue.name);
+                    let is_default = element.is_shared(Some(&queue.name));
+                    Reason::hard(Obstacle::QueueMaxApps {
+                        queue: queue.name.clone(),
+                        limit,
+                        running,
+                        is_default,
+                        element,
+                    })
+                    .lifted_by(Some(Change::of_queue(
+                        queue,
+                        Setting::MaxRunningApps(enough),
+                        settings,
+                    )))
                 }
                 Limited::User(id) => {
                     let user = state.admission.user_name(id);
-                    let is_default = !allocations.user_max_apps.contains_key(user);
-                    Reason::hard(Obstacle::UserMaxApps { user: user.to_owned(), limit, running, is_default })
+                    let element = Element::user_max_running_apps(allocations, user);
+                    let is_default = element.is_shared(None);
+                    Reason::hard(Obstacle::UserMaxApps { user: user.to_owned(), limit, running, is_default, element })
                         .lifted_by(Some(Change::of_user(user, Setting::UserMaxRunningApps(enough), settings)))
                 }
             });

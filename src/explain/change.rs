@@ -1,14 +1,15 @@
 //! A change to the allocations that lifts a limit.
 
 use std::fmt;
+use std::mem::discriminant;
 
 use serde::{Serialize, Serializer};
 
 use crate::config::{Allocations, Limit, QueueConfig, Settings};
-use crate::model::Millis;
+use crate::model::{Millis, Resources};
 use crate::queue::FSQueue;
 
-/// The smallest change to the allocations that lifts one limit just now.
+/// A change to the allocations that lifts one limit just now, far enough for the application and those before it.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Change {
@@ -72,7 +73,13 @@ impl Setting {
                 (time / 1_000).to_string()
             }
             Self::MaxResources(Limit::Amounts(amounts)) => {
-                let limited = settings.resource_names().zip(amounts).filter(|&(_, &amount)| amount != i64::MAX);
+                // Hadoop allows no vcores where they are left out, and keeps them in 32 bits.
+                let written = |(index, &amount): (usize, &i64)| match index {
+                    Resources::VCORES => amount.min(i32::MAX.into()),
+                    _ => amount,
+                };
+                let amounts = amounts.iter().enumerate().map(written);
+                let limited = settings.resource_names().zip(amounts).filter(|&(_, amount)| amount != i64::MAX);
                 limited.map(|(name, amount)| format!("{name}={amount}")).collect::<Vec<_>>().join(", ")
             }
             Self::MaxResources(Limit::Fractions(parts)) => {
@@ -113,6 +120,11 @@ impl Change {
         }
     }
 
+    /// Whether the two set the same thing, to whatever values.
+    pub(super) fn replaces(&self, other: &Self) -> bool {
+        self.target == other.target && discriminant(&self.setting) == discriminant(&other.setting)
+    }
+
     fn queue<'a>(&self, allocations: &'a mut Allocations) -> &'a mut QueueConfig {
         allocations.declare(&self.target, self.is_parent)
     }
@@ -126,7 +138,7 @@ impl fmt::Display for Change {
             Setting::UserMaxRunningApps(_) => write!(out, "set {element} of user {target} to {text}"),
             Setting::MaxResources(_) => write!(out, "set {element} of {target} to \"{text}\""),
             Setting::MaxAmShare(..0.0) => {
-                write!(out, "set {element} of {target} to {text} (no limit): 1 is too little")
+                write!(out, "set {element} of {target} to {text} (no limit, as 1 is too little)")
             }
             Setting::FairSharePreemptionTimeout(_) | Setting::MinSharePreemptionTimeout(_) => {
                 write!(out, "set {element} of {target}, say to {text} seconds")

@@ -32,7 +32,7 @@ impl FirstInLine {
 impl Search<'_> {
     fn enter(&mut self, id: QueueId, largest: &Resources, walks: &mut [ChildWalk]) -> Option<AppId> {
         let (state, orders, queue) = (self.state, self.orders, &self.state.tree()[id]);
-        let largest = &largest.min(&(&queue.maximum - &queue.usage));
+        let largest = &largest.min(&queue.headroom());
         let has_masters = queue.leaf().is_some_and(|leaf| orders.has_awaited_masters(leaf));
         let for_masters = if has_masters { queue.master_headroom(&self.available) } else { None };
         let (available, master_headroom) = (MemoryVcores::of(&self.available), for_masters.as_ref());

@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::observed::Observed;
 use super::obstacle::Obstacle;
 use super::result::Reason;
-use super::words::count;
+use super::words::{ResourceNames, count};
 use crate::config::names;
 use crate::model::{AppId, Resources};
 use crate::scheduler::FairScheduler;
@@ -35,11 +35,14 @@ pub(crate) struct Holders {
     of: &'static str,
     count: usize,
     largest: Vec<Holder>,
+    #[serde(skip)]
+    names: ResourceNames,
 }
 
 impl Display for Holders {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
         let name = |Holder { app, user, queue, holds, is_finished }: &Holder| {
+            let holds = self.names.spell(holds);
             format!("{app} ({user} in {queue}{}) {holds}", if *is_finished { ", finished" } else { "" })
         };
         write!(out, "Who holds the {}: {}", self.of, self.largest.iter().map(name).collect::<Vec<_>>().join("; "))?;
@@ -115,7 +118,7 @@ impl<'a> HolderIndex<'a> {
                 holds: (*holds).clone(),
                 is_finished: observed.finished.contains(&app.id()),
             });
-            Holders { of, count: apps.len(), largest: largest.collect() }
+            Holders { of, count: apps.len(), largest: largest.collect(), names: reason.names.clone() }
         });
         Some(&*holders).filter(|holders| holders.count > 0)
     }
@@ -129,7 +132,7 @@ fn scope_of(obstacle: &Obstacle) -> Option<(Scope, Option<usize>)> {
     Some(match obstacle {
         Obstacle::QueueMaxApps { queue, .. } => (Scope::Queue(queue.clone()), None),
         Obstacle::UserMaxApps { user, .. } => (Scope::User(user.clone()), None),
-        Obstacle::QueueMaxResources { queue, short } => (Scope::Queue(queue.clone()), Some(short.first()?.index)),
+        Obstacle::QueueMaxResources { queue, short, .. } => (Scope::Queue(queue.clone()), Some(short.first()?.index)),
         Obstacle::AmShare { queue, short, .. } => (Scope::MastersOf(queue.clone()), Some(short.first()?.index)),
         Obstacle::NodesReserved { .. } => (Scope::Reservations, Some(Resources::MEMORY)),
         Obstacle::ClusterFull { free, needed } | Obstacle::NodesFull { most_free: free, needed, .. } => {

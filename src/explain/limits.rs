@@ -1,12 +1,11 @@
 //! The limits that queues and users set: `maxRunningApps`, `maxResources` and `maxAMShare`.
+//!
+//! A limit and a lack of room can hold a request at once. The main cause is then the one whose removal
+//! would help, which [`Bar`] tells.
 
-use super::cause::{Cause, WaitCause};
-use super::change::{Change, Setting, least_part};
-use super::obstacle::{Obstacle, Shortfall};
-use super::result::Reason;
-use crate::config::Limit;
 use crate::model::{AppId, QueueId, Resources};
 use crate::queue::{AppLocation, FSQueue, Master, Request, part_of};
+use crate::scheduler::cause::{Cause, WaitCause};
 use crate::scheduler::ledger::UserId;
 use crate::scheduler::state::State;
 use crate::scheduler::visit::Headroom;
@@ -54,31 +53,67 @@ pub(super) fn on_admission(state: &State, leaf: QueueId, user: UserId) -> WaitCa
     }
 }
 
-/// The nearest maximum that bars a container of this size.
-pub(super) fn on_size(state: &State, leaf: QueueId, size: &Resources) -> Option<WaitCause> {
-    let (queue, _) = queues_at_maximum(state, leaf, size).next()?;
-    Some(WaitCause::hard(Cause::QueueMaxResources, Some(queue)))
+/// A limit that bars a request.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Bar {
+    pub(super) cause: WaitCause,
+    /// Whether it binds only because the cluster is busy. While no node is open, lifting it would then
+    /// start nothing and room would lift it, so the lack of room is the main cause.
+    pub(super) is_for_lack_of_room: bool,
 }
 
-/// The limit of a queue or user that bars one request.
+/// Whether the applications that a leaf has been let run have not one task among them. If no container has
+/// started or ended since another came, they wait for room, and so would it.
+pub(super) fn is_stalled(leaf: &FSQueue) -> bool {
+    leaf.runnable > 0 && leaf.usage == leaf.master_usage
+}
+
+/// The limit on applications that holds one that is not runnable.
+pub(super) fn admission_bar(state: &State, leaf: QueueId, user: UserId, has_seen_turnover: bool) -> Bar {
+    let is_for_lack_of_room = !has_seen_turnover && is_stalled(&state.tree()[leaf]);
+    Bar { cause: on_admission(state, leaf, user), is_for_lack_of_room }
+}
+
+/// The maxima of the leaf and its ancestors that bar a container of this size, nearest first.
+pub(super) fn maxima<'a>(state: &'a State, leaf: QueueId, size: &'a Resources) -> impl Iterator<Item = Bar> {
+    state.tree().ancestors(leaf).filter_map(|(id, _)| maximum(state, id, size))
+}
+
+/// A maximum of the whole cluster or more is reached only as the cluster fills.
+#[inline]
+pub(super) fn maximum(state: &State, id: QueueId, size: &Resources) -> Option<Bar> {
+    let (queue, cluster) = (&state.tree()[id], state.tree().cluster());
+    let room = queue.headroom();
+    let is_only_full = |index| size.get(index) <= room.get(index) || queue.maximum.get(index) >= cluster.get(index);
+    (!size.fits_in(&room)).then(|| Bar {
+        cause: WaitCause::hard(Cause::QueueMaxResources, Some(id)),
+        is_for_lack_of_room: (0..state.config.settings().resource_count()).all(is_only_full),
+    })
+}
+
+/// The first limit of a queue or user that a visit finds to bar one request.
 pub(super) fn on_request(state: &State, location: AppLocation, request: &Request) -> Option<WaitCause> {
     let (app, leaf) = (state.tree().app(location), location.queue);
     if !app.is_runnable() {
         return Some(on_admission(state, leaf, state.ledger.apps[app.id].user));
     }
-    let is_over_master_share = || MasterShare::of_app(state, location) != MasterShare::Admits;
-    on_size(state, leaf, &request.anywhere.size)
-        .or_else(|| is_over_master_share().then(|| WaitCause::hard(Cause::AmShare, Some(leaf))))
+    let bar = maxima(state, leaf, &request.anywhere.size).next().or_else(|| master_share(state, location));
+    bar.map(|bar| bar.cause)
 }
 
-/// Whether an application counts in a line: it is in the demand set, and a large enough node could serve it.
+/// The line in which an application stands: `Some(None)` if it is in the demand set and a large enough node
+/// could serve it, or that of the limit that holds it.
+pub(super) fn line_of(state: &State, location: AppLocation) -> Option<Option<WaitCause>> {
+    let (app, largest) = (state.tree().app(location), state.ledger.nodes.largest()?);
+    let requests = app.requests.live().filter(|request| request.anywhere.size.fits_in(largest));
+    let mut limits = requests.map(|request| on_request(state, location, request));
+    let first = if app.demand() == app.usage() { None } else { limits.next() }?;
+    Some(first.filter(|_| limits.all(|limit| limit.is_some())))
+}
+
+/// Whether an application could take the next offer.
 pub(super) fn is_rival(state: &State, location: AppLocation) -> bool {
-    let (app, largest) = (state.tree().app(location), state.ledger.nodes.largest());
-    let is_free = |request: &Request| {
-        largest.is_some_and(|largest| request.anywhere.size.fits_in(largest))
-            && on_request(state, location, request).is_none()
-    };
-    app.demand() != app.usage() && app.requests.live().any(is_free)
+    line_of(state, location) == Some(None)
 }
 
 /// From the stored totals under either engine: the naive one would sum every application's usage.
@@ -86,49 +121,16 @@ pub(super) fn headroom(state: &State, location: AppLocation) -> Headroom {
     Headroom::of(state.tree(), location, &state.ledger.available())
 }
 
-/// The leaf and the ancestors that one more container would take past their maxima, nearest first.
-fn queues_at_maximum<'a>(
-    state: &'a State,
-    leaf: QueueId,
-    size: &'a Resources,
-) -> impl Iterator<Item = (QueueId, &'a FSQueue)> {
-    state.tree().ancestors(leaf).filter(|(_, queue)| !size.fits_in(&(&queue.maximum - &queue.usage)))
-}
-
-pub(super) fn maxima(state: &State, leaf: QueueId, size: &Resources) -> Vec<Reason> {
-    let settings = state.config.settings();
-    let reason = |(_, queue): (QueueId, &FSQueue)| {
-        let short = Shortfall::list(settings, &queue.maximum, &queue.usage, size);
-        let raised = raised_maximum(state, queue, &(&queue.usage + size));
-        Reason::hard(Obstacle::QueueMaxResources { queue: queue.name.clone(), short })
-            .lifted_by(Some(Change::of_queue(queue, Setting::MaxResources(raised), settings)))
-    };
-    queues_at_maximum(state, leaf, size).map(reason).collect()
-}
-
-fn raised_maximum(state: &State, queue: &FSQueue, needed: &Resources) -> Limit {
-    let (cluster, count) = (state.tree().cluster(), state.config.settings().resource_count());
-    let is_short = |index: usize| needed.get(index) > queue.maximum.get(index);
-    if let Limit::Fractions(parts) = &queue.limits.maximum {
-        let part = |index: usize| {
-            let is_enough = |part: &f64| (cluster.get(index) as f64 * part) as i64 >= needed.get(index);
-            match is_short(index) {
-                true => (1..=100).map(|percent| f64::from(percent) / 100.0).find(is_enough),
-                false => Some(*parts.get(index).or(parts.last()).unwrap_or(&1.0)),
-            }
-        };
-        if let Some(parts) = (0..count).map(part).collect() {
-            return Limit::Fractions(parts);
-        }
-    }
-    let configured = queue.limits.maximum.resolve(cluster, count);
-    Limit::Amounts((0..count).map(|index| if is_short(index) { needed } else { &configured }.get(index)).collect())
-}
-
 /// The size that is tested against the master share, if the application awaits its master.
-fn master_size(state: &State, location: AppLocation) -> Option<&Resources> {
+pub(super) fn master_size(state: &State, location: AppLocation) -> Option<&Resources> {
     let app = state.tree().app(location);
     app.requests.live().next().filter(|_| app.master == Master::Awaited).map(|first| &first.anywhere.size)
+}
+
+/// The leaf's `maxAMShare`, if it bars this application's master.
+pub(super) fn master_share(state: &State, location: AppLocation) -> Option<Bar> {
+    let says = MasterShare::of(state, location.queue, master_size(state, location)?);
+    says.bar(location.queue, state.ledger.apps.has_seen_turnover(state.tree().app(location).id))
 }
 
 /// What a leaf's `maxAMShare` says to one more master.
@@ -137,40 +139,39 @@ pub(super) enum MasterShare {
     Admits,
     /// Where the leaf has no share, the limit is a part of what is free. So a busy cluster alone can make it bind.
     BindsWhileBusy,
-    /// It would bind even if the whole cluster were free.
+    /// It would not bind if no other queue had a part of the fair share.
+    BindsWhileShared,
+    /// It would bind even if the leaf had the cluster to itself.
     Binds,
 }
 
 impl MasterShare {
     pub(super) fn of(state: &State, leaf: QueueId, size: &Resources) -> Self {
-        let admits = |free: &Resources| state.tree()[leaf].master_headroom(free).is_none_or(|room| size.fits_in(&room));
+        let (queue, cluster) = (&state.tree()[leaf], state.tree().cluster());
+        let admits = |free: &Resources| queue.master_headroom(free).is_none_or(|room| size.fits_in(&room));
+        let admits_alone = |part: f32| {
+            let most = state.tree().ancestors(leaf).fold(cluster.clone(), |most, (_, above)| most.min(&above.maximum));
+            size.fits_in(&(&most.map(|most| part_of(most, part)) - &queue.master_usage))
+        };
         if admits(&state.ledger.available()) {
             Self::Admits
-        } else if admits(state.tree().cluster()) {
+        } else if admits(cluster) {
             Self::BindsWhileBusy
+        } else if queue.limits.master_share.is_some_and(admits_alone) {
+            Self::BindsWhileShared
         } else {
             Self::Binds
         }
     }
 
-    pub(super) fn of_app(state: &State, location: AppLocation) -> Self {
-        master_size(state, location).map_or(Self::Admits, |size| Self::of(state, location.queue, size))
+    /// Where containers have started or ended while the master waited, the limit has cost it that room.
+    pub(super) fn bar(self, leaf: QueueId, has_seen_turnover: bool) -> Option<Bar> {
+        let is_for_lack_of_room = match self {
+            Self::Admits => return None,
+            Self::BindsWhileBusy => true,
+            Self::BindsWhileShared => !has_seen_turnover,
+            Self::Binds => false,
+        };
+        Some(Bar { cause: WaitCause::hard(Cause::AmShare, Some(leaf)), is_for_lack_of_room })
     }
-}
-
-pub(super) fn master_share(state: &State, location: AppLocation) -> Option<Reason> {
-    let (queue, settings, available) =
-        (&state.tree()[location.queue], state.config.settings(), state.ledger.available());
-    let (size, share, room) =
-        (master_size(state, location)?, queue.limits.master_share?, queue.master_headroom(&available)?);
-    if size.fits_in(&room) {
-        return None;
-    }
-    let (base, used) = (queue.master_base(&available), &queue.master_usage);
-    let enough = least_part(|part| size.fits_in(&(&base.map(|base| part_of(base, part)) - used)));
-    let change = Change::of_queue(queue, Setting::MaxAmShare(enough.unwrap_or(-1.0)), settings);
-    let short = Shortfall::list(settings, &(&room + used), used, size);
-    let obstacle =
-        Obstacle::AmShare { queue: queue.name.clone(), share, fair_share: queue.fair_share.clone(), base, short };
-    Some(Reason::hard(obstacle).lifted_by(Some(change)))
 }

@@ -5,14 +5,15 @@
 //! | [`FairScheduler::wait_cause`] | The main cause | A pass over the nodes |
 //! | [`FairScheduler::explain`] | Every limit, the nodes by reason, the place in line, and remedies | A pass over the nodes and its rivals |
 //! | [`FairScheduler::explainer`] | The same for many applications | Those passes once for all |
+//! | [`FairScheduler::try_changes`] | The changes that were seen to get it containers | A few copies of the scheduler, each run until it is quiet |
 //!
 //! None of them changes anything. After a node or queue has come or gone, and until the next tick or
 //! heartbeat, they may also cost a copy of the scheduler. [`activities`] records heartbeats as they happen.
 
 pub mod activities;
 mod admission;
-mod cause;
 mod change;
+mod element;
 mod first_in_line;
 #[cfg(feature = "cli")]
 mod holders;
@@ -28,32 +29,39 @@ mod probes;
 mod reasons;
 mod result;
 mod room;
+mod sizing;
 mod survey;
 mod text;
+mod tried;
+mod victims;
 mod wait_cause;
 #[cfg(feature = "sim")]
 mod wait_times;
 mod waiter;
 pub(crate) mod words;
+#[cfg(feature = "sim")]
+mod zero_maximum;
 
 use std::borrow::Cow;
 
 use admission::NonRunnableApps;
-pub use cause::{Cause, WaitCause};
 pub use change::{Change, Setting};
+pub use element::Element;
 #[cfg(feature = "cli")]
 pub(crate) use holders::{HolderIndex, Holders};
 #[cfg(feature = "cli")]
 pub(crate) use observed::Observed;
 pub use obstacle::{Obstacle, Shortfall};
 use reasons::Shared;
-pub use result::{Explanation, NodeGroup, NodeVerdict, Place, Reason, RequestExplanation};
+pub use result::{Explanation, Grants, NodeGroup, NodeVerdict, Place, Reason, RequestExplanation, TriedChanges};
 #[cfg(feature = "sim")]
 pub(crate) use wait_times::{Times, WaitTimes};
+use words::ResourceNames;
 
 use crate::model::{AppId, Error};
 use crate::queue::{Master, Orders};
 use crate::scheduler::FairScheduler;
+pub use crate::scheduler::cause::{Cause, WaitCause};
 
 impl FairScheduler {
     /// Says what stands in the way of each outstanding request of an application.
@@ -90,7 +98,11 @@ impl FairScheduler {
 
     /// Explains any number of applications at this moment, and does the work that they share once.
     pub fn explainer(&self) -> Explainer<'_> {
-        Explainer { yarn: self.with_fresh_orders(), shared: Shared::default() }
+        Explainer {
+            yarn: self.with_fresh_orders(),
+            shared: Shared::default(),
+            names: ResourceNames::of(self.config().settings()),
+        }
     }
 
     /// After a resize or a reload the indexes are stale, and only a copy can be rebuilt here.
@@ -108,6 +120,7 @@ impl FairScheduler {
 pub struct Explainer<'a> {
     yarn: Cow<'a, FairScheduler>,
     shared: Shared,
+    names: ResourceNames,
 }
 
 impl Explainer<'_> {
@@ -129,7 +142,7 @@ impl Explainer<'_> {
         } else {
             (Vec::new(), Vec::new())
         };
-        Ok(Explanation {
+        let mut explanation = Explanation {
             name: view.name().to_owned(),
             number: view.number(),
             user: view.user().to_owned(),
@@ -142,6 +155,10 @@ impl Explainer<'_> {
             requests: reasons::of_requests(yarn, shared, location, &admission, &line),
             admission,
             line,
-        })
+            tried: None,
+            names: self.names.clone(),
+        };
+        explanation.reasons_mut().for_each(|reason| reason.names = self.names.clone());
+        Ok(explanation)
     }
 }

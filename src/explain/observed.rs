@@ -3,10 +3,11 @@
 use ahash::{AHashMap, AHashSet};
 
 use super::Explainer;
-use super::cause::Cause;
 use super::obstacle::Obstacle;
-use super::result::{Explanation, Reason, RequestExplanation};
+use super::result::{Explanation, Reason, RequestExplanation, TriedChanges};
 use crate::model::{AppId, Error, RequestKey};
+use crate::scheduler::FairScheduler;
+use crate::scheduler::cause::Cause;
 
 /// A simulation has none of these.
 #[derive(Clone, Debug, Default)]
@@ -16,12 +17,32 @@ pub(crate) struct Observed {
     pub(crate) unregistered: AHashMap<AppId, Obstacle>,
     /// Applications that have finished, and still hold containers.
     pub(crate) finished: AHashSet<AppId>,
+    /// Once changes have been tried, only those that helped are offered.
+    tried: Option<AHashMap<AppId, TriedChanges>>,
+}
+
+impl Observed {
+    pub(crate) fn new(unhealthy: Option<Obstacle>) -> Self {
+        Self { unhealthy, ..Self::default() }
+    }
+
+    /// Tries changes for these applications. No change is then offered to any other.
+    pub(crate) fn try_changes(&mut self, yarn: &FairScheduler, apps: &[AppId]) -> Result<(), Error> {
+        let tried = self.tried.get_or_insert_default();
+        for &app in apps {
+            tried.extend(yarn.try_changes(app)?.map(|changes| (app, changes)));
+        }
+        Ok(())
+    }
 }
 
 impl Explainer<'_> {
     /// As [`explain`](Self::explain), with the reasons that were observed.
     pub(crate) fn explain_observed(&mut self, app: AppId, observed: &Observed) -> Result<Explanation, Error> {
         let mut explanation = self.explain(app)?;
+        if let Some(tried) = &observed.tried {
+            explanation.keep_tried(tried.get(&app));
+        }
         if let Some(obstacle @ Obstacle::NodesUnhealthy { nodes, .. }) = &observed.unhealthy {
             let are_most = *nodes > self.yarn.state.ledger.nodes.count();
             for RequestExplanation { reasons, .. } in &mut explanation.requests {

@@ -2,9 +2,10 @@
 
 use serde::Serialize;
 
-use super::cause::Cause;
+use super::element::Element;
 use crate::config::Settings;
 use crate::model::{Millis, Resources};
+use crate::scheduler::cause::Cause;
 
 /// One resource in which a container does not fit under a limit.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -34,15 +35,34 @@ impl Shortfall {
     }
 }
 
-/// One thing that a request waits for. `Display` says it in a sentence.
-///
-/// `queue` is the full name of the queue that sets the limit, `nodes` the number of nodes concerned,
-/// and `needed` the size of the container. It is serialised with its variant's name as `kind`.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[serde(tag = "kind", rename_all = "snake_case")]
-#[non_exhaustive]
-#[expect(missing_docs, reason = "each variant describes its own fields")]
-pub enum Obstacle {
+/// Declares [`Obstacle`]. Each variant belongs to the [`Cause`] of its own name, or to the one after `in`.
+macro_rules! obstacles {
+    (@cause $name:ident) => { Cause::$name };
+    (@cause $name:ident $cause:ident) => { Cause::$cause };
+    ($($(#[$meta:meta])* $name:ident $(in $cause:ident)? $({ $($fields:tt)* })?,)*) => {
+        /// One thing that a request waits for. `Display` says it in a sentence.
+        ///
+        /// `queue` is the full name of the queue that sets the limit, `nodes` the number of nodes concerned,
+        /// and `needed` the size of the container. `element` is what sets it in the file, and is left to the
+        /// [`Reason`](super::Reason) to serialise. It is serialised with its variant's name as `kind`.
+        #[derive(Clone, Debug, PartialEq, Serialize)]
+        #[serde(tag = "kind", rename_all = "snake_case")]
+        #[non_exhaustive]
+        #[expect(missing_docs, reason = "each variant describes its own fields")]
+        pub enum Obstacle {
+            $($(#[$meta])* $name $({ $($fields)* })?,)*
+        }
+
+        impl Obstacle {
+            /// Its kind.
+            pub fn cause(&self) -> Cause {
+                match self { $(Self::$name { .. } => obstacles!(@cause $name $($cause)?),)* }
+            }
+        }
+    };
+}
+
+obstacles! {
     /// The queue has `running` applications and may have `limit`, by `queueMaxAppsDefault` if `is_default`.
     #[non_exhaustive]
     QueueMaxApps {
@@ -51,6 +71,8 @@ pub enum Obstacle {
         running: u32,
         #[serde(rename = "default")]
         is_default: bool,
+        #[serde(skip)]
+        element: Element,
     },
     /// The `user` has `running` applications and may have `limit`, by `userMaxAppsDefault` if `is_default`.
     #[non_exhaustive]
@@ -60,6 +82,8 @@ pub enum Obstacle {
         running: u32,
         #[serde(rename = "default")]
         is_default: bool,
+        #[serde(skip)]
+        element: Element,
     },
     /// No limit is reached any more, but the scheduler did not look at it when the place came free.
     NotAdmitted,
@@ -70,11 +94,19 @@ pub enum Obstacle {
     NodeTooSmall { nodes: usize, needed: Resources },
     /// The container would take the queue past its maximum, in the resources that are `short`.
     #[non_exhaustive]
-    QueueMaxResources { queue: String, short: Vec<Shortfall> },
+    QueueMaxResources { queue: String, short: Vec<Shortfall>, #[serde(skip)] element: Element },
     /// The master would take the leaf's masters past `share` of `base`, in the resources that are
     /// `short`. The base is the leaf's `fair_share` or, where that is zero, what is free.
     #[non_exhaustive]
-    AmShare { queue: String, share: f32, fair_share: Resources, base: Resources, short: Vec<Shortfall> },
+    AmShare {
+        queue: String,
+        share: f32,
+        fair_share: Resources,
+        base: Resources,
+        short: Vec<Shortfall>,
+        #[serde(skip)]
+        element: Element,
+    },
     /// Size, strict locality and the blacklist together rule out every node.
     NoUsableNode,
     /// All that is `free` in the cluster would not hold the container.
@@ -97,9 +129,10 @@ pub enum Obstacle {
     /// named node or, if it `accepts_rack`, a named rack.
     #[non_exhaustive]
     DelayScheduling { nodes: usize, accepts_rack: bool, offers: u32, limit: u32 },
-    /// Other requests have reserved these nodes, of which `with_room` could hold this one.
+    /// Other requests have reserved these nodes, of which `with_room` could hold this one. `apps`, which is not
+    /// serialised, names the first few applications that they are for.
     #[non_exhaustive]
-    NodesReserved { nodes: usize, with_room: usize },
+    NodesReserved { nodes: usize, with_room: usize, #[serde(skip)] apps: Vec<String> },
     /// It has reserved these nodes. The nearest to having room has `most_free`.
     #[non_exhaustive]
     OwnReservation { nodes: usize, most_free: Resources },
@@ -108,13 +141,13 @@ pub enum Obstacle {
     EarlierRequest { nodes: usize, priority: i32, allocation_id: i64, size: Resources },
     /// Only containers of at least `threshold` may reserve a node.
     #[non_exhaustive]
-    TooSmallToReserve { threshold: Resources },
+    TooSmallToReserve in CannotReserve { threshold: Resources },
     /// Only an application whose `usage` is under its `fair_share` may reserve a node.
     #[non_exhaustive]
-    NotStarvedToReserve { usage: Resources, fair_share: Resources },
+    NotStarvedToReserve in CannotReserve { usage: Resources, fair_share: Resources },
     /// The application has `held` reservations, which is all that it may.
     #[non_exhaustive]
-    ReservationLimit { held: usize },
+    ReservationLimit in CannotReserve { held: usize },
     /// The application's demand, as of the last tick, equals its usage.
     DemandNotSeen,
     /// So many `apps` of its leaf, and `queues` beside its leaf and ancestors, are offered a node
@@ -126,25 +159,34 @@ pub enum Obstacle {
     AwaitingHeartbeat { nodes: usize },
     /// `yarn.scheduler.fair.preemption` is false.
     PreemptionOff,
-    /// The leaf neither sets nor inherits a timeout for the share that it lacks.
+    /// The leaf neither sets nor inherits a timeout for the share that it lacks: its minimum if it
+    /// `is_under_minimum`, else its fair share. It may have a timeout for the other. Only `queue` is serialised.
     #[non_exhaustive]
-    PreemptionNoTimeout { queue: String },
+    PreemptionNoTimeout { queue: String, #[serde(skip)] is_under_minimum: bool, #[serde(skip)] other: Option<Element> },
     /// The cluster's `utilization` does not exceed the `threshold`.
     #[non_exhaustive]
     PreemptionUtilization { utilization: f32, threshold: f32 },
     /// Preemption stops at `target`, which is `threshold` times the application's `fair_share`, and
     /// another container on top of its `usage` would pass that.
     #[non_exhaustive]
-    PreemptionTarget { queue: String, threshold: f32, target: Resources, fair_share: Resources, usage: Resources },
+    PreemptionTarget {
+        queue: String,
+        threshold: f32,
+        target: Resources,
+        fair_share: Resources,
+        usage: Resources,
+        #[serde(skip)]
+        element: Element,
+    },
     /// It is starved, and preempts once it has been so for `timeout_ms`.
     #[non_exhaustive]
-    PreemptionTimeout { queue: String, timeout_ms: Millis },
+    PreemptionTimeout in PreemptionPending { queue: String, timeout_ms: Millis, #[serde(skip)] element: Element },
     /// Victims were looked for a short while ago, and are not again before `next_check_ms`.
     #[non_exhaustive]
-    PreemptionPaused { next_check_ms: Millis },
+    PreemptionPaused in PreemptionPending { next_check_ms: Millis },
     /// Victims are marked, and their room is `earmarked` for it.
     #[non_exhaustive]
-    PreemptionUnderWay { earmarked: Resources },
+    PreemptionUnderWay in PreemptionPending { earmarked: Resources },
     /// On a real cluster, these nodes take no containers. The first is `host`, and gave this health `report`.
     #[non_exhaustive]
     NodesUnhealthy { nodes: usize, host: String, report: String },
@@ -152,44 +194,28 @@ pub enum Obstacle {
     /// application's first master was launched `since_launch_ms` ago.
     #[non_exhaustive]
     MasterNotRegistered { host: Option<String>, since_launch_ms: Option<Millis> },
+    /// On no node would the containers that others can spare make room for it.
+    #[non_exhaustive]
+    PreemptionNoVictims { needed: Resources },
+    /// Preemption is on, and frees nothing that counts against the `limit` that holds it.
+    #[non_exhaustive]
+    PreemptionAtLimit { limit: Cause },
+    /// It is starved, so containers of the queues `victims` are killed for it. They do not count against the
+    /// `limit` of `queue` that holds it, so the room goes back to others.
+    #[non_exhaustive]
+    PreemptionFutile { limit: Cause, queue: String, victims: Vec<String> },
 }
 
 impl Obstacle {
-    /// Its kind.
-    pub fn cause(&self) -> Cause {
+    pub(super) fn element(&self) -> Option<&Element> {
         match self {
-            Self::QueueMaxApps { .. } => Cause::QueueMaxApps,
-            Self::UserMaxApps { .. } => Cause::UserMaxApps,
-            Self::NotAdmitted => Cause::NotAdmitted,
-            Self::NoNodes => Cause::NoNodes,
-            Self::NodeTooSmall { .. } => Cause::NodeTooSmall,
-            Self::QueueMaxResources { .. } => Cause::QueueMaxResources,
-            Self::AmShare { .. } => Cause::AmShare,
-            Self::NoUsableNode => Cause::NoUsableNode,
-            Self::ClusterFull { .. } => Cause::ClusterFull,
-            Self::NodesFull { .. } => Cause::NodesFull,
-            Self::MastersFill { .. } => Cause::MastersFill,
-            Self::StrictLocality { .. } => Cause::StrictLocality,
-            Self::Blacklist { .. } => Cause::Blacklist,
-            Self::DelayScheduling { .. } => Cause::DelayScheduling,
-            Self::NodesReserved { .. } => Cause::NodesReserved,
-            Self::OwnReservation { .. } => Cause::OwnReservation,
-            Self::EarlierRequest { .. } => Cause::EarlierRequest,
-            Self::TooSmallToReserve { .. } | Self::NotStarvedToReserve { .. } | Self::ReservationLimit { .. } => {
-                Cause::CannotReserve
-            }
-            Self::DemandNotSeen => Cause::DemandNotSeen,
-            Self::OthersAhead { .. } => Cause::OthersAhead,
-            Self::AwaitingHeartbeat { .. } => Cause::AwaitingHeartbeat,
-            Self::PreemptionOff => Cause::PreemptionOff,
-            Self::PreemptionNoTimeout { .. } => Cause::PreemptionNoTimeout,
-            Self::PreemptionUtilization { .. } => Cause::PreemptionUtilization,
-            Self::PreemptionTarget { .. } => Cause::PreemptionTarget,
-            Self::PreemptionTimeout { .. } | Self::PreemptionPaused { .. } | Self::PreemptionUnderWay { .. } => {
-                Cause::PreemptionPending
-            }
-            Self::NodesUnhealthy { .. } => Cause::NodesUnhealthy,
-            Self::MasterNotRegistered { .. } => Cause::MasterNotRegistered,
+            Self::QueueMaxApps { element, .. }
+            | Self::UserMaxApps { element, .. }
+            | Self::QueueMaxResources { element, .. }
+            | Self::AmShare { element, .. }
+            | Self::PreemptionTarget { element, .. }
+            | Self::PreemptionTimeout { element, .. } => Some(element),
+            _ => None,
         }
     }
 }

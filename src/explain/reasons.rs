@@ -1,19 +1,21 @@
 //! Puts each request's reasons together, the main one first.
 
 use super::admission::NonRunnableApps;
-use super::cause::Cause;
-use super::limits::{self, MasterShare};
+use super::limits::{self, Bar};
 use super::line::Lines;
 use super::masters::Masters;
 use super::obstacle::Obstacle;
-use super::preemption::{self, Preempted};
+use super::preemption;
 use super::result::{NodeGroup, NodeVerdict, Place, Reason, RequestExplanation};
+use super::sizing::Sizing;
 use super::survey::Surveys;
+use super::text::MOST_NAMED;
+use super::victims::Victims;
 use crate::model::Locality;
 use crate::queue::{AppLocation, Master, Request};
 use crate::scheduler::FairScheduler;
-use crate::scheduler::visit::Headroom;
-use crate::scheduler::visit::{NoReservation, Visit};
+use crate::scheduler::cause::Cause;
+use crate::scheduler::visit::{Headroom, NoReservation, Visit};
 
 /// What explanations have in common, each part worked out when it is first needed.
 #[derive(Debug, Default)]
@@ -22,7 +24,8 @@ pub(super) struct Shared {
     pub(super) lines: Lines,
     masters: Masters,
     surveys: Surveys,
-    preempted: Preempted,
+    sizing: Sizing,
+    victims: Victims,
 }
 
 /// One request, and the nodes as they look to it.
@@ -48,46 +51,17 @@ pub(super) fn of_requests(
         return Vec::new();
     }
     let headroom = limits::headroom(state, location);
-    let (survey, preempted) = (shared.surveys.of(yarn, location, &headroom), shared.preempted.of(state, location));
-    let master_share = limits::master_share(state, location);
-    let binds_with_room = MasterShare::of_app(state, location) == MasterShare::Binds;
+    let survey = shared.surveys.of(yarn, location, &headroom);
+    let is_preempted_for = !shared.victims.earmarked(state, location).is_zero();
     let explain = |(index, (request, nodes)): (usize, (&Request, &Vec<NodeGroup>))| {
-        let case = Case { yarn, location, headroom: &headroom, request, nodes, is_preempted_for: !preempted.is_zero() };
-        let size = &request.anywhere.size;
-        // A master share that binds only while the cluster is busy comes last, unless a node is open.
-        let is_early = binds_with_room || case.group(NodeVerdict::Open).is_some();
-        let (early, late) = if is_early { (master_share.clone(), None) } else { (None, master_share.clone()) };
-        let (unusable, busy): (Vec<Reason>, Vec<Reason>) =
-            case.of_nodes().into_iter().partition(|reason| reason.is_hard);
-        let mut reasons = [
-            admission.to_vec(),
-            unusable,
-            limits::maxima(state, location.queue, size),
-            early.into_iter().collect(),
-            busy,
-        ]
-        .concat();
-        let has = |cause: Cause| reasons.iter().any(|reason| reason.cause() == cause);
-        let (lacks_room, is_at_maximum) =
-            (has(Cause::ClusterFull) || has(Cause::NodesFull), has(Cause::QueueMaxResources));
-        let is_blocked = reasons.iter().any(|reason| reason.is_hard);
-        if lacks_room || is_at_maximum {
-            reasons.extend(shared.masters.crowding_out(state, location.queue, size));
-        }
-        if !is_blocked {
-            reasons.extend(case.of_turn(line).map(Reason::soft));
-        }
-        if lacks_room && !is_blocked {
-            reasons.extend(preemption::reasons(yarn, location, size, &preempted));
-        }
-        reasons.extend(late);
+        let case = Case { yarn, location, headroom: &headroom, request, nodes, is_preempted_for };
         RequestExplanation {
             priority: request.key.priority,
             allocation_id: request.key.allocation_id,
-            size: size.clone(),
+            size: request.anywhere.size.clone(),
             count: request.anywhere.count,
             is_master: index == 0 && app.master == Master::Awaited,
-            reasons,
+            reasons: case.reasons(shared, admission, line),
             nodes: nodes.clone(),
         }
     };
@@ -95,6 +69,62 @@ pub(super) fn of_requests(
 }
 
 impl Case<'_> {
+    /// Hard limits come first. But while no node is open, those that bind only for lack of room come last.
+    fn reasons(&self, shared: &mut Shared, admission: &[Reason], line: &[Place]) -> Vec<Reason> {
+        let (yarn, location, size) = (self.yarn, self.location, &self.request.anywhere.size);
+        let (state, app) = (&yarn.state, yarn.state.tree().app(location).id);
+        let (unusable, busy): (Vec<Reason>, Vec<Reason>) =
+            self.of_nodes().into_iter().partition(|reason| reason.is_hard);
+        let (mut firm, mut for_lack_of_room) = (unusable, Vec::new());
+        let maxima = limits::maxima(state, location.queue, size);
+        let bars: Vec<Bar> = maxima.chain(limits::master_share(state, location)).collect();
+        for bar in &bars {
+            let reason = match bar.cause.cause {
+                Cause::AmShare => shared.sizing.master_share(yarn, location),
+                _ => bar.cause.queue.map(|queue| shared.sizing.maximum(state, location, queue, size)),
+            };
+            if bar.is_for_lack_of_room { &mut for_lack_of_room } else { &mut firm }.extend(reason);
+        }
+        let (user, has_seen_turnover) = (state.ledger.apps[app].user, state.ledger.apps.has_seen_turnover(app));
+        let admission_bar =
+            (!admission.is_empty()).then(|| limits::admission_bar(state, location.queue, user, has_seen_turnover));
+        let goes_last = firm.is_empty() && admission_bar.is_some_and(|bar| bar.is_for_lack_of_room);
+        if goes_last { &mut for_lack_of_room } else { &mut firm }.splice(..0, admission.iter().cloned());
+
+        let mut reasons = firm;
+        if self.group(NodeVerdict::Open).is_some() {
+            reasons.append(&mut for_lack_of_room);
+        }
+        let is_blocked = !reasons.is_empty();
+        reasons.extend(busy);
+        let main = reasons.first().map(Reason::cause);
+        let has = |cause: Cause| reasons.iter().any(|reason| reason.cause() == cause);
+        let lacks_room = reasons.iter().any(|reason| reason.cause().is_lack_of_room());
+        if has(Cause::ClusterFull) || has(Cause::NodesFull) || has(Cause::QueueMaxResources) {
+            reasons.extend(shared.masters.crowding_out(state, location.queue, size));
+        }
+        if !is_blocked && admission.is_empty() {
+            reasons.extend(self.of_turn(line).map(Reason::soft));
+            if lacks_room {
+                reasons.extend(preemption::for_room(yarn, &mut shared.victims, location, self.request));
+            }
+        } else if let Some(Bar { cause, .. }) =
+            admission_bar.into_iter().chain(bars).find(|bar| Some(bar.cause.cause) == main)
+        {
+            reasons.extend(preemption::at_limit(yarn, &mut shared.victims, location, self.request, cause));
+        }
+        // Preemption frees room for just this container, which may be too little to lift the master share.
+        let counts_on_preemption = reasons.iter().any(preemption::could_get_room);
+        let then_free = &state.ledger.available() + size;
+        let binds_then =
+            state.tree()[location.queue].master_headroom(&then_free).is_some_and(|room| !size.fits_in(&room));
+        for reason in &mut for_lack_of_room {
+            reason.is_advised = reason.cause() == Cause::AmShare && counts_on_preemption && binds_then;
+        }
+        reasons.append(&mut for_lack_of_room);
+        reasons
+    }
+
     fn group(&self, verdict: NodeVerdict) -> Option<&NodeGroup> {
         self.nodes.iter().find(|group| group.verdict == verdict)
     }
@@ -159,7 +189,9 @@ impl Case<'_> {
                 Obstacle::DelayScheduling { nodes, accepts_rack, offers, limit }
             }
             NodeVerdict::Full => Obstacle::NodesFull { nodes, most_free: group.most_free.clone(), needed },
-            NodeVerdict::Reserved => Obstacle::NodesReserved { nodes, with_room: group.with_room },
+            NodeVerdict::Reserved => {
+                Obstacle::NodesReserved { nodes, with_room: group.with_room, apps: self.reserving(group) }
+            }
             NodeVerdict::OwnReservation => Obstacle::OwnReservation { nodes, most_free: group.most_free.clone() },
             NodeVerdict::Blacklist => Obstacle::Blacklist { nodes },
             NodeVerdict::StrictLocality => {
@@ -171,6 +203,20 @@ impl Case<'_> {
             }
             NodeVerdict::TooSmall => Obstacle::NodeTooSmall { nodes, needed },
         })
+    }
+
+    /// The first few for whom these nodes are reserved, and one more if there are others.
+    fn reserving(&self, group: &NodeGroup) -> Vec<String> {
+        let (state, mut apps) = (&self.yarn.state, Vec::new());
+        for reservation in group.nodes.iter().filter_map(|&node| state.reservations.on(node)) {
+            if !apps.contains(&reservation.app) {
+                apps.push(reservation.app);
+            }
+            if apps.len() > MOST_NAMED {
+                break;
+            }
+        }
+        apps.into_iter().map(|app| state.ledger.apps[app].name.to_string()).collect()
     }
 
     /// Without a reservation, smaller containers may take the room as fast as it comes free.

@@ -9,9 +9,9 @@ use super::result::{NodeGroup, NodeVerdict};
 use crate::model::{Locality, Resources};
 use crate::queue::{AppLocation, Request};
 use crate::scheduler::FairScheduler;
+use crate::scheduler::cause::Cause;
 use crate::scheduler::ledger::Node;
-use crate::scheduler::visit::Headroom;
-use crate::scheduler::visit::{NoContainer, Visit};
+use crate::scheduler::visit::{Headroom, Visit};
 
 /// How many names a group of nodes shows.
 const EXAMPLES: usize = 5;
@@ -29,9 +29,7 @@ pub(super) fn verdicts<'a>(visit: &'a Visit<'a>) -> impl Iterator<Item = (&'a Re
         let verdict = match matched.or_else(|| visit.matching_entry(request, Locality::Any)) {
             _ if !request.anywhere.size.fits_in(&node.capacity) => NodeVerdict::TooSmall,
             None => NodeVerdict::StrictLocality,
-            _ if visit.check_container_for_node(request) == Err(NoContainer::StrictLocality) => {
-                NodeVerdict::StrictLocality
-            }
+            _ if visit.check_container_for_node(request) == Err(Cause::StrictLocality) => NodeVerdict::StrictLocality,
             // A reservation is served whatever the blacklist has come to say.
             _ if reservation == Some(true) => NodeVerdict::OwnReservation,
             _ if visit.is_blacklisted() => NodeVerdict::Blacklist,

@@ -4,11 +4,15 @@ use std::fmt::{self, Display, Formatter};
 
 use super::obstacle::{Obstacle, Shortfall};
 use super::result::{Explanation, NodeGroup, Place, Reason, RequestExplanation};
-use super::words::{counted, printable};
+use super::words::{ResourceNames, counted, printable};
 use crate::model::{Millis, Resources};
+use crate::scheduler::cause::Cause;
 
 /// How many of a strict request's places a sentence names.
 const PLACES_SHOWN: usize = 5;
+
+/// How many applications or queues a sentence names.
+pub(super) const MOST_NAMED: usize = 3;
 
 /// A master that takes over a minute to register is probably stuck.
 fn is_slow_start(since_launch: Option<Millis>) -> bool {
@@ -25,6 +29,12 @@ fn some_of(names: &[String], total: usize) -> String {
         (shown, 0) => shown,
         (shown, more) => format!("{shown} and {more} more"),
     }
+}
+
+/// The first few of these, of which there may be more than are given.
+fn first_of(names: &[String]) -> String {
+    let more = if names.len() > MOST_NAMED { " and others" } else { "" };
+    format!("{}{more}", names[..names.len().min(MOST_NAMED)].join(", "))
 }
 
 impl Shortfall {
@@ -50,31 +60,43 @@ fn shortfalls(short: &[Shortfall], sentence: impl Fn(&Shortfall) -> String) -> S
     short.iter().map(sentence).collect::<Vec<_>>().join("; it allows ")
 }
 
+/// It does not know the names of custom resources, which a [`Reason`] does.
 impl Display for Obstacle {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        self.write(out, &ResourceNames::default())
+    }
+}
+
+impl Obstacle {
+    fn write(&self, out: &mut Formatter<'_>, names: &ResourceNames) -> fmt::Result {
         let some = |nodes: &usize| counted(*nodes, "node");
         let apps = |count: &u32| counted(count, "application");
+        let spell = |size: &Resources| names.spell(size);
         match self {
-            Self::QueueMaxApps { queue, limit, running, is_default } => {
-                let setting = if *is_default { "queueMaxAppsDefault" } else { "maxRunningApps" };
-                write!(out, "{setting} lets {queue} run {}, and it runs {running}", apps(limit))
+            Self::QueueMaxApps { queue, limit, running, element, .. } => {
+                write!(out, "{} lets {queue} run {}, and it runs {running}", element.name, apps(limit))
             }
-            Self::UserMaxApps { user, limit, running, is_default } => {
-                let setting = if *is_default { "userMaxAppsDefault" } else { "maxRunningApps" };
-                write!(out, "{setting} lets user {user} run {}, and the user runs {running}", apps(limit))
+            Self::UserMaxApps { user, limit, running, element, .. } => {
+                write!(out, "{} lets user {user} run {}, and the user runs {running}", element.name, apps(limit))
             }
             Self::NotAdmitted => out.write_str(
                 "no running-application limit is reached now, but it was passed over when the place came free",
             ),
             Self::NoNodes => out.write_str("the cluster has no nodes"),
             Self::NodeTooSmall { nodes, needed } => {
-                write!(out, "{needed} would not fit on {} even if empty", some(nodes))
+                write!(out, "{} would not fit on {} even if empty", spell(needed), some(nodes))
             }
-            Self::QueueMaxResources { queue, short } => {
+            Self::QueueMaxResources { queue, short, element } => {
                 let figures = shortfalls(short, |short| short.sentence("", "the queue holds", "container"));
-                write!(out, "maxResources of {queue} allows {figures}")
+                write!(out, "{} allows {figures}", element.title_for(queue))?;
+                match short.iter().find(|short| short.index > Resources::VCORES && short.limit == 0) {
+                    Some(Shortfall { resource, .. }) => {
+                        write!(out, " (a maximum in the form \"mb, vcores\" allows no {resource})")
+                    }
+                    None => Ok(()),
+                }
             }
-            Self::AmShare { queue, share, fair_share, base, short } => {
+            Self::AmShare { queue, share, fair_share, base, short, element } => {
                 let figures = shortfalls(short, |short| {
                     let base = short.amount(base.get(short.index));
                     let basis = match fair_share.get(short.index) {
@@ -83,16 +105,29 @@ impl Display for Obstacle {
                     };
                     short.sentence(&basis, "masters hold", "master")
                 });
-                write!(out, "maxAMShare {share} of {queue} allows {figures}")
+                match element.is_shared(Some(queue)) {
+                    true => write!(out, "{} {share} for {queue} allows {figures}", element.name),
+                    false if element.is_built_in => {
+                        write!(out, "maxAMShare {share} of {queue}, Hadoop's default, allows {figures}")
+                    }
+                    false => write!(out, "maxAMShare {share} of {queue} allows {figures}"),
+                }
             }
             Self::NoUsableNode => out.write_str("its size, locality and blacklist together rule out every node"),
             Self::ClusterFull { free, needed } => {
-                write!(out, "the cluster is full: it has {free} free, and the container needs {needed}")
+                write!(
+                    out,
+                    "the cluster is full: it has {} free, and the container needs {}",
+                    spell(free),
+                    spell(needed)
+                )
             }
             Self::NodesFull { nodes, most_free, needed } => {
+                let [most_free, needed] = [most_free, needed].map(spell);
                 write!(out, "no room for {needed} on {} that it could use: the best has {most_free} free", some(nodes))
             }
             Self::MastersFill { queue, held, most } => {
+                let [held, most] = [held, most].map(spell);
                 write!(out, "masters hold {held} of the {most} that {queue} can have, so no task's end would make room")
             }
             Self::StrictLocality { nodes, places } if places.is_empty() => {
@@ -110,22 +145,26 @@ impl Display for Obstacle {
                 if *accepts_rack { "rack" } else { "node" },
                 counted(limit, "offer"),
             ),
-            Self::NodesReserved { nodes, with_room } => {
-                write!(out, "other requests have reserved {}, {with_room} with room for this one", some(nodes))
+            Self::NodesReserved { nodes, with_room, apps } => {
+                let are = if *nodes == 1 { "is" } else { "are" };
+                write!(out, "{} {are} reserved for {}, {with_room} with room for this one", some(nodes), first_of(apps))
             }
             Self::OwnReservation { nodes, most_free } => {
+                let most_free = spell(most_free);
                 write!(out, "it has reserved {}, and waits for room there: the best has {most_free} free", some(nodes))
             }
             Self::EarlierRequest { nodes, priority, size, .. } => write!(
                 out,
-                "on {} with room, its earlier request at priority {priority} for {size} is tried first, \
+                "on {} with room, its earlier request at priority {priority} for {} is tried first, \
                  and ends the visit even where it does not fit",
-                some(nodes)
+                some(nodes),
+                spell(size)
             ),
             Self::TooSmallToReserve { threshold } => {
-                write!(out, "it cannot reserve a node: only containers of at least {threshold} may")
+                write!(out, "it cannot reserve a node: only containers of at least {} may", spell(threshold))
             }
             Self::NotStarvedToReserve { usage, fair_share } => {
+                let [usage, fair_share] = [usage, fair_share].map(spell);
                 write!(out, "it cannot reserve a node: with {usage} it is not under its fair share of {fair_share}")
             }
             Self::ReservationLimit { held } => {
@@ -145,8 +184,15 @@ impl Display for Obstacle {
                 )
             }
             Self::PreemptionOff => out.write_str("it is under its share, but preemption is off"),
-            Self::PreemptionNoTimeout { queue } => {
-                write!(out, "{queue} has no preemption timeout for the share that it lacks, and the default is never")
+            Self::PreemptionNoTimeout { queue, is_under_minimum, other } => {
+                let (lacking, covered) = match is_under_minimum {
+                    true => ("minSharePreemptionTimeout", "its fair share"),
+                    false => ("fairSharePreemptionTimeout", "minResources"),
+                };
+                write!(out, "{queue} neither sets nor inherits a {lacking}, and the default is never")?;
+                other.iter().try_for_each(|other| {
+                    write!(out, "; {} preempts only up to {covered}, too little for this container", other.title())
+                })
             }
             Self::PreemptionUtilization { utilization, threshold } => {
                 write!(out, "preemption starts only above a utilization of {threshold}, and it is {utilization:.3}")
@@ -155,16 +201,18 @@ impl Display for Obstacle {
                 let [share, usage] = [fair_share, usage].map(Resources::memory);
                 write!(out, "preemption takes nothing for it: it holds {usage} MB, and its fair share is {share} MB")
             }
-            Self::PreemptionTarget { threshold, target, fair_share, usage, .. } => {
+            Self::PreemptionTarget { threshold, target, fair_share, usage, element, .. } => {
                 let [target, share, usage] = [target, fair_share, usage].map(Resources::memory);
                 write!(
                     out,
-                    "preemption aims at {target} MB, {threshold} of its fair share of {share} MB, in whole \
-                     containers, and it holds {usage} MB"
+                    "preemption aims at {target} MB, {threshold} of its fair share of {share} MB by {}, in whole \
+                     containers, and it holds {usage} MB",
+                    element.title()
                 )
             }
-            Self::PreemptionTimeout { timeout_ms, .. } => {
-                write!(out, "it preempts once it has been found starved for {}", seconds(*timeout_ms))
+            Self::PreemptionTimeout { timeout_ms, element, .. } => {
+                let time = seconds(*timeout_ms);
+                write!(out, "it preempts once it has been found starved for {time}, by {}", element.title())
             }
             Self::PreemptionPaused { next_check_ms } => {
                 write!(
@@ -173,7 +221,27 @@ impl Display for Obstacle {
                     seconds(*next_check_ms)
                 )
             }
-            Self::PreemptionUnderWay { earmarked } => write!(out, "preemption is freeing {earmarked} for it"),
+            Self::PreemptionUnderWay { earmarked } => write!(out, "preemption is freeing {} for it", spell(earmarked)),
+            Self::PreemptionNoVictims { needed } => write!(
+                out,
+                "preemption finds no room for {} on any node: it leaves each application its fair share, and spares \
+                 queues whose allowPreemptionFrom is false",
+                spell(needed)
+            ),
+            Self::PreemptionAtLimit { limit } => out.write_str(match limit {
+                Cause::QueueMaxResources => {
+                    "preemption does not help: it takes nothing that counts against this maximum"
+                }
+                Cause::AmShare => "preemption does not help: it takes no master that counts against this share",
+                _ => "preemption does not help: it serves only applications that have been let run",
+            }),
+            Self::PreemptionFutile { limit, queue, victims } => write!(
+                out,
+                "preemption kills containers of {} for it, again and again, and it cannot use the room: they do not \
+                 count against the {} of {queue}",
+                first_of(victims),
+                if *limit == Cause::AmShare { "master share" } else { "maximum" },
+            ),
             Self::NodesUnhealthy { nodes, host, report } => {
                 write!(out, "{} {} unhealthy: {host}", some(nodes), if *nodes == 1 { "is" } else { "are" })?;
                 if report.is_empty() { out.write_str(" gives no reason") } else { write!(out, " reports \"{report}\"") }
@@ -186,11 +254,9 @@ impl Display for Obstacle {
             }
         }
     }
-}
 
-impl Obstacle {
     /// What would lift it, where that is no change to the allocations.
-    pub(super) fn other_remedy(&self) -> Option<String> {
+    pub(super) fn other_remedy(&self, names: &ResourceNames) -> Option<String> {
         Some(match self {
             Self::NotAdmitted => "reload the allocation file, which looks at every waiting application".to_owned(),
             Self::MastersFill { .. } => {
@@ -201,7 +267,9 @@ impl Obstacle {
                 "look for the fault in the master's log: the scheduler has done its part".to_owned()
             }
             Self::NoNodes => "add a node".to_owned(),
-            Self::NodeTooSmall { needed, .. } => format!("add a node of at least {needed}, or ask for less"),
+            Self::NodeTooSmall { needed, .. } => {
+                format!("add a node of at least {}, or ask for less", names.spell(needed))
+            }
             Self::StrictLocality { .. } => "relax the request's locality, or name more places".to_owned(),
             Self::Blacklist { .. } => "take a node off the application's blacklist".to_owned(),
             Self::DelayScheduling { accepts_rack, .. } => {
@@ -218,13 +286,27 @@ impl Obstacle {
 
 impl Display for Reason {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
-        self.obstacle.fmt(out)
+        self.obstacle.write(out, &self.names)
+    }
+}
+
+impl Reason {
+    /// Its cause's label, or the element that is reached where that is not the queue's or user's own.
+    pub(crate) fn summary(&self) -> String {
+        match (self.element().filter(|element| self.is_hard && element.is_shared(self.queue())), self.queue()) {
+            (Some(element), Some(queue)) => format!("{} is reached", element.title_for(queue)),
+            (Some(element), None) => format!("{} is reached", element.title()),
+            (None, _) => self.cause().label().to_owned(),
+        }
     }
 }
 
 impl Display for Place {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
-        write!(out, "{} of {} in {}", self.ahead + 1, self.of, self.queue)
+        match &self.user {
+            Some(user) => write!(out, "{} of {} of user {user}", self.ahead + 1, self.of),
+            None => write!(out, "{} of {} in {}", self.ahead + 1, self.of, self.queue),
+        }
     }
 }
 
@@ -241,11 +323,11 @@ fn reason_lines(reasons: &[Reason], lines: &mut Vec<String>) {
     }
 }
 
-fn request_lines(request: &RequestExplanation, lines: &mut Vec<String>) {
+fn request_lines(request: &RequestExplanation, names: &ResourceNames, lines: &mut Vec<String>) {
     let RequestExplanation { priority, allocation_id, size, count, .. } = request;
     let id = if *allocation_id > 0 { format!(", allocation id {allocation_id}") } else { String::new() };
     let what = if request.is_master { "its master".to_owned() } else { counted(count, "container") };
-    lines.extend([String::new(), format!("Priority {priority}{id}: {what} of {size}")]);
+    lines.extend([String::new(), format!("Priority {priority}{id}: {what} of {}", names.spell(size))]);
     reason_lines(&request.reasons, lines);
     lines.extend(request.nodes.iter().map(|group| format!("  {group}")));
 }
@@ -254,16 +336,19 @@ impl Explanation {
     /// Its [`line`](Self::line) in a sentence, if it is in one.
     pub(crate) fn place_in_line(&self) -> Option<String> {
         let places: Vec<String> = self.line.iter().map(Place::to_string).collect();
-        let title = if self.is_runnable { "Place in line" } else { "Place among those not yet let run" };
-        (!places.is_empty()).then(|| format!("{title}: {}.", places.join("; its queue is ")))
+        let is_limit = |reason: &Reason| reason.is_hard && reason.element().is_some();
+        let among =
+            if self.main_reasons().iter().any(is_limit) { ", among those that the same limit holds" } else { "" };
+        (!places.is_empty()).then(|| format!("Place in line{among}: {}.", places.join("; its queue is ")))
     }
 }
 
 impl Display for Explanation {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
-        let Self { name, number, user, queue, usage, fair_share, .. } = self;
+        let Self { name, number, user, queue, usage, fair_share, names, .. } = self;
+        let [usage, fair_share] = [usage, fair_share].map(|size| names.spell(size));
         let mut lines = vec![match self.main_reason() {
-            Some(main) => format!("{name} waits because {}.", main.cause().label()),
+            Some(main) => format!("{name} waits because {}.", main.summary()),
             None => format!("{name} waits for nothing: it has no outstanding request."),
         }];
         lines.push(format!(
@@ -273,7 +358,7 @@ impl Display for Explanation {
         if self.requests.is_empty() {
             reason_lines(&self.admission, &mut lines);
         }
-        self.requests.iter().for_each(|request| request_lines(request, &mut lines));
+        self.requests.iter().for_each(|request| request_lines(request, names, &mut lines));
         // A name must not be able to pass for a line of its own.
         let lines: Vec<String> = lines.iter().map(|line| printable(line)).collect();
         out.write_str(&lines.join("\n"))

@@ -1,12 +1,12 @@
 //! The main cause of one application's wait, without the rest of an explanation.
 
-use super::cause::{Cause, WaitCause};
 use super::first_in_line::FirstInLine;
 use super::room::{NodeCounts, Room};
 use super::waiter::{Verdict, Waiter};
 use crate::model::{AppId, Error};
 use crate::queue::Orders;
 use crate::scheduler::FairScheduler;
+use crate::scheduler::cause::{Cause, WaitCause};
 
 impl FairScheduler {
     /// The main cause of an application's wait, or `None` if it is runnable and asks for nothing.

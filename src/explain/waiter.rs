@@ -5,11 +5,11 @@
 
 use smallvec::SmallVec;
 
-use super::cause::{Cause, WaitCause};
-use super::limits::{self, MasterShare};
+use super::limits::{self, Bar, MasterShare};
 use super::room::{NodeCounts, NodeRoom, Room};
 use crate::model::{Locality, QueueId, Resources};
 use crate::queue::{AppLocation, Master, Request};
+use crate::scheduler::cause::{Cause, WaitCause};
 use crate::scheduler::ledger::UserId;
 use crate::scheduler::state::State;
 
@@ -17,9 +17,11 @@ use crate::scheduler::state::State;
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Waiter {
     pub(super) leaf: QueueId,
-    /// Its user, if it is not runnable. Its requests then play no part, and are left out.
+    /// Its user, if it is not runnable. Once it has seen turnover, its requests then play no part and are left out.
     pub(super) not_runnable: Option<UserId>,
     pub(super) awaits_master: bool,
+    /// Whether any container has started or ended since it came. It counts as so where that plays no part.
+    pub(super) has_seen_turnover: bool,
     /// Whether it is out of the demand set until the next tick.
     pub(super) is_unseen: bool,
     pub(super) requests: SmallVec<[Wanted; 1]>,
@@ -46,8 +48,8 @@ enum OwnReservation {
 pub(super) enum Verdict {
     /// This is the cause, whatever the nodes have free.
     Limit(WaitCause),
-    /// The cause depends on the room for the request at this index.
-    ByRoom { request: usize, is_over_master_share: bool },
+    /// The cause depends on the room for the request at this index. A limit may be the cause while a node is open.
+    ByRoom { request: usize, if_open: Option<WaitCause> },
 }
 
 impl Waiter {
@@ -59,14 +61,21 @@ impl Waiter {
         mut nodes: impl FnMut(&Resources) -> NodeCounts,
     ) -> Option<Self> {
         let (app, leaf) = (state.tree().app(location), location.queue);
-        let mut waiter =
-            Self { leaf, not_runnable: None, awaits_master: false, is_unseen: false, requests: SmallVec::new() };
-        if !app.is_runnable() {
-            waiter.not_runnable = Some(state.ledger.apps[app.id].user);
+        let (not_runnable, awaits_master) =
+            ((!app.is_runnable()).then(|| state.ledger.apps[app.id].user), app.master == Master::Awaited);
+        let has_seen_turnover = app.is_runnable() && !awaits_master || state.ledger.apps.has_seen_turnover(app.id);
+        let mut waiter = Self {
+            leaf,
+            not_runnable,
+            awaits_master: false,
+            has_seen_turnover,
+            is_unseen: false,
+            requests: SmallVec::new(),
+        };
+        if not_runnable.is_some() && has_seen_turnover {
             return Some(waiter);
         }
-        waiter.awaits_master = app.master == Master::Awaited;
-        waiter.is_unseen = app.demand() == app.usage();
+        (waiter.awaits_master, waiter.is_unseen) = (awaits_master, app.is_runnable() && app.demand() == app.usage());
         for request in app.requests.live() {
             waiter.requests.push(Wanted {
                 size: request.anywhere.size.clone(),
@@ -74,30 +83,40 @@ impl Waiter {
                 reservation: own_reservation(state, location, request, &mut nodes),
             });
         }
-        (!waiter.requests.is_empty()).then_some(waiter)
+        (not_runnable.is_some() || !waiter.requests.is_empty()).then_some(waiter)
     }
 
     /// The request that counts is the first that no limit blocks, else the first of all.
     pub(super) fn verdict(&self, state: &State, mut nodes: impl FnMut(&Resources) -> NodeCounts) -> Verdict {
-        if let Some(user) = self.not_runnable {
-            return Verdict::Limit(limits::on_admission(state, self.leaf, user));
+        let (leaf, has_seen_turnover) = (self.leaf, self.has_seen_turnover);
+        let admission = self.not_runnable.map(|user| limits::admission_bar(state, leaf, user, has_seen_turnover));
+        if let Some(bar) = admission.filter(|bar| !bar.is_for_lack_of_room || self.requests.is_empty()) {
+            return Verdict::Limit(bar.cause);
         }
-        let mut limit_on = |Wanted { size, .. }: &Wanted| match state.ledger.nodes.count() {
-            0 => Some(WaitCause::hard(Cause::NoNodes, None)),
-            _ if nodes(size).are_all_too_small() => Some(WaitCause::hard(Cause::NodeTooSmall, None)),
-            _ => limits::on_size(state, self.leaf, size),
-        };
-        let first = &self.requests[0];
+        let first = &self.requests[0].size;
         let master_share =
-            if self.awaits_master { MasterShare::of(state, self.leaf, &first.size) } else { MasterShare::Admits };
-        let by_room = |request| Verdict::ByRoom { request, is_over_master_share: master_share != MasterShare::Admits };
-        match (limit_on(first), master_share) {
-            (None, MasterShare::Binds) => Verdict::Limit(self.over_master_share()),
-            (None, _) => by_room(0),
-            (Some(limit), MasterShare::Admits) => {
-                self.requests.iter().position(|later| limit_on(later).is_none()).map_or(Verdict::Limit(limit), by_room)
+            self.awaits_master.then(|| MasterShare::of(state, leaf, first).bar(leaf, has_seen_turnover)).flatten();
+        let mut on = |request: usize| {
+            let size = &self.requests[request].size;
+            if state.ledger.nodes.count() == 0 {
+                return Verdict::Limit(WaitCause::hard(Cause::NoNodes, None));
+            } else if nodes(size).are_all_too_small() {
+                return Verdict::Limit(WaitCause::hard(Cause::NodeTooSmall, None));
             }
-            (Some(limit), _) => Verdict::Limit(limit),
+            let mut if_open = admission.map(|bar| bar.cause);
+            for Bar { cause, is_for_lack_of_room } in limits::maxima(state, leaf, size).chain(master_share) {
+                if !is_for_lack_of_room {
+                    return Verdict::Limit(cause);
+                }
+                if_open = if_open.or(Some(cause));
+            }
+            Verdict::ByRoom { request, if_open }
+        };
+        let is_free = |verdict: &Verdict| matches!(verdict, Verdict::ByRoom { if_open: None, .. });
+        match (on(0), admission) {
+            (Verdict::Limit(_), Some(admission)) => Verdict::Limit(admission.cause),
+            (verdict, _) if is_free(&verdict) => verdict,
+            (verdict, _) => (1..self.requests.len()).map(on).find(is_free).unwrap_or(verdict),
         }
     }
 
@@ -105,12 +124,12 @@ impl Waiter {
     /// that is first in line, [`Cause::OthersAhead`] stands for [`Cause::AwaitingHeartbeat`].
     #[inline]
     pub(super) fn cause(&self, verdict: Verdict, room: Room) -> WaitCause {
-        let (request, is_over_master_share) = match verdict {
+        let (request, if_open) = match verdict {
             Verdict::Limit(limit) => return limit,
-            Verdict::ByRoom { request, is_over_master_share } => (&self.requests[request], is_over_master_share),
+            Verdict::ByRoom { request, if_open } => (&self.requests[request], if_open),
         };
         WaitCause::soft(match (room, request.reservation) {
-            (Room::Open, _) if is_over_master_share => return self.over_master_share(),
+            (Room::Open, _) if let Some(limit) = if_open => return limit,
             (Room::Open, _) if self.is_unseen => Cause::DemandNotSeen,
             (Room::Open, _) => request.locality.unwrap_or(Cause::OthersAhead),
             (Room::ClusterFull, _) => Cause::ClusterFull,
@@ -120,10 +139,6 @@ impl Waiter {
             }
             (Room::OnReservedNodes | Room::AllReserved, _) => Cause::NodesReserved,
         })
-    }
-
-    fn over_master_share(&self) -> WaitCause {
-        WaitCause::hard(Cause::AmShare, Some(self.leaf))
     }
 }
 

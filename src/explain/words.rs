@@ -1,5 +1,38 @@
 //! Numbers and users' names within sentences, for explanations and the reports built on them.
 
+use std::sync::Arc;
+
+use serde::{Serialize, Serializer};
+
+use crate::config::Settings;
+use crate::model::Resources;
+
+/// The names of a cluster's resources, which a [`Resources`] does not know.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct ResourceNames(Arc<[String]>);
+
+impl ResourceNames {
+    pub(crate) fn of(settings: &Settings) -> Self {
+        Self(settings.resource_names().map(str::to_owned).collect())
+    }
+
+    /// Such as `4096 MB, 1 vcore, 1 yarn.io/gpu`.
+    pub(crate) fn spell(&self, size: &Resources) -> String {
+        if size.width() > self.0.len() {
+            return size.to_string();
+        }
+        let custom = size.iter().zip(&*self.0).skip(2).filter(|&(amount, _)| amount != 0);
+        let usual = Resources::new(size.memory(), size.vcores()).to_string();
+        custom.fold(usual, |text, (amount, name)| format!("{text}, {amount} {name}"))
+    }
+}
+
+impl Serialize for ResourceNames {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        out.collect_seq(&*self.0)
+    }
+}
+
 /// A whole number with commas between the thousands.
 pub(crate) fn count(number: impl ToString) -> String {
     let mut digits = number.to_string();

@@ -117,6 +117,12 @@ impl FSQueue {
         self.limits.running_apps.is_some_and(|limit| self.runnable >= limit)
     }
 
+    /// How much more its own `maxResources` allows.
+    #[inline]
+    pub(crate) fn headroom(&self) -> Resources {
+        &self.maximum - &self.usage
+    }
+
     #[inline]
     pub(crate) fn contender<'a>(&'a self, cluster: &'a Resources) -> Contender<'a> {
         Contender {

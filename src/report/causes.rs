@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::units::duration;
-use crate::explain::Cause;
+use crate::explain::{Cause, Element};
 use crate::model::Millis;
 use crate::sim::{Phase, QueueResult, Results, Wait};
 
@@ -23,40 +23,45 @@ pub(crate) fn short_name(wait: &Wait) -> &'static str {
 }
 
 pub(crate) fn noun(cause: Option<Cause>) -> &'static str {
-    match cause {
-        None => "the master's start",
-        Some(Cause::QueueMaxApps) => "maxRunningApps",
-        Some(Cause::UserMaxApps) => "the user's maxRunningApps",
-        Some(Cause::NotAdmitted) => "a missed admission",
-        Some(Cause::NoNodes) => "a cluster with no nodes",
-        Some(Cause::NodeTooSmall) => "nodes that are too small",
-        Some(Cause::QueueMaxResources) => "maxResources",
-        Some(Cause::AmShare) => "maxAMShare",
-        Some(Cause::MastersFill) => "masters that fill the room",
-        Some(Cause::ClusterFull) => "a full cluster",
-        Some(Cause::NodesFull) => "nearly full nodes",
-        Some(Cause::NodesReserved) => "reserved nodes",
-        Some(Cause::OwnReservation) => "room on its reserved nodes",
-        Some(Cause::OthersAhead) => "others ahead in line",
-        Some(Cause::StrictLocality) => "strict locality",
-        Some(Cause::DelayScheduling) => "delay scheduling",
-        Some(Cause::DemandNotSeen) => "the time to the next tick",
-        Some(Cause::AwaitingHeartbeat) => "the turn at a heartbeat",
-        Some(Cause::NodesUnhealthy) => "unhealthy nodes",
-        Some(Cause::MasterNotRegistered) => "its master to register",
-        Some(other) => other.code(),
-    }
+    cause.map_or("the job's own start-up", Cause::noun)
 }
 
-/// The same with the queue that sets it, such as `maxAMShare of root.adhoc`.
+/// The same with the element that sets it and the queue that it binds, such as `maxAMShare of root.adhoc`.
 pub(crate) fn name(wait: &Wait) -> String {
-    let noun = short_name(wait);
-    wait.queue.as_ref().map_or(noun.to_owned(), |queue| format!("{noun} of {queue}"))
+    name_of(wait.cause, wait.queue.as_deref(), wait.element.as_ref())
+}
+
+pub(crate) fn name_of(cause: Option<Cause>, queue: Option<&str>, element: Option<&Element>) -> String {
+    match (queue, element) {
+        (Some(queue), Some(element)) => element.title_for(queue),
+        (Some(queue), None) => format!("{} of {queue}", noun(cause)),
+        (None, Some(element)) if element.is_shared(None) => element.title(),
+        (None, _) => noun(cause).to_owned(),
+    }
 }
 
 /// The same in a sentence about one queue, whose own limit is `its maxAMShare`.
 pub(crate) fn name_within(wait: &Wait, queue: &QueueResult) -> String {
-    if wait.queue.as_ref() == Some(&queue.name) { format!("its {}", short_name(wait)) } else { name(wait) }
+    match &wait.element {
+        _ if wait.queue.as_ref() != Some(&queue.name) => name(wait),
+        Some(element) if element.queue != wait.queue => element.title(),
+        _ => format!("its {}", short_name(wait)),
+    }
+}
+
+/// All the time that these causes cost, before the first task and after it.
+pub(crate) fn lost(waits: &[Wait]) -> Millis {
+    Phase::Waiting.total(waits).saturating_add(Phase::Pending.total(waits))
+}
+
+/// The cause that cost most in all. It is a routine one only if those together took most of the time.
+pub(crate) fn costliest(waits: &[Wait]) -> Option<&Wait> {
+    let most = |of_routine: bool| {
+        let kind = waits.iter().filter(|wait| wait.total() > 0 && is_routine(wait) == of_routine);
+        kind.min_by_key(|wait| Reverse(wait.total()))
+    };
+    let routine = waits.iter().filter(|wait| is_routine(wait)).map(Wait::total).fold(0, Millis::saturating_add);
+    most(false).filter(|_| routine <= lost(waits) / 2).or_else(|| most(true))
 }
 
 /// The part of a phase's time that one of these causes took.
@@ -69,14 +74,14 @@ pub(crate) fn mean(time: Millis, queue: &QueueResult) -> Millis {
     time / queue.accepted.max(1) as u64
 }
 
-/// The queues that were given jobs themselves: those with stuck jobs first, then by mean wait.
+/// The queues that were given jobs themselves: those with stuck jobs first, then by the mean time lost.
 pub(crate) fn leaves_by_wait(results: &Results) -> Vec<&QueueResult> {
     let mut leaves: BTreeMap<&str, &QueueResult> = results.queues.iter().map(|queue| (&*queue.name, queue)).collect();
     for (parent, _) in results.queues.iter().filter_map(|queue| queue.name.rsplit_once('.')) {
         leaves.remove(parent);
     }
     let mut leaves: Vec<&QueueResult> = leaves.into_values().collect();
-    leaves.sort_by_cached_key(|queue| Reverse((queue.stuck > 0, mean(Phase::Waiting.total(&queue.waits), queue))));
+    leaves.sort_by_cached_key(|queue| Reverse((queue.stuck > 0, mean(lost(&queue.waits), queue))));
     leaves
 }
 
@@ -84,15 +89,21 @@ pub(crate) fn leaves_by_wait(results: &Results) -> Vec<&QueueResult> {
 pub(crate) fn longest(results: &Results) -> Option<String> {
     let leaves = leaves_by_wait(results);
     let queue = *leaves.first().filter(|queue| queue.stuck == 0)?;
-    let (main, time) = (Phase::Waiting.main(&queue.waits)?, duration(queue.waiting_time?.mean));
-    let cause = if is_routine(main) {
-        "mostly for heartbeats and the like, and not for a limit".to_owned()
-    } else {
-        let extent = if part(main, &queue.waits, Phase::Waiting) > 0.5 { "mostly" } else { "in part" };
-        format!("{extent} because of {}", name_within(main, queue))
+    let (main, all) = (costliest(&queue.waits)?, lost(&queue.waits));
+    let cause = match main.cause {
+        None => "mostly for the jobs' own start-up, and not for the scheduler".to_owned(),
+        _ if is_routine(main) => "mostly for heartbeats and the like, and not for a limit".to_owned(),
+        _ => format!(
+            "{} because of {}",
+            if main.total() > all / 2 { "mostly" } else { "in part" },
+            name_within(main, queue)
+        ),
     };
+    let [time, to_start] = [all, Phase::Waiting.total(&queue.waits)].map(|time| duration(mean(time, queue)));
+    let parts =
+        if time == to_start { String::new() } else { format!(" ({to_start} to start, the rest for more containers)") };
     Some(match leaves.len() {
-        1 => format!("Jobs in {} wait {time} on average, {cause}.", queue.name),
-        _ => format!("{} waits longest: {time} on average, {cause}.", queue.name),
+        1 => format!("Jobs in {} wait {time} on average{parts}, {cause}.", queue.name),
+        _ => format!("{} waits longest: {time} on average{parts}, {cause}.", queue.name),
     })
 }

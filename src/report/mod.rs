@@ -14,5 +14,6 @@ pub(crate) mod run_json;
 pub(crate) mod run_table;
 pub(crate) mod sweep;
 pub(crate) mod text;
+pub(crate) mod tried;
 pub(crate) mod units;
 pub(crate) mod waits;

@@ -3,6 +3,7 @@
 // Each group imports only from those before it. `docs/design.md` follows a heartbeat through them.
 
 // What is where, and when.
+pub(crate) mod cause;
 mod clock;
 pub(crate) mod decision;
 pub(crate) mod ledger;

@@ -3,6 +3,7 @@
 //! A visit changes nothing. Both engines and the explanations use these rules, and `State` applies
 //! what they decide.
 
+use super::cause::Cause;
 use super::decision::{Action, Decision, Opportunity};
 use super::ledger::Node;
 use super::reservations::Reservation;
@@ -26,22 +27,13 @@ impl Headroom {
     #[inline]
     pub(crate) fn of(tree: &QueueTree, location: AppLocation, available: &Resources) -> Self {
         let leaf = &tree[location.queue];
-        let mut under_maxima = &leaf.maximum - &leaf.usage;
+        let mut under_maxima = leaf.headroom();
         for (_, queue) in tree.ancestors(location.queue).skip(1) {
-            under_maxima = under_maxima.min(&(&queue.maximum - &queue.usage));
+            under_maxima = under_maxima.min(&queue.headroom());
         }
         let awaits_master = tree.app(location).master == Master::Awaited;
         Self { under_maxima, for_masters: if awaits_master { leaf.master_headroom(available) } else { None } }
     }
-}
-
-/// Why a request has no container for a node, however much the node has free.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum NoContainer {
-    /// Strict locality names other places.
-    StrictLocality,
-    NodeTooSmall,
-    QueueMaximum,
 }
 
 /// Why an application may not reserve a node on which its container does not fit.
@@ -167,15 +159,15 @@ impl<'a> Visit<'a> {
             }
     }
 
-    /// `hasContainerForNode`.
+    /// `hasContainerForNode`: it may have none for this node, however much is free there.
     #[inline]
-    pub(crate) fn check_container_for_node(&self, request: &Request) -> Result<(), NoContainer> {
+    pub(crate) fn check_container_for_node(&self, request: &Request) -> Result<(), Cause> {
         if !self.is_named_if_strict(request) {
-            Err(NoContainer::StrictLocality)
+            Err(Cause::StrictLocality)
         } else if !request.anywhere.size.fits_in(&self.node.capacity) {
-            Err(NoContainer::NodeTooSmall)
+            Err(Cause::NodeTooSmall)
         } else if !request.anywhere.size.fits_in(&self.headroom.under_maxima) {
-            Err(NoContainer::QueueMaximum)
+            Err(Cause::QueueMaxResources)
         } else {
             Ok(())
         }

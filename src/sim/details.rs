@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::running::Held;
 use super::{Phase, Wait};
+use crate::explain::words::ResourceNames;
 use crate::explain::{Cause, Explanation};
 use crate::model::{Container, ContainerId, Millis, NodeId, Resources};
 use crate::scheduler::FairScheduler;
@@ -25,6 +26,7 @@ pub struct Details {
     pub most_containers: usize,
     /// A cause that was seen to cost a job less than this may go unexplained. It grows with the run.
     pub least_explained: Millis,
+    pub(crate) names: ResourceNames,
 }
 
 /// The details of one job.
@@ -95,7 +97,12 @@ impl Recorder {
     pub(super) fn new(jobs: usize, scheduler: &FairScheduler) -> Self {
         let most_containers = (MOST_CONTAINERS / jobs.max(1)).clamp(1, MOST_CONTAINERS_OF_A_JOB);
         Self {
-            details: Details { jobs: vec![JobDetails::default(); jobs], most_containers, least_explained: 0 },
+            details: Details {
+                jobs: vec![JobDetails::default(); jobs],
+                most_containers,
+                least_explained: 0,
+                names: ResourceNames::of(scheduler.config().settings()),
+            },
             node_names: scheduler.nodes().map(|node| (node.id(), node.name().into())).collect(),
             running: BTreeMap::new(),
             explanations: 0,

@@ -309,7 +309,7 @@ impl Jobs {
         self.entitlements.note_admission(app);
         scheduler
             .new_attempt(now, app)
-            .or_else(|refusal| self.end(app, Err(refusals::in_words(&refusal)), scheduler, agenda))
+            .or_else(|refusal| self.end(app, Err(refusals::in_words(&refusal, scheduler)), scheduler, agenda))
     }
 
     /// Ends a job that has finished, or been refused for this reason.

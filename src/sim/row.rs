@@ -157,7 +157,13 @@ impl Row {
         let wait = |phases: &[RowWait]| {
             let time = |phase| phases.iter().filter(|wait| wait.phase == phase).map(|wait| wait.time).sum();
             let queue = phases[0].queue.map(|queue| names.get(queue).to_owned());
-            Wait { cause: phases[0].cause, queue, waiting: time(Phase::Waiting), pending: time(Phase::Pending) }
+            Wait {
+                cause: phases[0].cause,
+                queue,
+                waiting: time(Phase::Waiting),
+                pending: time(Phase::Pending),
+                element: None,
+            }
         };
         let waits = self.waits.chunk_by(|one, next| (one.cause, one.queue) == (next.cause, next.queue));
         JobResult {

@@ -253,11 +253,12 @@ impl Simulation {
     pub(crate) fn results_with(&self, is_kept: impl Fn(&JobResult) -> bool) -> Results {
         let simulated = if self.ending.is_some() { self.last_activity } else { self.now() };
         let result = self.jobs.results_at(simulated, &self.scheduler);
-        let (mut total, mut queues) = QueueResult::of_tree(self.jobs.submitted(), &result);
+        let result = |job| result(job).with_elements(self.scheduler.config().allocations());
+        let (mut total, mut queues) = QueueResult::of_tree(self.jobs.submitted(), result);
         for queue in queues.iter_mut().chain([&mut total]) {
             queue.entitlement = self.jobs.entitlements.of_queue(&queue.name, simulated, &self.scheduler);
         }
-        let users = if self.jobs.options().entitlement { self.users_until(simulated, &result) } else { Vec::new() };
+        let users = if self.jobs.options().entitlement { self.users_until(simulated, result) } else { Vec::new() };
         let jobs = (0..self.jobs.len()).map(result).filter(is_kept).collect();
         let (offered, custom_offered) = self.offered_until(simulated);
         Results {

@@ -4,8 +4,10 @@ use std::cmp::Reverse;
 
 use serde::{Deserialize, Serialize};
 
+use super::JobResult;
 use super::row::Row;
-use crate::explain::{Cause, Times, WaitCause};
+use crate::config::Allocations;
+use crate::explain::{Cause, Element, Times, WaitCause};
 use crate::model::Millis;
 use crate::scheduler::FairScheduler;
 
@@ -13,7 +15,8 @@ use crate::scheduler::FairScheduler;
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Wait {
-    /// `None` for time in which it asked for nothing, as while its master starts.
+    /// `None` for time in which it asked for nothing: while its master starts or, managed or not, has yet to
+    /// ask, or while a container that was granted is launched.
     pub cause: Option<Cause>,
     /// The full name of the queue that sets the limit, if one does.
     pub queue: Option<String>,
@@ -21,6 +24,9 @@ pub struct Wait {
     pub waiting: Millis,
     /// The time after that, while it had a request outstanding.
     pub pending: Millis,
+    /// What sets the limit in the allocations that were last in force. In a sum, only if all agree.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub element: Option<Element>,
 }
 
 /// A part of a job's life.
@@ -62,15 +68,20 @@ impl Wait {
         }
     }
 
+    /// Its time in both phases.
+    pub fn total(&self) -> Millis {
+        self.waiting.saturating_add(self.pending)
+    }
+
     /// The waits of one job. `wait` is the whole time before its first task, of which `waiting` has the causes.
     pub(super) fn list(wait: Millis, waiting: &Times, pending: Option<&Times>, scheduler: &FairScheduler) -> Vec<Self> {
         let named = |WaitCause { cause, queue, .. }: WaitCause| {
             let queue = queue.and_then(|queue| scheduler.queue_by_id(queue)).map(|queue| queue.name().to_owned());
-            Self { cause: Some(cause), queue, waiting: 0, pending: 0 }
+            Self { cause: Some(cause), queue, waiting: 0, pending: 0, element: None }
         };
         let mut waits: Vec<Self> = waiting.iter().map(|(cause, waiting)| Self { waiting, ..named(cause) }).collect();
         let idle = wait - Phase::Waiting.total(&waits);
-        waits.extend((idle > 0).then_some(Self { cause: None, queue: None, waiting: idle, pending: 0 }));
+        waits.extend((idle > 0).then_some(Self { cause: None, queue: None, waiting: idle, pending: 0, element: None }));
         for later in pending.into_iter().flat_map(Times::iter).map(|(cause, pending)| Self { pending, ..named(cause) })
         {
             match waits.iter_mut().find(|earlier| earlier.key() == later.key()) {
@@ -91,8 +102,18 @@ impl Wait {
             Ok(at) => {
                 sums[at].waiting = sums[at].waiting.saturating_add(self.waiting);
                 sums[at].pending = sums[at].pending.saturating_add(self.pending);
+                sums[at].element.take_if(|element| Some(&*element) != self.element.as_ref());
             }
             Err(at) => sums.insert(at, self.clone()),
         }
+    }
+}
+
+impl JobResult {
+    pub(super) fn with_elements(mut self, allocations: &Allocations) -> Self {
+        for Wait { cause, queue, element, .. } in &mut self.waits {
+            *element = cause.and_then(|cause| Element::of_limit(allocations, cause, queue.as_deref(), &self.user));
+        }
+        self
     }
 }

@@ -8,7 +8,11 @@ use crate::explain::{Explanation, HolderIndex, Observed};
 use crate::formats::snapshot::Diagnosis;
 use crate::model::{AppId, Error};
 use crate::report::html::moment::Known;
+use crate::report::waits;
 use crate::scheduler::FairScheduler;
+
+/// Each try runs a few copies of the scheduler.
+const MOST_TRIED: usize = 30;
 
 /// A scheduler at one moment.
 pub(super) struct Moment {
@@ -37,16 +41,30 @@ pub(super) struct Disagreement {
 impl Moment {
     /// The application that `--app` names, or else those that wait for something, oldest first.
     pub(super) fn explanations(&self) -> Result<Vec<Explanation>, Error> {
+        Ok(self.explained()?.into_iter().map(|(_, explanation)| explanation).collect())
+    }
+
+    fn explained(&self) -> Result<Vec<(AppId, Explanation)>, Error> {
         let mut explainer = self.scheduler.explainer();
-        let mut explain = |app| explainer.explain_observed(app, &self.observed);
+        let mut explain = |app| Ok((app, explainer.explain_observed(app, &self.observed)?));
         if let Some(subject) = &self.subject {
             return subject.app.iter().map(|&app| explain(app)).collect();
         }
         let mut apps: Vec<_> = self.scheduler.apps().collect();
         apps.sort_by_key(|app| (app.start_time(), app.number()));
-        let mut explanations = apps.iter().map(|app| explain(app.id())).collect::<Result<Vec<_>, _>>()?;
-        explanations.retain(|explanation| explanation.main_reason().is_some());
+        let mut explanations = apps.iter().map(|app| explain(app.id())).collect::<Result<Vec<_>, Error>>()?;
+        explanations.retain(|(_, explanation)| explanation.main_reason().is_some());
         Ok(explanations)
+    }
+
+    /// Tries changes for the application that `--app` names, or else for the first few of each cause.
+    pub(super) fn try_changes(&mut self) -> Result<(), Error> {
+        let (apps, explanations): (Vec<AppId>, Vec<Explanation>) = self.explained()?.into_iter().unzip();
+        let chosen: Vec<AppId> = waits::by_prominence(&explanations).into_iter().map(|place| apps[place]).collect();
+        if chosen.len() > MOST_TRIED {
+            self.notes.push(format!("changes were tried for {MOST_TRIED} applications; --app tries them for any"));
+        }
+        self.observed.try_changes(&self.scheduler, &chosen[..chosen.len().min(MOST_TRIED)])
     }
 
     pub(super) fn holders(&self) -> HolderIndex<'_> {

@@ -10,6 +10,7 @@ use crate::formats::Source;
 use crate::formats::rest::{ContainerLogs, read_container_logs};
 use crate::report::html::moment::{self, Known};
 use crate::report::output::OutputDir;
+use crate::report::tried;
 use crate::report::units::counted;
 
 /// A page whose inputs and folder have been tried, so that a long run does not end in a refusal.
@@ -48,7 +49,9 @@ impl Page {
             );
         }
         let Moment { scheduler, observed, description, notes, .. } = moment;
-        self.output.stage("report.html", |out| moment::write(out, scheduler, observed, description, &apps, notes))?;
+        let notes: Vec<String> =
+            tried::caveat(explanations).map(str::to_owned).into_iter().chain(notes.clone()).collect();
+        self.output.stage("report.html", |out| moment::write(out, scheduler, observed, description, &apps, &notes))?;
         Ok(self.output.commit()?)
     }
 }

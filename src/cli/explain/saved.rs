@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::moment::{Moment, Subject, unknown_app};
 use crate::cli::outcome::{Failure, diagnosing};
+use crate::explain::words::ResourceNames;
 use crate::formats::allocations::amounts;
 use crate::formats::rest::App;
 use crate::formats::snapshot::{self, Absence, Diagnosis, Replies, Snapshot, number_of};
@@ -56,14 +57,17 @@ pub(super) fn moment(
         finished => format!(" and {} with containers", counted(finished, "finished one")),
     };
     let unhealthy = observed.unhealthy.as_ref().map(|nodes| format!(" {nodes}.")).unwrap_or_default();
+    let names = ResourceNames::of(settings);
     let description = format!(
         "As saved: {}{finished} on {}, using {} of {}.{unhealthy}",
         counted(scheduler.apps().count() - observed.finished.len(), "live application"),
         counted(scheduler.nodes().count(), "node"),
-        scheduler.usage(),
-        scheduler.capacity()
+        names.spell(scheduler.usage()),
+        names.spell(scheduler.capacity())
     );
-    Ok(Moment { scheduler, description, subject, listed, notes, observed, diagnoses })
+    let mut moment = Moment { scheduler, description, subject, listed, notes, observed, diagnoses };
+    moment.try_changes()?;
+    Ok(moment)
 }
 
 fn known(app: &App, handle: Option<AppId>) -> Known {

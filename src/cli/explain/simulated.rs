@@ -5,15 +5,15 @@ use crate::cli::outcome::{Failure, diagnosing};
 use crate::cli::progress::{run_with_progress, start};
 use crate::formats::snapshot::number_of;
 use crate::model::{AppId, Millis};
-use crate::report::causes::is_routine_cause;
+use crate::report::causes::{self, is_routine};
 use crate::report::html::moment::Known;
 use crate::report::units::duration;
 use crate::scenario::Scenario;
-use crate::sim::{JobResult, JobState, Results, Simulation};
+use crate::sim::{JobResult, JobState, Phase, Results, Simulation, Wait};
 
-/// How many times in its life a job is looked at to find its longest wait, and how often at most.
-const SAMPLES: Millis = 2_000;
-const LEAST_INTERVAL: Millis = 100;
+/// About how many times a job is looked at while one cause holds it, and how many times at most in all.
+const SAMPLES: Millis = 64;
+const MOST_SAMPLES: Millis = 50_000;
 
 /// A page also lists the containers that have ended.
 pub(super) fn moment(
@@ -23,7 +23,7 @@ pub(super) fn moment(
     has_page: bool,
 ) -> Result<Moment, Failure> {
     let mut simulation = start(diagnosing(|diagnostics| scenario.prepare(diagnostics))?, has_page)?;
-    let (mut job, mut why, mut run_notes) = (None, "", None);
+    let (mut job, mut why, mut loss, mut run_notes) = (None, "", String::new(), None);
     let time = match at {
         Some(time) => time,
         None => {
@@ -33,10 +33,14 @@ pub(super) fn moment(
             run_notes = Some(scenario.run.notes(&results));
             let stuck = (whole.now(), ", when it is found stuck");
             job = wanted.map(|wanted| find_job(&results.jobs, wanted)).transpose()?;
+            let typical = job.or_else(|| worst_after_start(&results).filter(|_| results.total.stuck == 0));
             let time;
-            (time, why) = match job {
+            (time, why) = match typical {
                 Some(job) if results.jobs[job].state == JobState::Stuck => stuck,
-                Some(job) => moment_of_job(&mut simulation, &results, job)?,
+                Some(job) => {
+                    loss = main_loss(&results.jobs[job]).unwrap_or_default();
+                    moment_of_job(&mut simulation, &results, job)?
+                }
                 None if results.total.stuck > 0 => stuck,
                 None => busiest_moment(&results),
             };
@@ -61,7 +65,7 @@ pub(super) fn moment(
     };
     Ok(Moment {
         listed,
-        description: format!("At {} of the simulation{why}{hint}.", duration(time)),
+        description: format!("At {} of the simulation{why}{hint}.{loss}", duration(time)),
         subject: job.map(|job| subject(&jobs[job], app_of(&simulation, job), time)),
         notes: [simulation.workload().notes.clone(), run_notes].concat(),
         scheduler: simulation.scheduler().clone(),
@@ -116,31 +120,63 @@ fn subject(job: &JobResult, app: Option<AppId>, now: Millis) -> Subject {
     Subject { name: job.name.clone(), state: job.state.to_string(), app: app.ok_or_else(absence), diagnostics: None }
 }
 
-/// The middle of the longest stretch in which the job waits for one cause. It leaves the simulation
-/// at the job's submission.
+/// The moment at which half is over of the time that the job lost to its costliest cause. It leaves the
+/// simulation no later than that.
 fn moment_of_job(
     simulation: &mut Simulation,
     results: &Results,
     job: usize,
 ) -> Result<(Millis, &'static str), Failure> {
-    let (row, start) = (&results.jobs[job], results.jobs[job].submitted);
-    let Some(end) = row.finished else { return Ok((results.simulated.max(start), ", at its end")) };
-    simulation.run_until(start)?;
+    let (row, submitted) = (&results.jobs[job], results.jobs[job].submitted);
+    let Some(finished) = row.finished else { return Ok((results.simulated.max(submitted), ", at its end")) };
+    let as_submitted = (submitted, ", as the job is submitted");
+    let Some(wait) = costliest_request(row) else { return Ok(as_submitted) };
+    let started = submitted + Phase::Waiting.total(&row.waits);
+    let (span, cost) = match wait.waiting >= wait.pending {
+        true => (submitted..started, wait.waiting),
+        false => (started..finished, wait.pending),
+    };
+    simulation.run_until(span.start)?;
     let (app, mut ahead) = (app_of(simulation, job).unwrap_or_default(), simulation.clone());
-    let mut samples = Vec::new();
-    for time in (start..end).step_by(((end - start) / SAMPLES).max(LEAST_INTERVAL) as usize) {
+    // An odd step does not keep time with ticks and heartbeats.
+    let step = (cost / SAMPLES).max(span.end.saturating_sub(span.start) / MOST_SAMPLES) | 1;
+    let (mut seen, mut found) = (0, None);
+    for time in span.step_by(step as usize) {
         ahead.run_until(time)?;
-        samples.push((time, ahead.scheduler().wait_cause(app).ok().flatten()));
+        let yarn = ahead.scheduler();
+        let Ok(Some(now)) = yarn.wait_cause(app) else { continue };
+        let queue = now.queue.and_then(|queue| yarn.queue_by_id(queue)).map(|queue| queue.name());
+        if (Some(now.cause), queue) == (wait.cause, wait.queue.as_deref()) {
+            (seen, found) = (seen + step, Some(time));
+        }
+        if seen > cost / 2 {
+            break;
+        }
     }
-    let stretches = samples.chunk_by(|one, next| one.1 == next.1).filter_map(|stretch| {
-        // Every job waits for ticks and heartbeats, so those count only if it waits for nothing else.
-        let is_telling = !is_routine_cause(Some(stretch[0].1?.cause));
-        Some(((is_telling, stretch.len()), stretch[stretch.len() / 2].0))
-    });
-    Ok(match stretches.rev().max_by_key(|&(rank, _)| rank) {
-        Some((_, time)) => (time, ", in the middle of the job's longest wait"),
-        None => (start, ", as the job is submitted"),
-    })
+    Ok(found.map_or(as_submitted, |time| (time, ", in the middle of the job's longest wait")))
+}
+
+/// While a job asks for nothing, there is nothing to explain.
+fn costliest_request(job: &JobResult) -> Option<Wait> {
+    causes::costliest(&Vec::from_iter(job.waits.iter().filter(|wait| wait.cause.is_some()).cloned())).cloned()
+}
+
+fn main_loss(job: &JobResult) -> Option<String> {
+    let wait = costliest_request(job).filter(|_| job.state == JobState::Finished)?;
+    let [cost, all] = [wait.total(), causes::lost(&job.waits)].map(duration);
+    Some(format!(" Of the {all} that {} waits in all, {cost} is for {}.", job.name, causes::name(&wait)))
+}
+
+/// If the headline's cause cost more after first tasks than all jobs waited for those, the job that it cost most.
+fn worst_after_start(results: &Results) -> Option<usize> {
+    let queue = *causes::leaves_by_wait(results).first()?;
+    let to_start = Phase::Waiting.total(&results.total.waits);
+    let main = causes::costliest(&queue.waits).filter(|main| !is_routine(main) && main.pending > to_start)?;
+    let lost = |job: &JobResult| {
+        let own = job.waits.iter().find(|own| (own.cause, &own.queue) == (main.cause, &main.queue));
+        own.filter(|_| job.queue == queue.name).map(Wait::total)
+    };
+    (0..results.jobs.len()).rev().max_by_key(|&job| lost(&results.jobs[job]))
 }
 
 /// The middle of the longest time in which most jobs await their first task.

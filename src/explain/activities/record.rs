@@ -5,11 +5,11 @@
 //! heartbeat's events say where it fared otherwise.
 
 use super::result::{Activity, ActivityState, NodeActivity, Outcome, RequestActivity};
-use crate::explain::cause::Cause;
 use crate::explain::result::NodeVerdict;
 use crate::explain::{limits, survey};
 use crate::model::{AppId, Event, NodeId, RequestKey};
 use crate::queue::{AppLocation, Request};
+use crate::scheduler::cause::Cause;
 use crate::scheduler::shares::Shares;
 use crate::scheduler::state::State;
 use crate::scheduler::visit::Visit;
@@ -33,22 +33,16 @@ pub(super) fn prospects(state: &State, shares: &dyn Shares, app: AppId, node: No
     let visit = Visit::new(state, shares, &state.ledger.nodes[node], &headroom, location);
     let is_offered = is_direct || visit.app.demand() != visit.app.usage();
     let outcome = |request: &Request, verdict: NodeVerdict| {
-        let (state, cause) = match verdict {
-            _ if let Some(rejection) = rejection(state, location, request) => return rejection,
-            NodeVerdict::Open => {
-                let cause = if is_offered { Cause::OthersAhead } else { Cause::DemandNotSeen };
-                return Outcome::because(ActivityState::Skipped, cause, cause.label());
-            }
-            NodeVerdict::OwnReservation => (ActivityState::ReReserved, Cause::OwnReservation),
-            NodeVerdict::EarlierRequest => (ActivityState::Skipped, Cause::EarlierRequest),
-            NodeVerdict::DelayScheduling => (ActivityState::Skipped, Cause::DelayScheduling),
-            NodeVerdict::Full => (ActivityState::Skipped, Cause::NodesFull),
-            NodeVerdict::Reserved => (ActivityState::Skipped, Cause::NodesReserved),
-            NodeVerdict::Blacklist => (ActivityState::Skipped, Cause::Blacklist),
-            NodeVerdict::StrictLocality => (ActivityState::Skipped, Cause::StrictLocality),
-            NodeVerdict::TooSmall => (ActivityState::Skipped, Cause::NodeTooSmall),
-        };
-        Outcome::because(state, cause, &format!("node {}", verdict.label()))
+        if let Some(rejection) = rejection(state, location, request) {
+            return rejection;
+        }
+        if verdict == NodeVerdict::Open {
+            let cause = if is_offered { verdict.cause() } else { Cause::DemandNotSeen };
+            return Outcome::because(ActivityState::Skipped, cause, cause.label());
+        }
+        let state =
+            if verdict == NodeVerdict::OwnReservation { ActivityState::ReReserved } else { ActivityState::Skipped };
+        Outcome::because(state, verdict.cause(), &format!("node {}", verdict.label()))
     };
     survey::verdicts(&visit).map(|(request, verdict)| (request.key, outcome(request, verdict))).collect()
 }

@@ -1,7 +1,7 @@
 //! What an activity consists of.
 
-use crate::explain::cause::Cause;
 use crate::model::{Millis, RequestKey};
+use crate::scheduler::cause::Cause;
 
 /// How an attempt to allocate ended. Hadoop spells these in capitals, as `Display` does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -6,11 +6,11 @@ use slotmap::SlotMap;
 use super::sizes::{RoomTimes, SizeId, Sizes};
 use super::times::Times;
 use super::watches::{ClassId, Watches};
-use crate::explain::cause::WaitCause;
 use crate::explain::limits::Limited;
 use crate::explain::room::Room;
 use crate::explain::waiter::{Verdict, Waiter};
 use crate::model::Millis;
+use crate::scheduler::cause::WaitCause;
 use crate::scheduler::state::State;
 
 #[derive(Clone, Debug)]

@@ -19,13 +19,13 @@ use slotmap::SecondaryMap;
 pub(crate) use times::Times;
 use watches::ClassId;
 
-use super::cause::{Cause, WaitCause};
 use super::first_in_line::FirstInLine;
 use super::limits::Limited;
 use super::waiter::{Waiter, offers_to_relax};
 use crate::model::{AppId, Container, ContainerId, Event, Millis, NodeId, QueueId};
 use crate::queue::Orders;
 use crate::scheduler::FairScheduler;
+use crate::scheduler::cause::{Cause, WaitCause};
 use crate::scheduler::state::State;
 
 #[derive(Clone, Debug)]
@@ -71,6 +71,8 @@ pub(crate) struct WaitTimes {
     changes: Changes,
     /// The applications that wait for the next tick to see their demand.
     unseen: Vec<AppId>,
+    /// Those whose cause may change when a container next starts or ends.
+    before_turnover: Vec<AppId>,
     /// By `App::relaxes_at`.
     holding_out: BTreeSet<(u64, AppId)>,
     first_in_line: FirstInLine,
@@ -182,6 +184,7 @@ impl WaitTimes {
 
     fn follow_nodes(&mut self, state: &State) {
         let Changes { apps, nodes, .. } = &mut self.changes;
+        apps.append(&mut self.before_turnover);
         nodes.retain(|&node| state.ledger.nodes.get(node).is_ok());
         apps.extend(nodes.iter().filter_map(|&node| state.reservations.on(node)).map(|reservation| reservation.app));
         self.classes.sizes.update(state, nodes);
@@ -240,6 +243,9 @@ impl WaitTimes {
         let waiter = Waiter::of(state, location, |size| self.classes.sizes.counts(state, size));
         if waiter.as_ref().is_some_and(|waiter| waiter.is_unseen) {
             push_new(&mut self.unseen, id);
+        }
+        if waiter.as_ref().is_some_and(|waiter| !waiter.has_seen_turnover) {
+            push_new(&mut self.before_turnover, id);
         }
         if waiter.as_ref() != app.member.as_ref().map(|member| self.classes.waiter(member.class)) {
             self.leave_class(id);

@@ -2,8 +2,8 @@
 
 use smallvec::SmallVec;
 
-use crate::explain::cause::WaitCause;
 use crate::model::Millis;
+use crate::scheduler::cause::WaitCause;
 
 /// Each cause that has cost some time, in the order in which they were added.
 #[derive(Clone, Debug, Default)]

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use ahash::AHashMap;
 use slotmap::new_key_type;
 
-use crate::explain::limits::{Limited, MasterShare};
+use crate::explain::limits::{self, Bar, Limited, MasterShare};
 use crate::explain::waiter::Waiter;
 use crate::model::{QueueId, Resources};
 use crate::scheduler::state::State;
@@ -16,7 +16,8 @@ new_key_type! { pub(super) struct ClassId; }
 #[derive(Clone, Debug, PartialEq)]
 enum Limit {
     RunningApps { is_reached: bool },
-    Maximum { size: Resources, fits: bool },
+    Stalled(bool),
+    Maximum { size: Resources, bar: Option<Bar> },
     MasterShare { size: Resources, says: MasterShare },
 }
 
@@ -29,9 +30,8 @@ impl Limit {
         }
         match (self, owner) {
             (Self::RunningApps { is_reached }, _) => store(is_reached, owner.limit_reached(state, 0).is_some()),
-            (Self::Maximum { size, fits }, Limited::Queue(id)) => {
-                store(fits, size.fits_in(&(&state.tree()[id].maximum - &state.tree()[id].usage)))
-            }
+            (Self::Stalled(is_so), Limited::Queue(id)) => store(is_so, limits::is_stalled(&state.tree()[id])),
+            (Self::Maximum { size, bar }, Limited::Queue(id)) => store(bar, limits::maximum(state, id, size)),
             (Self::MasterShare { size, says }, Limited::Queue(id)) => store(says, MasterShare::of(state, id, size)),
             (_, Limited::User(_)) => false,
         }
@@ -39,18 +39,22 @@ impl Limit {
 
     /// All that [`Waiter::verdict`] reads of queues and users.
     fn all_of(waiter: &Waiter, state: &State) -> Vec<(Limited, Self)> {
-        let (mut limits, ancestors) = (Vec::new(), state.tree().ancestors(waiter.leaf));
+        let (mut limits, ancestors) = (Vec::new(), || state.tree().ancestors(waiter.leaf));
         if let Some(user) = waiter.not_runnable {
-            let queues = ancestors.filter(|(_, queue)| queue.limits.running_apps.is_some());
+            let queues = ancestors().filter(|(_, queue)| queue.limits.running_apps.is_some());
             let owners = queues.map(|(id, _)| Limited::Queue(id)).chain([Limited::User(user)]);
-            return owners.map(|owner| (owner, Self::RunningApps { is_reached: false })).collect();
+            limits.extend(owners.map(|owner| (owner, Self::RunningApps { is_reached: false })));
+            limits.extend((!waiter.has_seen_turnover).then_some((Limited::Queue(waiter.leaf), Self::Stalled(false))));
         }
-        for (id, _) in ancestors.filter(|(_, queue)| queue.limits.has_maximum()) {
+        for (id, _) in ancestors().filter(|(_, queue)| queue.limits.has_maximum()) {
             let sizes = waiter.requests.iter().map(|request| request.size.clone());
-            limits.extend(sizes.map(|size| (Limited::Queue(id), Self::Maximum { size, fits: false })));
+            limits.extend(sizes.map(|size| (Limited::Queue(id), Self::Maximum { size, bar: None })));
         }
-        if waiter.awaits_master && state.tree()[waiter.leaf].limits.master_share.is_some() {
-            let size = waiter.requests[0].size.clone();
+        if let Some(first) = waiter.requests.first()
+            && waiter.awaits_master
+            && state.tree()[waiter.leaf].limits.master_share.is_some()
+        {
+            let size = first.size.clone();
             limits.push((Limited::Queue(waiter.leaf), Self::MasterShare { size, says: MasterShare::Admits }));
         }
         limits
@@ -151,5 +155,6 @@ fn retest(state: &State, owner: Limited, watches: &mut [Watch], changed: &mut Ve
 fn follows_available(state: &State, owner: Limited, limit: &Limit) -> bool {
     let (Limited::Queue(leaf), Limit::MasterShare { says, .. }) = (owner, limit) else { return false };
     let lacks_share = |resource| state.tree()[leaf].fair_share.get(resource) == 0;
-    *says != MasterShare::Binds && (0..state.config.settings().resource_count()).any(lacks_share)
+    matches!(says, MasterShare::Admits | MasterShare::BindsWhileBusy)
+        && (0..state.config.settings().resource_count()).any(lacks_share)
 }

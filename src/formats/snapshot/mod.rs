@@ -153,7 +153,7 @@ fn restore_apps(
 }
 
 fn observe(apps: &[(&App, AppId)], nodes: &[rest::Node], scheduler: &FairScheduler) -> Observed {
-    let mut observed = Observed { unhealthy: nodes::unhealthy(nodes), ..Observed::default() };
+    let mut observed = Observed::new(nodes::unhealthy(nodes));
     for &(app, handle) in apps {
         if is_finished(app) {
             observed.finished.insert(handle);

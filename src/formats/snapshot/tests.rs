@@ -20,6 +20,7 @@ fn explain_all([apps, nodes, scheduler]: &[Source; 3]) -> Result<usize, InputErr
     let mut waiting = 0;
     for app in scheduler.apps() {
         let explanation = explainer.explain_observed(app.id(), &observed).unwrap();
+        scheduler.try_changes(app.id()).unwrap();
         assert!(explanation.to_string().contains(" waits "));
         assert!(explanation.requests.iter().all(|request| !request.reasons.is_empty()));
         waiting += usize::from(explanation.main_reason().inspect(|reason| _ = holders.of(reason)).is_some());

@@ -9,6 +9,7 @@ use crate::explain::{Cause, Explanation, Obstacle, Reason};
 use crate::model::Millis;
 use crate::report::causes::{self, is_routine, mean, name, name_within, part};
 use crate::report::units::{count, counted, duration};
+use crate::report::waits::further_reasons;
 use crate::sim::{JobState, Phase, QueueResult, Results, Wait};
 
 const MOST_FINDINGS: usize = 6;
@@ -93,6 +94,12 @@ impl Case<'_> {
         }
         let mut points = Vec::new();
         let [before, after] = [Phase::Waiting, Phase::Pending].map(|phase| self.to_remedy(phase));
+        // A cause of both is shown where it cost more.
+        let [before, after] = match before.filter(|_| before == after) {
+            Some(both) if both.pending > both.waiting.max(NOTABLE_TIME * queue.accepted as u64) => [None, after],
+            Some(_) => [before, None],
+            None => [before, after],
+        };
         if let Some(spread) = queue.waiting_time {
             let [mean, median, longest] = [spread.mean, spread.p50, spread.max].map(duration);
             let opening = match queue.accepted {
@@ -107,9 +114,10 @@ impl Case<'_> {
         let pending = mean(Phase::Pending.total(&queue.waits), queue);
         if pending >= NOTABLE_TIME {
             let opening = format!("Once started, a job was short of containers for {} on average", duration(pending));
-            points.push(self.point(pending, opening, Phase::Pending, after.filter(|_| after != before)));
+            points.push(self.point(pending, opening, Phase::Pending, after));
         }
-        let leading = before.or(after).or(Phase::Waiting.main(&queue.waits));
+        points.sort_by_key(|point| Reverse(point.time));
+        let leading = causes::costliest(&queue.waits);
         Finding { queue: shown(&queue.name), colour: colour(leading.and_then(|wait| wait.cause)), points }
     }
 
@@ -131,7 +139,7 @@ impl Case<'_> {
         let sentence = match causes.split_last() {
             None => format!("{opening}."),
             Some(_) if to_remedy.is_none() && notable.iter().all(|wait| is_routine(wait)) => {
-                format!("{opening}, mostly for heartbeats and the like, and not for a limit.")
+                format!("{opening}: the usual time for heartbeats, ticks and a job's own start-up.")
             }
             Some((only, [])) => format!("{opening}, because of {only}."),
             Some((last, others)) => format!("{opening}, because of {} and {last}.", others.join(", ")),
@@ -162,10 +170,7 @@ impl Case<'_> {
         // Where masters fill the room, lifting any other limit frees none.
         let reason = reasons.iter().find(|reason| reason.cause() == Cause::MastersFill).or(reasons.first());
         let why = reason.map(Reason::to_string).or(row.reason.clone()).unwrap_or_default();
-        let cause = reason.map(|reason| match reason.queue() {
-            Some(queue) => format!("{} of {queue}", causes::noun(Some(reason.cause()))),
-            None => causes::noun(Some(reason.cause())).to_owned(),
-        });
+        let cause = reason.map(|reason| causes::name_of(Some(reason.cause()), reason.queue(), reason.element()));
         let point = Point {
             figure: format!("{} of {}", count(self.queue.stuck), count(self.queue.submitted)),
             measure: "will never finish",
@@ -212,7 +217,7 @@ impl Case<'_> {
                 Some((own.time(phase), job, explanation, reason_for(wait, explanation)?))
             });
         let (time, job, explanation, reason) = candidates.min_by_key(|&(time, ..)| Reverse(time))?;
-        let least = reason.remedy().map(|remedy| format!(" The smallest change that lifts it then: {remedy}."));
+        let least = reason.remedy().map(|remedy| format!(" To lift it then, {remedy}."));
         let oddity = match &reason.obstacle {
             Obstacle::AmShare { fair_share, short, .. }
                 if short.iter().any(|short| fair_share.get(short.index) == 0) =>
@@ -222,8 +227,13 @@ impl Case<'_> {
             }
             _ => "",
         };
+        let further = further_reasons(explanation).filter(|other| !other.is_hard && other.cause() != reason.cause());
+        let further: String = further.map(|other| format!(" Also, {other}.")).collect();
         let (time, moment) = (duration(time), duration(explanation.time_ms));
-        let text = shown(&format!(" lost {time} to this. At {moment}, {reason}.{oddity}{}", least.unwrap_or_default()));
+        let text = shown(&format!(
+            " lost {time} to this. At {moment}, {reason}.{oddity}{further}{}",
+            least.unwrap_or_default()
+        ));
         Some(Example { job, name: shown(&explanation.name), text })
     }
 }

@@ -9,11 +9,12 @@ use askama::Template;
 use serde_json::{Value, json};
 
 use super::figures::colour;
+use crate::explain::words::ResourceNames;
 use crate::explain::{Explanation, Reason, RequestExplanation};
 use crate::model::Millis;
-use crate::report::causes;
 use crate::report::text::printable;
 use crate::report::units::{count, counted};
+use crate::report::{causes, tried};
 use crate::sim::{Phase, Wait};
 
 pub(super) const SCRIPT: &str = concat!(
@@ -152,29 +153,32 @@ impl Attempts {
     }
 
     fn explanation(&mut self, when: &str, time: Option<Millis>, explanation: &Explanation) -> Value {
-        let Explanation { usage, fair_share, requests, admission, .. } = explanation;
+        let Explanation { usage, fair_share, requests, admission, names, .. } = explanation;
+        let [usage, fair_share] = [usage, fair_share].map(|size| names.spell(size));
         let mut facts = vec![format!("It holds {usage}, and its fair share is {fair_share}.")];
         facts.extend(explanation.place_in_line());
+        facts.extend(tried::sentences(explanation));
         match requests.len() {
             0 => facts.push("It has no outstanding request.".to_owned()),
             1..=MOST_REQUESTS => {}
             all => facts.push(format!("These are the first {MOST_REQUESTS} of its {} requests.", count(all))),
         }
         let facts: Value = facts.iter().map(|fact| self.text(fact)).collect();
-        let mut listed: Vec<Value> = requests.iter().take(MOST_REQUESTS).map(|request| self.request(request)).collect();
+        let mut listed: Vec<Value> =
+            requests.iter().take(MOST_REQUESTS).map(|request| self.request(request, names)).collect();
         if requests.is_empty() && !admission.is_empty() {
             listed.push(json!([self.text("Leave to run"), self.reasons(admission), []]));
         }
         json!([self.text(when), time, facts, listed])
     }
 
-    fn request(&mut self, request: &RequestExplanation) -> Value {
+    fn request(&mut self, request: &RequestExplanation, names: &ResourceNames) -> Value {
         let RequestExplanation { priority, allocation_id, size, count, .. } = request;
         let what = if request.is_master { "Its master".to_owned() } else { counted(count, "container") };
         let id = if *allocation_id > 0 { format!(", allocation id {allocation_id}") } else { String::new() };
         let nodes: Value = request.nodes.iter().map(|group| self.text(&group.to_string())).collect();
         json!([
-            self.text(&format!("{what} of {size}, at priority {priority}{id}")),
+            self.text(&format!("{what} of {}, at priority {priority}{id}", names.spell(size))),
             self.reasons(&request.reasons),
             nodes
         ])

@@ -51,7 +51,7 @@ pub(super) fn attempts(results: &Results, details: &Details, first: &[usize]) ->
         }
         let (row, job) = (&results.jobs[index], &details.jobs[index]);
         let (state, sizes) =
-            (row.state.to_string(), Vec::from_iter(job.containers.iter().map(|held| held.size.to_string())));
+            (row.state.to_string(), Vec::from_iter(job.containers.iter().map(|held| details.names.spell(&held.size))));
         let containers = job.containers.iter().zip(&sizes).map(|(held, size)| {
             vec![
                 Cell::Number(Some(held.number.into())),

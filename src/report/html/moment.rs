@@ -7,14 +7,15 @@ use askama::Template;
 use super::attempts::{Attempt, Attempts, Cell, Column, SCRIPT, shown};
 use super::figures::colour;
 use super::{jobs, page};
-use crate::explain::{Explanation, HolderIndex, Holders, Observed, Reason};
+use crate::explain::words::ResourceNames;
+use crate::explain::{Element, Explanation, HolderIndex, Holders, Observed, Reason};
 use crate::formats::rest::{ContainerLogs, LogFile};
 use crate::model::{AppId, Container};
-use crate::report::causes::noun;
+use crate::report::causes::{lost, noun};
 use crate::report::units::{count, counted, duration};
 use crate::report::waits::{Group, MOST_NAMED, by_cause};
 use crate::scheduler::FairScheduler;
-use crate::sim::{ContainerRecord, Phase, Wait};
+use crate::sim::{ContainerRecord, Wait};
 
 const MOST_CONTAINERS: usize = 1_000;
 const MOST_CARDS: usize = 50;
@@ -71,6 +72,7 @@ struct Card {
     reason: String,
     remedy: Option<String>,
     holders: Option<String>,
+    further: Vec<String>,
     /// The first few, each with its number if it is in the page.
     named: Vec<(Option<usize>, String)>,
     more: String,
@@ -103,7 +105,7 @@ pub(crate) fn write(
         let (containers, container_count) = containers(scheduler, known);
         let reason = main_reason(explanation);
         let cause = reason.map_or("nothing", |reason| noun(Some(reason.cause())));
-        let waited = Phase::Waiting.total(&known.waits).saturating_add(Phase::Pending.total(&known.waits));
+        let waited = lost(&known.waits);
         let mut cells = vec![Cell::Text(&known.name)];
         cells.extend(has_waits.then_some(Cell::Number(Some(waited))));
         cells.extend([cause, &known.queue, &known.user, &known.state].map(Cell::Text));
@@ -151,11 +153,13 @@ pub(crate) fn write(
 }
 
 fn card(
-    Group { reason, apps, places }: &Group,
+    group @ Group { reason, apps, places, .. }: &Group,
     holders: Option<&Holders>,
     number_at: impl Fn(usize) -> Option<usize>,
 ) -> Card {
-    let (cause, more) = (noun(Some(reason.cause())), apps.len().saturating_sub(MOST_NAMED));
+    let shared = reason.element().filter(|element| element.is_shared(reason.queue()));
+    let cause = shared.map_or(noun(Some(reason.cause())).to_owned(), Element::title);
+    let more = apps.len().saturating_sub(MOST_NAMED);
     let setter = reason.queue().or(reason.user());
     Card {
         heading: shown(&setter.map_or(format!("Waiting for {cause}"), |setter| format!("{setter}: {cause}"))),
@@ -165,6 +169,7 @@ fn card(
         reason: shown(&format!("For {}, {reason}", apps[0])),
         remedy: reason.remedy().map(|remedy| shown(&remedy)),
         holders: holders.map(|holders| shown(&holders.to_string())),
+        further: group.further().iter().map(|sentence| shown(sentence)).collect(),
         named: places.iter().zip(apps).take(MOST_NAMED).map(|(&place, name)| (number_at(place), shown(name))).collect(),
         more: if more > 0 { format!(" and {} more", count(more)) } else { String::new() },
     }
@@ -177,17 +182,18 @@ fn main_reason(explanation: &Option<Explanation>) -> Option<&Reason> {
 /// The first rows under [`CONTAINER_COLUMNS`], and how many containers there are.
 fn containers(scheduler: &FairScheduler, known: &Known) -> (Vec<[String; 5]>, u64) {
     let (untold, running) = (|| "-".to_owned(), || "running".to_owned());
+    let names = ResourceNames::of(scheduler.config().settings());
     let title = |number: u32, is_master| format!("{number} ({})", if is_master { "master" } else { "task" });
     let mut live: Vec<Container> =
         known.app.iter().flat_map(|&app| scheduler.app(app)).flat_map(|app| app.containers()).collect();
     live.reverse();
     let of_live = live.iter().map(|held| {
         let node = scheduler.node(held.node).map_or(untold(), |node| node.name().to_owned());
-        [title(held.number, held.is_master), node, held.size.to_string(), running(), untold()]
+        [title(held.number, held.is_master), node, names.spell(&held.size), running(), untold()]
     });
     let of_history = known.history.iter().filter_map(|held| {
         let state = held.ended.map(|(time, fate)| format!("{} at {}", jobs::outcome(fate), duration(time)))?;
-        Some([title(held.number, held.is_master), held.node.to_string(), held.size.to_string(), state, untold()])
+        Some([title(held.number, held.is_master), held.node.to_string(), names.spell(&held.size), state, untold()])
     });
     let of_logs = known
         .logs

@@ -1,6 +1,6 @@
 //! Puts a scheduler into a state that was seen elsewhere, whatever its own limits would have allowed.
 //!
-//! Only totals are restored, and no container. Such a scheduler can explain, but should not run.
+//! Only totals are restored, and no container. Such a scheduler can explain and grant, but not preempt.
 
 use super::FairScheduler;
 use crate::config::names;
@@ -73,6 +73,8 @@ impl FairScheduler {
     /// Sets what is in use on the nodes, once every application is restored. Returns what they hold
     /// beyond the applications' usage, which counts for the root alone.
     pub(crate) fn restore_usage(&mut self, used: impl IntoIterator<Item = (NodeId, Resources)>) -> Resources {
+        // On a real cluster, containers come and go.
+        self.state.ledger.apps.note_turnover();
         let mut total = Resources::ZERO;
         for (node, used) in used {
             self.state.ledger.node_mut(node).free -= &used;

@@ -32,6 +32,8 @@ pub(crate) struct Applications {
     live_numbers: AHashSet<u32>,
     highest_number: u32,
     last_attempt: u64,
+    /// `last_attempt` as it was when a container last started or ended.
+    last_to_see_turnover: u64,
 }
 
 impl Applications {
@@ -86,6 +88,18 @@ impl Applications {
         if let Some(application) = self.all.remove(id) {
             self.live_numbers.remove(&application.number);
         }
+    }
+
+    /// A container has started or ended.
+    #[inline]
+    pub(crate) fn note_turnover(&mut self) {
+        self.last_to_see_turnover = self.last_attempt;
+    }
+
+    /// Whether any container has started or ended since this one's attempt began. It decides nothing.
+    #[inline]
+    pub(crate) fn has_seen_turnover(&self, id: AppId) -> bool {
+        self.all[id].attempt <= self.last_to_see_turnover
     }
 
     pub(crate) fn begin_attempt(&mut self, id: AppId, master_ask: Option<Resources>, is_master_preemptable: bool) {

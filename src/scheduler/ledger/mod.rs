@@ -66,6 +66,7 @@ impl Ledger {
         let Decision { location, request, locality, .. } = *decision;
         let node = self.nodes.get_mut(node);
         node.free -= size;
+        self.apps.note_turnover();
         let granted = self.tree.change_app(location, |app| {
             app.usage += size;
             app.requests.take_one(request, locality, node.host, node.rack);
@@ -113,6 +114,7 @@ impl Ledger {
         let (location, size) = (container.location, container.size.unpack());
         let node = self.nodes.get_mut(container.node);
         node.free += &size;
+        self.apps.note_turnover();
         self.tree.change_app(location, |app| {
             app.usage -= &size;
             self.containers.remove(id, &mut app.newest_container, &mut node.newest_container);

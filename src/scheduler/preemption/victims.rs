@@ -93,7 +93,7 @@ pub(super) fn starved_requests(ledger: &Ledger, app: &FSAppAttempt, starvation: 
 /// Containers on one node whose end would make room for one container of a starved request.
 pub(crate) struct Victims {
     pub(super) node: NodeId,
-    pub(super) containers: Vec<ContainerId>,
+    pub(crate) containers: Vec<ContainerId>,
     pub(crate) masters: usize,
 }
 
@@ -107,9 +107,9 @@ pub(crate) trait NodeSearch {
 /// All that a search for victims reads. It changes nothing.
 pub(crate) struct Search<'a> {
     pub(crate) ledger: &'a Ledger,
-    pub(super) reservations: &'a Reservations,
-    pub(super) preemption: &'a Preemption,
-    pub(super) shares: &'a dyn Shares,
+    pub(crate) reservations: &'a Reservations,
+    pub(crate) preemption: &'a Preemption,
+    pub(crate) shares: &'a dyn Shares,
 }
 
 impl Search<'_> {

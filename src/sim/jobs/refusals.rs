@@ -5,9 +5,9 @@ use crate::model::{AppSpec, Error, Rejection, Resources};
 use crate::scheduler::FairScheduler;
 use crate::workload::Job;
 
-pub(super) fn in_words(refusal: &Error) -> String {
+pub(super) fn in_words(refusal: &Error, scheduler: &FairScheduler) -> String {
     match refusal {
-        Error::Rejected(rejection) => rejection.to_string(),
+        Error::Rejected(rejection) => scheduler.explain_zero_maximum(rejection).unwrap_or(rejection.to_string()),
         other => other.to_string(),
     }
 }
@@ -21,7 +21,7 @@ pub(super) fn of_submission(refusal: &Error, job: &Job, scheduler: &FairSchedule
     {
         return too_large("a master", size, &placement.queue, scheduler);
     }
-    in_words(refusal)
+    in_words(refusal, scheduler)
 }
 
 /// Names every limit that the size is above, since lifting only some of them would not help.

@@ -72,7 +72,7 @@ impl Jobs {
         self.wait_times.note_ask(app);
         self.entitlements.note_change(app);
         if let Err(refusal) = scheduler.ask(agenda.now, app, ask) {
-            return self.end(app, Err(refusals::in_words(&refusal)), scheduler, agenda);
+            return self.end(app, Err(refusals::in_words(&refusal, scheduler)), scheduler, agenda);
         }
         self.plan_look(app, agenda);
         Ok(())

@@ -86,7 +86,7 @@ fn without_a_time_it_picks_one_in_the_wait_and_says_which() {
     assert!(answer["moment"].as_str().unwrap().contains("longest wait (--at "));
     let first = json!({"app": "first", "user": "default", "queue": "root.q", "holds": [2_048, 2], "finished": false});
     let causes = json!([{"code": "queue_max_apps", "queue": "root.q", "user": null, "count": 1, "apps": ["second"],
-        "holders": {"of": "places", "count": 1, "largest": [first]}}]);
+        "holders": {"of": "places", "count": 1, "largest": [first]}, "tried": null}]);
     assert_eq!(folder.json(SIMULATED, "")["causes"], causes);
 }
 
@@ -169,7 +169,7 @@ fn json_has_parts_as_written_and_null_for_no_limit() {
         let reason = |limits| Folder::new(limits).json(SIMULATED, flags)["requests"][0]["reasons"][0].clone();
         assert_eq!(reason("<maxAMShare>0.01</maxAMShare>")["figures"]["share"], 0.01);
         let change = &reason("<maxResources>vcores=1</maxResources><maxAMShare>-1</maxAMShare>")["change"];
-        assert_eq!(change["value"], json!({"amounts": [null, 2]}));
+        assert_eq!(change["value"], json!({"amounts": [null, 3]}), "both masters and a task");
     }
 }
 

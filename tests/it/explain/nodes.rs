@@ -89,7 +89,7 @@ fn a_reservation_holds_a_node_against_others() {
     assert_eq!(yarn.beat(2, "n1")["reserved"], 2);
     yarn.ask(3, 1, 1, 1, NO);
     assert_eq!(
-        yarn.reasons(3, &["nodes_reserved", "others_ahead"])[0]["figures"],
+        yarn.reasons(3, &["nodes_reserved", "others_ahead", "preemption_off", "preemption_no_timeout"])[0]["figures"],
         json!({"kind": "nodes_reserved", "nodes": 1, "with_room": 1})
     );
 }

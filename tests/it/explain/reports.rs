@@ -68,10 +68,10 @@ fn three_active_queues_put_the_master_share_below_one_master() {
         yarn.explain(yarn.apps().nth(1).unwrap().id()).unwrap().to_string(),
         "2 waits because the queue's maxAMShare is reached.
 Application 2 of user ann in root.b holds 0 MB, 0 vcores; its fair share is 2731 MB, 0 vcores.
-Place in line: 1 of 1 in root.b; its queue is 1 of 1 in root.
+Place in line, among those that the same limit holds: 1 of 1 in root.b; its queue is 1 of 1 in root.
 
 Priority 0: its master of 2048 MB, 1 vcore
-  am_share (hard limit): maxAMShare 0.5 of root.b allows 1366 MB (of a fair share of 2731 MB) and the master needs 2048 MB
+  am_share (hard limit): maxAMShare 0.5 of root.b, Hadoop's default, allows 1366 MB (of a fair share of 2731 MB) and the master needs 2048 MB
     To lift it, set maxAMShare of root.b to 0.75
   1 node with room: n1"
     );
@@ -84,7 +84,7 @@ fn a_maximum_below_one_master_comes_before_the_master_share() {
         both[0]["figures"],
         json!({"kind": "queue_max_resources", "queue": "root.a", "short": [short("memory-mb", 1_000, 0, 1_024)]})
     );
-    assert_eq!(both[0]["change"]["text"], "memory-mb=1024, vcores=1");
+    assert_eq!(both[0]["change"]["text"], "memory-mb=2048, vcores=2", "room for a task too");
     assert_eq!(both[1]["figures"]["short"], json!([short("memory-mb", 500, 0, 1_024)]));
     assert_eq!(at_end("03_queue_below_am_no_cap").reasons(1, &["queue_max_resources"])[0], both[0]);
 }
@@ -106,7 +106,7 @@ fn preemption_takes_its_time_and_stops_at_half_the_share() {
     let reason = at_end(name).reasons(2, &["cluster_full", "preemption_target"]).remove(1);
     let figures = json!({"kind": "preemption_target", "queue": "root.b", "threshold": 0.5, "target": [2_560, 0], "fair_share": [5_120, 0], "usage": [2_048, 2]});
     assert_eq!(reason["figures"], figures);
-    assert_eq!(reason["remedy"], "set fairSharePreemptionThreshold of root.b to 0.6");
+    assert_eq!(reason["remedy"], "set fairSharePreemptionThreshold of root.b to 1");
 }
 
 #[test]
@@ -130,8 +130,8 @@ fn idle_siblings_do_not_shrink_the_share_that_decides() {
 fn percent_maxima_follow_the_cluster() {
     let memory = short("memory-mb", 12_288, 12_288, 1_024);
     for (name, figures, text) in [
-        ("10_percent_max", json!([memory, short("vcores", 12, 12, 1)]), "memory-mb=55%, vcores=55%"),
-        ("10_percent_memory_only", json!([memory]), "memory-mb=55%, vcores=100%"),
+        ("10_percent_max", json!([memory, short("vcores", 12, 12, 1)]), "memory-mb=100%, vcores=100%"),
+        ("10_percent_memory_only", json!([memory]), "memory-mb=100%, vcores=100%"),
     ] {
         let reason = at_end(name).reasons(1, &["queue_max_resources"]).remove(0);
         assert_eq!((&reason["figures"]["short"], &reason["change"]["text"]), (&figures, &json!(text)));
@@ -146,7 +146,7 @@ fn the_default_application_limit_binds_the_root_not_the_leaf() {
         reason["figures"],
         json!({"kind": "queue_max_apps", "queue": "root", "limit": 1, "running": 1, "default": true})
     );
-    assert_eq!(reason["remedy"], "set maxRunningApps of root to 2");
+    assert_eq!(reason["remedy"], "set maxRunningApps of root to 2, or change queueMaxAppsDefault likewise");
 }
 
 #[test]

@@ -119,7 +119,7 @@ fn the_demo_opens_with_each_queue_s_limit_and_its_remedy() {
     let page = folder.page("out");
     let opening = &page[page.find("<h1>").unwrap()..page.find("<h2").unwrap()];
     for words in [
-        "<h1>root.reports waits longest",
+        "<h1>root.etl waits longest",
         "raise maxRunningApps of root.reports",
         "raise maxAMShare of root.adhoc",
         "raise maxResources of root.ml",
