@@ -40,7 +40,7 @@ fn so_it_is_under_any_master_or_policy() {
 #[test]
 fn so_it_is_where_a_limit_and_a_lack_of_room_coincide() {
     let crowded = case().prop_map(|(config, mut workload, mut options)| {
-        let mut allocations = config.allocations().clone().queue("hog", QueueConfig::default().weight(20.0));
+        let mut allocations = config.allocations().clone().queue("hog", QueueConfig::default().weight(8.0));
         allocations.queues.get_mut("root.a").unwrap().max_running_apps = Some(1);
         allocations.queues.get_mut("root.hog").unwrap().max_resources = Some(Limit::percent(100.0));
         let mut settings = config.settings().clone();

@@ -138,6 +138,7 @@ pub(super) fn master_share(state: &State, location: AppLocation) -> Option<Bar> 
 pub(super) enum MasterShare {
     Admits,
     /// Where the leaf has no share, the limit is a part of what is free. So a busy cluster alone can make it bind.
+    /// It can also leave the leaf a share that masters would fill, so that no task of theirs got a turn.
     BindsWhileBusy,
     /// It would not bind if no other queue had a part of the fair share.
     BindsWhileShared,
@@ -158,7 +159,8 @@ impl MasterShare {
         } else if admits(cluster) {
             Self::BindsWhileBusy
         } else if queue.limits.master_share.is_some_and(admits_alone) {
-            Self::BindsWhileShared
+            let leaves_some_for_tasks = (&queue.master_usage + size).memory() < queue.fair_share.memory();
+            if leaves_some_for_tasks { Self::BindsWhileShared } else { Self::BindsWhileBusy }
         } else {
             Self::Binds
         }

@@ -7,6 +7,8 @@ mod nodes;
 mod reports;
 #[cfg(feature = "cli")]
 mod saved;
+#[cfg(feature = "cli")]
+mod tried;
 
 use serde_json::{Value, json};
 use yarn_fair::formats::recording::Driver;
