@@ -8,7 +8,7 @@ use super::outcome::{Answer, Failure, diagnosing, print, say};
 use super::simulation_args::SimulationArgs;
 use super::threads::ThreadArgs;
 use super::values::parse_time;
-use crate::experiment::{Compare, Threshold};
+use crate::experiment::{Compare, Goal, Threshold};
 use crate::formats::json_out;
 use crate::report::compare::{html, json, table};
 use crate::report::output::OutputDir;
@@ -22,10 +22,18 @@ pub(super) struct CompareArgs {
     /// How many seeds to run, from --seed on. Several tell a change from noise
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u64).range(1..=10_000))]
     seeds: u64,
-    /// Exit 1 if a queue's times grow by more, such as 10% or 30s, or if more jobs are stuck, rejected or late.
-    /// Given twice, both must be exceeded
+    /// Exit 1 if a queue's times grow by more, such as 10% or 30s, or more jobs are late. Given twice, both
+    /// must be exceeded. With this or --goal, it also exits 1 if Hadoop refuses a candidate, more jobs are stuck or
+    /// rejected, or jobs land in another queue
     #[arg(long, value_name = "PERCENT|TIME", value_parser = parse_threshold)]
     threshold: Vec<Threshold>,
+    /// Exit 1 if a candidate misses this under any seed, such as 'root.adhoc wait.p95 <= 60s' or
+    /// 'root preempted <= 0'; may be repeated
+    #[arg(long, value_name = "'TARGET FIGURE <= VALUE'")]
+    goal: Vec<String>,
+    /// Let jobs land in another queue. Their own times are still held to --threshold
+    #[arg(long)]
+    allow_moves: bool,
     /// Print the comparison as JSON, in place of the table
     #[arg(long)]
     json: bool,
@@ -45,6 +53,8 @@ pub(super) fn run(arguments: &CompareArgs) -> Result<Answer, Failure> {
         policies: arguments.simulation.run.policy.clone(),
         seeds: arguments.seeds,
         thresholds: arguments.threshold.clone(),
+        goals: arguments.goal.iter().map(|text| text.parse::<Goal>()).collect::<Result<_, _>>()?,
+        allow_moves: arguments.allow_moves,
     };
     let prepared = diagnosing(|diagnostics| compare.prepare(diagnostics))?;
     let output = arguments.out.as_deref().map(OutputDir::create).transpose()?;

@@ -5,13 +5,15 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::judge::{self, Run};
+use super::judge::{Judge, Run};
+use super::moves::{self, Moves};
 use super::seeds::{self, in_order};
-use super::{Candidate, Comparison, Threshold, Turnaround, gate, trust};
+use super::{Candidate, Comparison, Figure, Goal, GoalResult, Threshold, Turnaround, gate, trust};
 use crate::config::Config;
+use crate::formats::{Finding, Severity};
 use crate::policy::AppPolicy;
 use crate::scenario::{Diagnostics, Inputs, Scenario, ScenarioError, Setup, Trial, check_policy};
-use crate::sim::Options;
+use crate::sim::{Options, Results};
 use crate::workload::Workload;
 
 /// What to compare. Every file is run under every policy, and the first such run is the baseline.
@@ -28,6 +30,10 @@ pub struct Compare {
     pub seeds: u64,
     /// A loss of time is a [breach](super::Breach) if it is over all of these.
     pub thresholds: Vec<Threshold>,
+    /// What every candidate must achieve under every seed. A goal or a threshold makes the comparison a gate.
+    pub goals: Vec<Goal>,
+    /// Whether the gate lets jobs change their queue. Their own times are held to the thresholds either way.
+    pub allow_moves: bool,
 }
 
 /// A comparison whose inputs have all been read.
@@ -42,13 +48,15 @@ pub struct PreparedCompare<'a> {
     workload: Arc<Workload>,
     /// The baseline, then the candidates.
     variants: Vec<Variant>,
+    judge: Judge,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Variant {
     name: String,
     config: Config,
     policy: Option<AppPolicy>,
+    refusals: Vec<String>,
 }
 
 /// What is kept of one run.
@@ -58,12 +66,24 @@ struct Outcome {
     /// The jobs that finished on a real cluster, and not here.
     failed: usize,
     notes: Vec<String>,
+    /// Against the baseline.
+    moves: Moves,
+    /// The value of each goal, or why no run under this seed can tell.
+    goals: Vec<Result<Option<u64>, ScenarioError>>,
 }
 
 impl Compare {
-    /// With one seed, and no file, policy or threshold yet.
+    /// With one seed, and no file, policy, threshold or goal yet.
     pub fn new(scenario: Scenario) -> Self {
-        Self { scenario, files: Vec::new(), policies: Vec::new(), seeds: 1, thresholds: Vec::new() }
+        Self {
+            scenario,
+            files: Vec::new(),
+            policies: Vec::new(),
+            seeds: 1,
+            thresholds: Vec::new(),
+            goals: Vec::new(),
+            allow_moves: false,
+        }
     }
 
     /// Reads every input.
@@ -76,11 +96,13 @@ impl Compare {
         let (baseline, setup, others) = self.baseline(&inputs, diagnostics)?;
         let workload = Arc::new(inputs.build(&setup, seeds[0])?);
         setup.check_cluster(&workload.nodes, diagnostics);
-        let mut files = vec![(baseline, setup.config.clone())];
+        let mut files =
+            vec![Variant { name: baseline, config: setup.config.clone(), policy: None, refusals: Vec::new() }];
         for path in others {
             let other = setup.with_allocations(path, diagnostics)?;
             other.check_cluster(&workload.nodes, diagnostics);
-            files.push((path.display().to_string(), other.config));
+            let refusals = new_refusals(&setup.loaded.findings, &other.loaded.findings);
+            files.push(Variant { name: path.display().to_string(), config: other.config, policy: None, refusals });
         }
         let variants = self.variants(&files);
         if variants.len() < 2 {
@@ -88,7 +110,9 @@ impl Compare {
         }
         variants.iter().for_each(|variant| check_policy(variant.policy, &workload, diagnostics));
         let options = self.scenario.run.options(&setup, diagnostics)?;
-        Ok(PreparedCompare { compare: self, inputs, setup, options, seeds, workload, variants })
+        let figures = Figure::all(setup.config.settings().resource_names().skip(2));
+        let judge = Judge { figures, heartbeat: options.node_heartbeat as f64 };
+        Ok(PreparedCompare { compare: self, inputs, setup, options, seeds, workload, variants, judge })
     }
 
     /// The name and configuration of the first file, and the files left to compare with it.
@@ -113,22 +137,32 @@ impl Compare {
         Ok((name, setup, others))
     }
 
-    fn variants(&self, files: &[(String, Config)]) -> Vec<Variant> {
+    fn variants(&self, files: &[Variant]) -> Vec<Variant> {
         let policies: Vec<Option<AppPolicy>> = match self.policies[..] {
             [] => vec![self.scenario.run.policy],
             [only] if files.len() == 1 => vec![None, Some(only)],
             _ => self.policies.iter().copied().map(Some).collect(),
         };
-        let variant = |(file, config): &(String, Config), policy: Option<AppPolicy>| {
+        let variant = |file: &Variant, policy: Option<AppPolicy>| {
             let name = match policy.filter(|_| policies.len() > 1) {
-                Some(policy) if files.len() > 1 => format!("{file} with {policy}"),
+                Some(policy) if files.len() > 1 => format!("{} with {policy}", file.name),
                 Some(policy) => policy.to_string(),
-                None => file.clone(),
+                None => file.name.clone(),
             };
-            Variant { name, config: config.clone(), policy }
+            Variant { name, policy, ..file.clone() }
         };
         files.iter().flat_map(|file| policies.iter().map(move |&policy| variant(file, policy))).collect()
     }
+}
+
+/// A fault that the baseline has too is no part of the change: that file may be of an older release.
+fn new_refusals(baseline: &[Finding], candidate: &[Finding]) -> Vec<String> {
+    let mut known: Vec<&str> = baseline.iter().map(Finding::message).collect();
+    let mut is_new = |finding: &Finding| {
+        known.iter().position(|&message| message == finding.message()).map(|place| known.swap_remove(place)).is_none()
+    };
+    let new = candidate.iter().filter(|finding| finding.severity() == Severity::Error && is_new(finding));
+    new.map(|finding| finding.to_error().to_string()).collect()
 }
 
 impl PreparedCompare<'_> {
@@ -140,17 +174,13 @@ impl PreparedCompare<'_> {
     /// Runs them all, and calls `on_run` as each ends. Under one seed, every variant gets the same jobs.
     ///
     /// # Errors
-    /// That of the first run that fails, by seed and then by variant.
+    /// That of the first run that fails, by seed and then by variant; or a goal that no run can tell anything about.
     pub fn run(&self, on_run: impl Fn() + Sync) -> Result<Comparison, ScenarioError> {
         let by_seed = in_order(self.seeds.par_iter().with_max_len(1).map(|&seed| self.run_seed(seed, &on_run)))?;
-        let candidate = |(index, variant): (usize, &Variant)| {
-            let pairs: Vec<[&Run; 2]> = by_seed.iter().map(|runs| [&runs[0].figures, &runs[index].figures]).collect();
-            let queues = judge::judge_queues(&pairs, self.options.node_heartbeat as f64);
-            Candidate { name: variant.name.clone(), queues }
-        };
-        let candidates: Vec<Candidate> = self.variants.iter().enumerate().skip(1).map(candidate).collect();
+        let candidates = (1..self.variants.len()).map(|index| self.candidate(index, &by_seed));
+        let candidates = candidates.collect::<Result<Vec<_>, _>>()?;
 
-        let (baseline, thresholds) = (self.variants[0].name.clone(), &self.compare.thresholds);
+        let baseline = self.variants[0].name.clone();
         let mut notes = self.workload.notes.clone();
         notes.extend(by_seed[0].iter().flat_map(|run| &run.notes).cloned());
         let queues = self.setup.config.allocations().queues.keys();
@@ -159,7 +189,7 @@ impl PreparedCompare<'_> {
                 "the files declare different queues, and jobs ask for the same ones as under {baseline}"
             ));
         }
-        let breaches = (!thresholds.is_empty()).then(|| gate::breaches(&candidates, thresholds));
+        let breaches = gate::breaches(self.compare, &candidates);
 
         let mut observed = Turnaround::over_seeds(by_seed.iter().map(|runs| &runs[0].turnarounds));
         observed.retain(|queue| queue.observed.is_some());
@@ -172,6 +202,25 @@ impl PreparedCompare<'_> {
         Ok(Comparison { baseline, seeds: self.seeds.clone(), candidates, breaches, notes, observed, warnings })
     }
 
+    fn candidate(&self, index: usize, by_seed: &[Vec<Outcome>]) -> Result<Candidate, ScenarioError> {
+        let pairs: Vec<[&Run; 2]> = by_seed.iter().map(|runs| [&runs[0].figures, &runs[index].figures]).collect();
+        let moves: Vec<&Moves> = by_seed.iter().map(|runs| &runs[index].moves).collect();
+        let goal = |(place, goal): (usize, &Goal)| {
+            let values = |variant: usize| by_seed.iter().flat_map(move |runs| &runs[variant].goals[place]).copied();
+            match &by_seed[0][0].goals[place] {
+                Err(cause) if values(0).next().is_none() => Err(cause.clone()),
+                _ => Ok(GoalResult { goal: goal.clone(), before: values(0).collect(), after: values(index).collect() }),
+            }
+        };
+        Ok(Candidate {
+            name: self.variants[index].name.clone(),
+            queues: self.judge.queues(&pairs),
+            refusals: self.variants[index].refusals.clone(),
+            moves: moves::over_seeds(&moves, &self.judge),
+            goals: self.compare.goals.iter().enumerate().map(goal).collect::<Result<_, _>>()?,
+        })
+    }
+
     /// One for each variant.
     fn run_seed(&self, seed: Option<u64>, on_run: &(impl Fn() + Sync)) -> Result<Vec<Outcome>, ScenarioError> {
         let workload = if seed == self.seeds[0] {
@@ -179,21 +228,27 @@ impl PreparedCompare<'_> {
         } else {
             self.inputs.build(&self.setup, seed)?.into()
         };
-        in_order(self.variants.par_iter().with_max_len(1).map(|Variant { name, config, policy }| {
-            let mut options = self.options.clone();
-            options.seed = seed.unwrap_or(options.seed);
-            options.policy = policy.map(|policy| Arc::new(policy) as _);
-            let trial = Trial { config: config.clone(), workload: Arc::clone(&workload), options };
-            let results = trial.run().map_err(|cause| cause.in_run(format!("under {name}")))?;
-            on_run();
+        let runs =
+            in_order(self.variants.par_iter().with_max_len(1).map(|Variant { name, config, policy, .. }| {
+                let mut options = self.options.clone();
+                options.seed = seed.unwrap_or(options.seed);
+                options.policy = policy.map(|policy| Arc::new(policy) as _);
+                let trial = Trial { config: config.clone(), workload: Arc::clone(&workload), options };
+                trial.run().inspect(|_| on_run()).map_err(|cause| cause.in_run(format!("under {name}")))
+            }))?;
+        let all: Vec<&Results> = runs.iter().collect();
+        let outcome = |(Variant { name, .. }, results): (&Variant, &Results)| {
             let notes =
-                self.compare.scenario.run.notes(&results).into_iter().map(|note| format!("under {name}, {note}"));
-            Ok(Outcome {
-                figures: judge::figures(&results),
-                turnarounds: Turnaround::of(&results),
+                self.compare.scenario.run.notes(results).into_iter().map(|note| format!("under {name}, {note}"));
+            Outcome {
+                figures: self.judge.run(results),
+                turnarounds: Turnaround::of(results),
                 failed: results.total.replayed.as_ref().map_or(0, |replayed| replayed.failed),
                 notes: notes.collect(),
-            })
-        }))
+                moves: moves::find([&runs[0], results], &self.judge),
+                goals: self.compare.goals.iter().map(|goal| goal.check(&all).map(|()| goal.value(results))).collect(),
+            }
+        };
+        Ok(self.variants.iter().zip(&runs).map(outcome).collect())
     }
 }

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Figure, Turnaround};
+use super::{Figure, Goal, Turnaround};
 
 /// One workload under a baseline and some candidates.
 #[derive(Clone, Debug, Serialize)]
@@ -14,7 +14,7 @@ pub struct Comparison {
     pub seeds: Vec<Option<u64>>,
     /// Each against the baseline.
     pub candidates: Vec<Candidate>,
-    /// What broke the thresholds, if any was set.
+    /// What fails the gate, if a threshold or a goal was set.
     pub breaches: Option<Vec<Breach>>,
     /// What a reader should know about the workload and the runs.
     pub notes: Vec<String>,
@@ -32,6 +32,48 @@ pub struct Candidate {
     pub name: String,
     /// The root, then each queue that had a job under it or the baseline: depth first, by name.
     pub queues: Vec<QueueChange>,
+    /// Each fault, with its line, for which Hadoop refuses its file and that the baseline does not have.
+    pub refusals: Vec<String>,
+    /// The jobs that it puts in another queue than the baseline does.
+    pub moves: Vec<Move>,
+    /// One for each goal.
+    pub goals: Vec<GoalResult>,
+}
+
+/// Some jobs that change their queue, and how they fare.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Move {
+    /// Which.
+    pub jobs: MovedJobs,
+    /// Their own figures in the old queue and in the new. It has the name of the old one.
+    pub outcome: QueueChange,
+}
+
+/// The jobs that go from one queue to one other, under the seed that has most.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct MovedJobs {
+    /// Their queue under the baseline.
+    pub from: String,
+    /// That under the candidate, or `None` if they are rejected before they have one.
+    pub to: Option<String>,
+    /// How many there are.
+    pub count: usize,
+    /// The name of the first.
+    pub first: String,
+}
+
+/// A goal under the baseline and under a candidate.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct GoalResult {
+    /// The goal.
+    pub goal: Goal,
+    /// Its [value](Goal::value) under the baseline, for each seed that has a job for it.
+    pub before: Vec<Option<u64>>,
+    /// The same under the candidate.
+    pub after: Vec<Option<u64>>,
 }
 
 /// What a candidate does to one queue.
@@ -51,7 +93,7 @@ pub struct QueueChange {
 #[non_exhaustive]
 pub struct Change {
     /// Which figure.
-    pub figure: &'static Figure,
+    pub figure: Figure,
     /// Under the baseline, if any seed gave the queue this figure.
     pub before: Option<Sample>,
     /// The same under the candidate.
@@ -95,22 +137,64 @@ pub enum Verdict {
     Differs,
 }
 
-/// A loss that is over the thresholds.
+/// One reason why a candidate fails the gate.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Breach {
     /// The candidate's name.
     pub candidate: String,
-    /// The queue's full name.
-    pub queue: String,
-    /// The loss.
-    pub change: Change,
+    /// The reason.
+    pub fault: Fault,
+}
+
+/// What a gate does not let through.
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Fault {
+    /// One of the candidate's [refusals](Candidate::refusals).
+    Refusal(String),
+    /// A goal is missed.
+    Goal(GoalResult),
+    /// More of a queue's jobs fail or are late, or one of its times grows by more than the thresholds.
+    Loss {
+        /// The queue's full name.
+        queue: String,
+        /// The loss.
+        change: Change,
+    },
+    /// Jobs change their queue.
+    Move(MovedJobs),
+    /// Such jobs have a loss of their own.
+    LossByMove {
+        /// Which.
+        jobs: MovedJobs,
+        /// The loss.
+        change: Change,
+    },
 }
 
 impl Comparison {
-    /// Whether nothing broke a threshold.
+    /// Whether nothing fails the gate.
     pub fn has_passed(&self) -> bool {
         self.breaches.as_ref().is_none_or(Vec::is_empty)
+    }
+}
+
+impl GoalResult {
+    /// Whether the candidate meets it under every seed.
+    pub fn is_met(&self) -> bool {
+        self.misses(&self.after) == 0
+    }
+
+    /// How many of these values miss it.
+    pub fn misses(&self, values: &[Option<u64>]) -> usize {
+        values.iter().filter(|&&value| !self.goal.is_met_by(value)).count()
+    }
+
+    /// The highest of these values, or `None` if one is missing.
+    pub fn worst(values: &[Option<u64>]) -> Option<u64> {
+        values.iter().try_fold(0, |worst, &value| Some(value?.max(worst)))
     }
 }
 

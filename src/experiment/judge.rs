@@ -2,43 +2,60 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::figure::{FIGURES, Figure, Kind, TURNAROUND};
+use super::figure::{Figure, Kind, TURNAROUND};
 use super::{Change, QueueChange, Verdict, noise};
 use crate::config::names;
-use crate::sim::Results;
+use crate::sim::{QueueResult, Results};
 
 /// A change below this part of the baseline is noise, however steady it is.
 const LEAST_PART: f64 = 0.01;
 
-/// The figures of each queue in one run, in the order of [`FIGURES`].
-pub(super) type Run = BTreeMap<String, Vec<Option<f64>>>;
+/// The value of each of a [`Judge`]'s figures.
+pub(super) type Values = Vec<Option<f64>>;
+/// Those of each queue in one run.
+pub(super) type Run = BTreeMap<String, Values>;
 
-pub(super) fn figures(results: &Results) -> Run {
-    let of = |queue| FIGURES.iter().map(|figure| (figure.read)(queue, &results.offered)).collect();
-    std::iter::once(&results.total).chain(&results.queues).map(|queue| (queue.name.clone(), of(queue))).collect()
+#[derive(Debug)]
+pub(super) struct Judge {
+    pub(super) figures: Vec<Figure>,
+    /// A time that changes by less is noise.
+    pub(super) heartbeat: f64,
 }
 
-/// `pairs` has the baseline's run and the candidate's for each seed.
-pub(super) fn judge_queues(pairs: &[[&Run; 2]], heartbeat: f64) -> Vec<QueueChange> {
-    let names: BTreeSet<&String> = pairs.iter().flatten().flat_map(|run| run.keys()).collect();
-    let mut names = Vec::from_iter(names);
-    names.sort_by(|one, other| names::tree_order(one, other));
-    let queue = |name: &String| {
-        let change = |(index, figure): (usize, &'static Figure)| {
-            // A queue that got no job has no times, and zero of all else.
+impl Judge {
+    pub(super) fn values(&self, jobs: &QueueResult, run: &Results) -> Values {
+        self.figures.iter().map(|figure| figure.value(jobs, run)).collect()
+    }
+
+    pub(super) fn run(&self, results: &Results) -> Run {
+        let queues = std::iter::once(&results.total).chain(&results.queues);
+        queues.map(|queue| (queue.name.clone(), self.values(queue, results))).collect()
+    }
+
+    /// `pairs` has the baseline's run and the candidate's for each seed.
+    pub(super) fn queues(&self, pairs: &[[&Run; 2]]) -> Vec<QueueChange> {
+        let names: BTreeSet<&String> = pairs.iter().flatten().flat_map(|run| run.keys()).collect();
+        let mut names = Vec::from_iter(names);
+        names.sort_by(|one, other| names::tree_order(one, other));
+        let values = |name| Vec::from_iter(pairs.iter().map(|pair| pair.map(|run| run.get(name))));
+        names.into_iter().map(|name| self.group(name, &values(name))).collect()
+    }
+
+    /// Some jobs before and after, under each seed. Where there are none, they have no times and zero of all else.
+    pub(super) fn group(&self, name: &str, pairs: &[[Option<&Values>; 2]]) -> QueueChange {
+        let change = |(index, figure): (usize, &Figure)| {
             let absent = (figure.kind != Kind::Time).then_some(0.0);
-            let value = |run: &Run| run.get(name).map_or(absent, |figures| figures[index]);
-            judge(figure, &pairs.iter().map(|pair| pair.map(value)).collect::<Vec<_>>(), heartbeat)
+            let value = |values: Option<&Values>| values.map_or(absent, |values| values[index]);
+            judge(figure, &pairs.iter().map(|pair| pair.map(value)).collect::<Vec<_>>(), self.heartbeat)
         };
-        let mut changes: Vec<Change> = FIGURES.iter().enumerate().map(change).collect();
+        let mut changes: Vec<Change> = self.figures.iter().enumerate().map(change).collect();
         discount_survivors(&mut changes);
-        QueueChange { name: name.clone(), verdict: overall(&changes), changes }
-    };
-    names.into_iter().map(queue).collect()
+        QueueChange { name: name.to_owned(), verdict: overall(&changes), changes }
+    }
 }
 
 /// Seeds are paired, so what a seed does to both files alike is no part of the noise.
-fn judge(figure: &'static Figure, pairs: &[[Option<f64>; 2]], heartbeat: f64) -> Change {
+fn judge(figure: &Figure, pairs: &[[Option<f64>; 2]], heartbeat: f64) -> Change {
     let [before, after] =
         [0, 1].map(|side| noise::sample(&pairs.iter().filter_map(|pair| pair[side]).collect::<Vec<_>>()));
     let differences: Vec<f64> = pairs.iter().filter_map(|&[before, after]| Some(after? - before?)).collect();
@@ -61,7 +78,7 @@ fn judge(figure: &'static Figure, pairs: &[[Option<f64>; 2]], heartbeat: f64) ->
         (Some(less), _) if less < 0.0 => Verdict::Gain,
         _ => Verdict::Loss,
     };
-    Change { figure, before, after, difference, noise, verdict }
+    Change { figure: figure.clone(), before, after, difference, noise, verdict }
 }
 
 /// Times cover only the jobs that got that far, so losing the slow ones looks like a gain, and
@@ -97,6 +114,7 @@ fn overall(changes: &[Change]) -> Verdict {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::experiment::figure::FIGURES;
 
     fn of_waits(seconds: &[[f64; 2]]) -> Verdict {
         let pairs: Vec<_> = seconds.iter().map(|pair| pair.map(|seconds| Some(seconds * 1e3))).collect();
@@ -122,7 +140,7 @@ mod tests {
     #[test]
     fn stranding_the_slow_jobs_is_no_gain_and_rescuing_them_no_loss() {
         let run = |time: f64, stuck: f64| {
-            let value = |figure: &Figure| match (figure.kind, figure.key) {
+            let value = |figure: &Figure| match (figure.kind, &*figure.key) {
                 (Kind::Time, _) => Some(time),
                 (_, "stuck") => Some(stuck),
                 (_, "finished") => Some(10.0 - stuck),
@@ -132,7 +150,7 @@ mod tests {
         };
         let (whole, stranded) = (run(90e3, 0.0), run(5e3, 4.0));
         for (pair, verdict) in [([&whole, &stranded], Verdict::Loss), ([&stranded, &whole], Verdict::Gain)] {
-            let root = &judge_queues(&[pair], 1e3)[0];
+            let root = &Judge { figures: FIGURES.to_vec(), heartbeat: 1e3 }.queues(&[pair])[0];
             assert_eq!((root.verdict, root.changes[0].verdict), (verdict, Verdict::Differs));
         }
     }

@@ -35,6 +35,7 @@ mod gate;
 mod goal;
 mod grid;
 mod judge;
+mod moves;
 mod noise;
 mod seeds;
 mod store;
@@ -43,8 +44,10 @@ pub(crate) mod trust;
 mod turnaround;
 
 pub use compare::{Compare, PreparedCompare};
-pub use comparison::{Breach, Candidate, Change, Comparison, QueueChange, Sample, Verdict};
-#[cfg(feature = "cli")]
+pub use comparison::{
+    Breach, Candidate, Change, Comparison, Fault, GoalResult, Move, MovedJobs, QueueChange, Sample, Verdict,
+};
+#[cfg(all(test, feature = "cli"))]
 pub(crate) use figure::FIGURES;
 pub use figure::{Figure, Kind};
 pub use gate::Threshold;

@@ -85,7 +85,7 @@ impl QueueResult {
         (of(names::ROOT, all), queues)
     }
 
-    pub(super) fn of(name: &str, jobs: impl ExactSizeIterator<Item = JobResult>) -> Self {
+    pub(crate) fn of(name: &str, jobs: impl ExactSizeIterator<Item = JobResult>) -> Self {
         let (submitted, mut waits) = (jobs.len(), Vec::new());
         let [mut accepted, mut finished, mut rejected, mut stuck, mut with_deadline, mut late] = [0; 6];
         let (mut max_lateness, mut custom_used) = (None, BTreeMap::<String, u128>::new());

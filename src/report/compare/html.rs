@@ -8,7 +8,7 @@ use askama::Template;
 use super::ranking::{self, Group};
 use super::table;
 use crate::config::names;
-use crate::experiment::{Candidate, Change, Comparison, FIGURES, Kind, Verdict};
+use crate::experiment::{Candidate, Change, Comparison, Figure, Kind, Verdict};
 use crate::report::html::chart::{Bars, Unit, bar_chart};
 use crate::report::html::page;
 use crate::report::replayed;
@@ -21,6 +21,7 @@ struct Body {
     baseline: String,
     method: String,
     gate: Vec<String>,
+    goals: Vec<Vec<String>>,
     sections: Vec<Section>,
     charts: Vec<String>,
     notes: Vec<String>,
@@ -31,6 +32,7 @@ struct Body {
 struct Section {
     file: String,
     verdict: String,
+    alerts: Vec<String>,
     cards: Vec<Card>,
     rows: Vec<Vec<String>>,
 }
@@ -44,12 +46,13 @@ struct Card {
 }
 
 pub(crate) fn write(out: &mut dyn Write, comparison: &Comparison) -> io::Result<()> {
-    let charts = (0..FIGURES.len()).filter_map(|column| chart(comparison, column));
+    let charts = comparison.columns().into_iter().map(|(column, figure)| chart(comparison, column, figure));
     let body = Body {
         verdict: printable(&ranking::verdict_on_all(&comparison.candidates)),
         baseline: printable(&comparison.baseline),
         method: comparison.method(),
         gate: comparison.gate_lines(),
+        goals: comparison.goal_rows(),
         sections: ranking::worst_first(&comparison.candidates).into_iter().map(section).collect(),
         charts: charts.collect::<io::Result<_>>()?,
         notes: comparison.notes.iter().map(|note| printable(note)).collect(),
@@ -61,7 +64,10 @@ pub(crate) fn write(out: &mut dyn Write, comparison: &Comparison) -> io::Result<
 }
 
 fn section(candidate: &Candidate) -> Section {
-    let cards = ranking::queues(candidate).into_iter().map(|(group, queue)| {
+    let moves = candidate.groups().skip(candidate.queues.len());
+    let moves = moves.filter_map(|(label, jobs)| Some((Group::of(jobs)?, label, jobs)));
+    let queues = ranking::queues(candidate).into_iter().map(|(group, queue)| (group, queue.name.clone(), queue));
+    let cards = moves.chain(queues).map(|(group, label, queue)| {
         let line = |change: &Change| match change.verdict {
             Verdict::Loss => ("bad", change.sentence()),
             Verdict::Gain => ("good", change.sentence()),
@@ -75,20 +81,20 @@ fn section(candidate: &Candidate) -> Section {
             Group::Differs => "c7",
             Group::Gains => "c2",
         };
-        Card { queue: printable(&queue.name), fate: table::fate(queue), colour, lines }
+        Card { queue: printable(&label), fate: table::fate(queue), colour, lines }
     });
     Section {
         file: printable(&candidate.name),
         verdict: printable(&ranking::verdict(candidate)),
+        alerts: candidate.alerts(),
         cards: cards.collect(),
         rows: table::rows(candidate),
     }
 }
 
-/// One figure by queue and file, if any table has a column for it.
-fn chart(comparison: &Comparison, column: usize) -> Option<io::Result<String>> {
-    let (figure, candidates) = (&FIGURES[column], &comparison.candidates);
-    candidates.iter().find(|candidate| candidate.columns().contains(&column))?;
+/// One figure by queue and file.
+fn chart(comparison: &Comparison, column: usize, figure: &Figure) -> io::Result<String> {
+    let candidates = &comparison.candidates;
     let (unit, scale, suffix) = match figure.kind {
         Kind::Time => (Unit::Millis, 1.0, ""),
         Kind::Use => (Unit::Part, 1.0, ", part of the cluster"),
@@ -108,5 +114,5 @@ fn chart(comparison: &Comparison, column: usize) -> Option<io::Result<String>> {
     let rows: Vec<_> = rows.into_iter().map(|(name, values)| (printable(name), values)).collect();
     let files = std::iter::once(&comparison.baseline).chain(candidates.iter().map(|candidate| &candidate.name));
     let files: Vec<String> = files.map(|file| printable(file)).collect();
-    Some(bar_chart(&format!("{}{suffix}", figure.title), unit, Bars::Grouped, &files, &rows))
+    bar_chart(&format!("{}{suffix}", printable(&figure.title)), unit, Bars::Grouped, &files, &rows)
 }

@@ -1,13 +1,16 @@
 //! A comparison in its three forms. `docs/experiments.md` defines the terms.
 
+mod gate;
 pub(crate) mod html;
 pub(crate) mod json;
 mod ranking;
 pub(crate) mod table;
 
+use std::collections::BTreeMap;
+
 use super::text::printable;
 use super::units::{count, counted, duration, percent};
-use crate::experiment::{Breach, Candidate, Change, Comparison, FIGURES, Kind, QueueChange, Sample, Verdict};
+use crate::experiment::{Candidate, Change, Comparison, Figure, Kind, MovedJobs, QueueChange, Sample, Verdict};
 
 impl Kind {
     fn show(self, amount: f64) -> String {
@@ -21,13 +24,12 @@ impl Kind {
     }
 }
 
-impl Breach {
-    fn message(&self) -> String {
-        format!("{}: in {}, {}", self.candidate, self.queue, self.change.sentence())
-    }
-}
-
 impl Comparison {
+    /// The columns that any candidate has.
+    fn columns(&self) -> BTreeMap<usize, &Figure> {
+        self.candidates.iter().flat_map(Candidate::columns).collect()
+    }
+
     /// How to read the figures.
     fn method(&self) -> String {
         match self.seeds.len() {
@@ -38,24 +40,24 @@ impl Comparison {
             ),
         }
     }
-
-    /// What the threshold decided, and why, if one was set.
-    fn gate_lines(&self) -> Vec<String> {
-        let Some(breaches) = &self.breaches else { return Vec::new() };
-        let heading = if breaches.is_empty() { "Passed: no loss is over the threshold." } else { "Failed:" };
-        std::iter::once(heading.to_owned()).chain(breaches.iter().map(|breach| printable(&breach.message()))).collect()
-    }
 }
 
 impl Candidate {
-    /// The figures worth a column: those that are not zero throughout.
-    fn columns(&self) -> Vec<usize> {
-        let changes = |column: usize| self.queues.iter().map(move |queue| &queue.changes[column]);
-        let has_news = |column: usize| match FIGURES[column].kind {
+    /// The figures worth a column, each with its place: those that are not zero throughout.
+    fn columns(&self) -> Vec<(usize, &Figure)> {
+        let changes = |column: usize| self.groups().map(move |(_, group)| &group.changes[column]);
+        let has_news = |&(column, figure): &(usize, &Figure)| match figure.kind {
             Kind::Jobs => changes(column).any(|change| change.verdict != Verdict::Same),
             _ => changes(column).flat_map(|change| [change.before, change.after]).flatten().any(|side| side.max > 0.0),
         };
-        (0..FIGURES.len()).filter(|&column| has_news(column)).collect()
+        self.queues[0].changes.iter().map(|change| &change.figure).enumerate().filter(has_news).collect()
+    }
+
+    /// Each queue, then the jobs of each move, with a label.
+    fn groups(&self) -> impl Iterator<Item = (String, &QueueChange)> {
+        let label = |jobs: &MovedJobs| format!("{} → {}", jobs.from, jobs.destination());
+        let moves = self.moves.iter().map(move |moved| (label(&moved.jobs), &moved.outcome));
+        self.queues.iter().map(|queue| (queue.name.clone(), queue)).chain(moves)
     }
 }
 
@@ -103,13 +105,14 @@ impl Change {
     /// Such as `wait p95 goes from 4.0s to 9.0s (+125.0%)`.
     pub(crate) fn sentence(&self) -> String {
         let [before, after] = [self.before, self.after].map(|side| self.side_text(side));
-        format!("{} goes from {before} to {after} ({})", self.figure.title, self.difference_text())
+        format!("{} goes from {before} to {after} ({})", printable(&self.figure.title), self.difference_text())
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::experiment::FIGURES;
 
     #[test]
     fn a_queue_that_only_loses_more_work_is_not_called_noise() {
@@ -121,9 +124,10 @@ mod tests {
             noise: None,
             verdict,
         };
-        let changes = [(&FIGURES[0], Verdict::Noise), (&FIGURES[7], Verdict::Loss)].map(change).into();
+        let changes = [(FIGURES[0].clone(), Verdict::Noise), (FIGURES[7].clone(), Verdict::Loss)].map(change).into();
         let queues = vec![QueueChange { name: "root.a".to_owned(), verdict: Verdict::Noise, changes }];
-        let candidate = Candidate { name: "new.xml".to_owned(), queues };
+        let (refusals, moves, goals) = Default::default();
+        let candidate = Candidate { name: "new.xml".to_owned(), queues, refusals, moves, goals };
         assert_eq!(table::fate(&candidate.queues[0]), "more preempted");
         assert_eq!(ranking::verdict(&candidate), "Under new.xml, 1 queue loses in part and none gains.");
     }
@@ -132,7 +136,7 @@ mod tests {
     fn a_change_that_rounds_to_nothing_has_no_sign() {
         let before = Some(Sample { mean: 1e5, min: 1e5, max: 1e5 });
         let texts = |size: f64| {
-            let (figure, difference, noise) = (&FIGURES[0], Some(-size), Some(size));
+            let (figure, difference, noise) = (FIGURES[0].clone(), Some(-size), Some(size));
             let change = Change { figure, before, after: before, difference, noise, verdict: Verdict::Noise };
             [change.difference_text(), change.noise_text()]
         };

@@ -18,7 +18,7 @@ pub(super) enum Group {
 }
 
 impl Group {
-    fn of(queue: &QueueChange) -> Option<Self> {
+    pub(super) fn of(queue: &QueueChange) -> Option<Self> {
         match queue.verdict {
             Verdict::Loss => Some(Self::Loses),
             Verdict::Gain => Some(Self::Gains),
@@ -72,10 +72,12 @@ pub(super) fn queues(candidate: &Candidate) -> Vec<(Group, &QueueChange)> {
     queues
 }
 
-/// The files under which a queue loses come first.
+/// The files that Hadoop refuses come first, and then those under which a queue loses.
 pub(super) fn worst_first(candidates: &[Candidate]) -> Vec<&Candidate> {
     let mut sorted = Vec::from_iter(candidates);
-    sorted.sort_by_cached_key(|candidate| queues(candidate).first().map_or(Group::Gains, |&(group, _)| group));
+    sorted.sort_by_cached_key(|candidate| {
+        (candidate.refusals.is_empty(), queues(candidate).first().map_or(Group::Gains, |&(group, _)| group))
+    });
     sorted
 }
 
@@ -96,7 +98,13 @@ pub(super) fn verdict(candidate: &Candidate) -> String {
         _ => format!("{} lose{}, {} in part", counted(losers, "queue"), ending(losers), clause(in_part, "lose")),
     };
     let others = if others > 0 { format!("; {} other jobs", clause(others, "run")) } else { String::new() };
-    format!("Under {}, {losses} and {}{others}.", candidate.name, clause(gainers, "gain"))
+    let name = &candidate.name;
+    let opening = match (candidate.refusals.is_empty(), candidate.moves.iter().map(|moved| moved.jobs.count).sum()) {
+        (false, _) => format!("Hadoop refuses {name}. If it did not, "),
+        (true, 0) => format!("Under {name}, "),
+        (true, jobs) => format!("Under {name}, {} change{} queue; ", counted(jobs, "job"), ending(jobs)),
+    };
+    format!("{opening}{losses} and {}{others}.", clause(gainers, "gain"))
 }
 
 pub(super) fn verdict_on_all(candidates: &[Candidate]) -> String {
@@ -104,7 +112,13 @@ pub(super) fn verdict_on_all(candidates: &[Candidate]) -> String {
         return verdict(only);
     }
     let has_loser = |candidate: &&Candidate| queues(candidate).iter().any(|&(group, _)| group <= Group::LosesInPart);
+    let refused = candidates.iter().filter(|candidate| !candidate.refusals.is_empty()).count();
+    let moving = candidates.iter().filter(|candidate| !candidate.moves.is_empty()).count();
     match candidates.iter().filter(has_loser).count() {
+        _ if refused > 0 => format!("Hadoop refuses {} of the {} files.", count(refused), count(candidates.len())),
+        0 if moving > 0 => {
+            format!("Jobs change their queue under {} of the {} files.", count(moving), count(candidates.len()))
+        }
         0 => format!("No queue loses under any of the {} files.", count(candidates.len())),
         files => format!("Some queue loses under {} of the {} files.", count(files), count(candidates.len())),
     }

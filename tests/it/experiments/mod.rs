@@ -1,6 +1,7 @@
 //! `compare`, `sweep` and `completions`, as a user runs them.
 
 mod compare;
+mod gate;
 mod policies;
 mod sweep;
 
