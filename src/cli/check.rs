@@ -1,23 +1,32 @@
-//! `check`: the queue tree of an allocation file, and what is wrong with it.
+//! `check`: the queue tree of an allocation file, what is wrong with it, and what it changes.
 
 use std::path::PathBuf;
 
-use clap::Args;
+use clap::{Args, ValueEnum};
 
 use super::config_args::ConfigArgs;
-use super::outcome::{Answer, Failure, diagnosing, print, say};
-use crate::formats::allocations::{self, amounts};
-use crate::formats::{Finding, Source, json_out};
-use crate::model::{AppSpec, Resources};
+use super::outcome::{Answer, Failure, diagnosing, print};
+use crate::formats::{Severity, json_out};
+use crate::model::AppSpec;
 use crate::report::check::CheckReport;
-use crate::scenario::load_nodes;
-use crate::scheduler::FairScheduler;
+use crate::scenario::Check;
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Denied {
+    Warnings,
+}
 
 #[derive(Args)]
 pub(super) struct CheckArgs {
     /// The allocation file, or - for standard input [default: that of --conf-dir]
     #[arg(conflicts_with = "allocations", required_unless_present_any = ["allocations", "conf_dir"])]
     file: Option<PathBuf>,
+    /// An earlier allocation file: show what changes for each queue, and which findings are new
+    #[arg(long, value_name = "OLD.xml")]
+    against: Option<PathBuf>,
+    /// Exit 1 on a warning or, with --against, on a new one
+    #[arg(long, value_name = "WHAT")]
+    deny: Option<Denied>,
     /// The cluster: a number of nodes, an SLS nodes file, or a saved reply of /ws/v1/cluster/nodes
     /// [default: shares are shown for one node, and no finding depends on the size]
     #[arg(long, value_name = "COUNT|FILE")]
@@ -42,45 +51,20 @@ pub(super) struct CheckArgs {
 }
 
 pub(super) fn run(arguments: &CheckArgs) -> Result<Answer, Failure> {
-    let files = arguments.config.files();
-    let setup = files.load_site()?;
-    let path = match &arguments.file {
-        Some(path) => path.clone(),
-        None => files
-            .allocation_file(&setup.site)?
-            .ok_or("the folder has no fair-scheduler.xml; give the allocation file as an argument")?,
+    let mut config = arguments.config.files();
+    config.allocations = arguments.file.clone().or(config.allocations);
+    let check = Check {
+        config,
+        nodes: arguments.nodes.clone(),
+        master_size: arguments.master_size.clone(),
+        against: arguments.against.clone(),
+        submission: arguments.submission(),
     };
-    let settings = setup.config.settings();
-    let master = arguments
-        .master_size
-        .as_ref()
-        .map_or(Ok(Resources::ZERO), |size| amounts::size("--master-size", size, settings))?;
-    let loaded = allocations::inspect(&Source::read_xml(path)?, settings)?;
-
-    let nodes = diagnosing(|diagnostics| load_nodes(arguments.nodes.as_deref().unwrap_or("1"), &setup, diagnostics))?;
-
-    let mut findings = loaded.findings.clone();
-    // What is left of a file with no plain meaning would only mislead.
-    if !findings.iter().any(Finding::is_fatal) {
-        if arguments.nodes.is_some() || files.node_size.is_some() {
-            findings.extend(loaded.cluster_findings(&nodes, &master));
-        } else {
-            say(
-                "note",
-                "no --nodes was given, so the shares are those of one node, and findings that depend on the cluster's size are skipped",
-            );
-            findings.extend(loaded.findings_in_any_cluster(&master));
-        }
-        findings.sort_by_key(|finding| finding.line().unwrap_or(usize::MAX));
-        findings.extend(setup.site.findings(&loaded.config));
-    }
-    let mut scheduler = FairScheduler::new(loaded.config);
-    for node in nodes {
-        scheduler.add_node(0, node)?;
-    }
-    let report = CheckReport::new(&scheduler, &findings, arguments.submission().as_ref());
+    let checked = diagnosing(|diagnostics| check.run(diagnostics))?;
+    let denied = arguments.deny.map_or(Severity::Error, |Denied::Warnings| Severity::Warning);
+    let report = CheckReport::new(&checked, check.submission.as_ref(), denied);
     print(|out| if arguments.json { json_out::write(out, &report) } else { report.write_text(out) })?;
-    Ok(report.hadoop_loads.into())
+    Ok(checked.passes(denied).into())
 }
 
 impl CheckArgs {

@@ -6,6 +6,7 @@ use std::process::ExitCode;
 
 pub(super) use crate::formats::Failure;
 use crate::formats::Severity;
+use crate::report::findings::grouped;
 use crate::report::text::printable;
 use crate::scenario::Diagnostics;
 
@@ -59,8 +60,9 @@ pub(super) fn diagnosing<T>(work: impl FnOnce(&mut Diagnostics) -> T) -> T {
     let mut diagnostics = Diagnostics::default();
     let outcome = work(&mut diagnostics);
     let of = |severity| diagnostics.iter().filter(move |diagnostic| diagnostic.severity == severity);
-    of(Severity::Warning).take(MOST_WARNINGS_SHOWN).for_each(|warning| say("warning", &warning.message));
-    if let more @ 1.. = of(Severity::Warning).skip(MOST_WARNINGS_SHOWN).count() {
+    let warnings = grouped(of(Severity::Warning));
+    warnings.iter().take(MOST_WARNINGS_SHOWN).for_each(|warning| say("warning", warning));
+    if let more @ 1.. = warnings.len().saturating_sub(MOST_WARNINGS_SHOWN) {
         say("warning", format_args!("and {more} more; `yarn-fair check` lists them"));
     }
     of(Severity::Note).for_each(|note| say("note", &note.message));

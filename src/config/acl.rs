@@ -26,6 +26,13 @@ impl Acl {
         &self.0
     }
 
+    /// The users that the list names.
+    #[cfg(feature = "scenario")]
+    pub(crate) fn users(&self) -> impl Iterator<Item = &str> {
+        let listed = self.0.split_once(' ').map_or(self.0.as_str(), |(users, _)| users);
+        listed.split(',').map(str::trim).filter(|user| !user.is_empty())
+    }
+
     /// The groups that the list names.
     #[cfg(feature = "formats")]
     pub(crate) fn groups(&self) -> impl Iterator<Item = &str> {

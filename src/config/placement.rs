@@ -1,8 +1,10 @@
 //! The rules that give a submission its queue.
 
+use std::borrow::Cow;
+
 use serde::{Deserialize, Serialize};
 
-use super::{Change, Release};
+use super::{Change, Config, Release, names};
 
 /// How a rule finds a queue's name.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -86,5 +88,41 @@ impl PlacementRule {
              one level deep, under a rule of another kind that is not reject",
             self.kind, parent.kind
         ))
+    }
+}
+
+impl Config {
+    /// The rules of the file, or with none those of `QueuePlacementPolicy.fromConfiguration`.
+    pub(crate) fn placement_rules(&self) -> Cow<'_, [PlacementRule]> {
+        if !self.allocations.placement.is_empty() {
+            return Cow::from(&self.allocations.placement);
+        }
+        let rule = |kind: RuleKind| PlacementRule::new(kind).create(self.settings.allow_undeclared_pools);
+        let mut rules = vec![rule(RuleKind::Specified)];
+        rules.extend(self.settings.user_as_default_queue.then(|| rule(RuleKind::User)));
+        if !rules.last().is_some_and(|rule| rule.is_terminal(self.settings.release)) {
+            rules.push(PlacementRule::new(RuleKind::Default(names::DEFAULT.to_owned())));
+        }
+        rules.into()
+    }
+
+    /// Whether some submission could make a queue directly under this parent, which is the root or declared.
+    #[cfg(feature = "config-files")]
+    pub(crate) fn creates_queues_in(&self, parent: &str) -> bool {
+        let creates = |rule: &PlacementRule| match (&rule.kind, rule.parent.as_ref().map(|above| &above.kind)) {
+            (RuleKind::Reject | RuleKind::SecondaryGroupExistingQueue, _) => false,
+            (RuleKind::Specified, _) | (_, Some(RuleKind::Specified)) => true,
+            (RuleKind::Default(queue), _) => {
+                let is_there = |name: &&str| *name == names::ROOT || self.allocations.queues.contains_key(*name);
+                let queue = names::qualified(queue);
+                queue != parent && names::ancestors(&queue).find(is_there) == Some(parent)
+            }
+            (_, None) => parent == names::ROOT,
+            (_, Some(RuleKind::Default(queue))) => names::qualified(queue) == parent,
+            (_, Some(_)) => names::parent(parent) == Some(names::ROOT),
+        };
+        let rules = self.placement_rules();
+        let mut all = rules.iter().flat_map(|rule| std::iter::successors(Some(rule), |rule| rule.parent.as_deref()));
+        all.any(|rule| rule.create && creates(rule))
     }
 }

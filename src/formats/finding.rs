@@ -1,9 +1,12 @@
 //! What is wrong with a configuration, and where.
 
 use std::fmt;
+use std::sync::Arc;
 
-use super::InputError;
+use serde::ser::{Serialize, SerializeStruct, Serializer};
+
 use super::span::Span;
+use super::{InputError, Replacement, Source, replacement};
 use crate::config::{Change, Release};
 
 /// How much a finding matters, most first.
@@ -84,6 +87,7 @@ codes! {
         SurprisingValue = "surprising_value",
         PercentMinimum = "percent_minimum",
         OmittedVcores = "omitted_vcores",
+        OmittedResource = "omitted_resource",
         NoRules = "no_rules",
         RuleQueueUnusable = "rule_queue_unusable",
         DrfUnderFair = "drf_under_fair",
@@ -93,9 +97,14 @@ codes! {
         MinsExceedParent = "mins_exceed_parent",
         MinsExceedCluster = "mins_exceed_cluster",
         MaxHoldsNoMaster = "max_holds_no_master",
+        MaxHoldsNoTask = "max_holds_no_task",
         AmShareHoldsNoMaster = "am_share_holds_no_master",
         NoAppsMayRun = "no_apps_may_run",
         DefaultBindsRoot = "default_binds_root",
+        DefaultBindsParent = "default_binds_parent",
+        LimitHasNoEffect = "limit_has_no_effect",
+        NodeBelowMinimum = "node_below_minimum",
+        AllocationFileNotFound = "allocation_file_not_found",
         PreemptionWithoutTimeout = "preemption_without_timeout",
         PreemptionThreshold = "preemption_threshold",
         OtherScheduler = "other_scheduler",
@@ -110,13 +119,16 @@ codes! {
     }
     Note {
         BusyShareHoldsNoMaster = "busy_share_holds_no_master",
+        LimitNeverReached = "limit_never_reached",
+        ResourceDenied = "resource_denied",
+        OneNodeTakesAll = "one_node_takes_all",
         OpenRootAcl = "open_root_acl",
         SchedulerNotSet = "scheduler_not_set",
         TimeoutWithoutPreemption = "timeout_without_preemption",
     }
 }
 
-/// One thing that is wrong with a configuration.
+/// One thing that is wrong with a configuration. It is serialised as in `check --json`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Finding {
     pub(crate) code: Code,
@@ -124,11 +136,16 @@ pub struct Finding {
     message: String,
     fix: String,
     reading: Option<String>,
+    queue: Option<Arc<str>>,
+    /// What tells it from others of its code in its queue, with no line or figure. With none, the message does.
+    pub(super) subject: Option<String>,
+    replacements: Vec<Replacement>,
 }
 
 impl Finding {
     pub(crate) fn new(code: Code, message: impl Into<String>, fix: impl Into<String>) -> Self {
-        Self { code, span: None, message: message.into(), fix: fix.into(), reading: None }
+        let (message, fix) = (message.into(), fix.into());
+        Self { code, span: None, message, fix, reading: None, queue: None, subject: None, replacements: Vec::new() }
     }
 
     /// That the release ignores a setting, which this change brought later.
@@ -140,6 +157,45 @@ impl Finding {
     pub(crate) fn at(mut self, span: impl Into<Option<Span>>) -> Self {
         self.span = span.into();
         self
+    }
+
+    pub(super) fn in_queue(mut self, queue: impl Into<Arc<str>>) -> Self {
+        self.queue = Some(queue.into());
+        self
+    }
+
+    pub(super) fn about(mut self, subject: impl Into<String>) -> Self {
+        self.subject = Some(subject.into());
+        self
+    }
+
+    pub(super) fn remedied(mut self, remedy: String) -> Self {
+        self.fix = remedy;
+        self
+    }
+
+    /// Gives the replacements that the remedy describes. Too many are of no use, and are dropped.
+    pub(super) fn by(mut self, replacements: impl IntoIterator<Item = Replacement>) -> Self {
+        const MOST: usize = 1_000;
+        const MOST_BYTES: usize = 1 << 16;
+        let mut all: Vec<Replacement> = replacements.into_iter().collect();
+        all.sort_by_key(|each| (each.range().start, each.range().end));
+        let bytes: usize = all.iter().map(|each| each.range().len() + each.new_text().len()).sum();
+        self.replacements = if all.len() <= MOST && bytes <= MOST_BYTES { all } else { Vec::new() };
+        self
+    }
+
+    /// Says that the fix leads to another finding, and so is not one to make unread.
+    #[cfg(feature = "scenario")]
+    pub(crate) fn leads_to(&mut self, message: &str, remedy: &str) {
+        self.fix = format!("{}. After that, {message}: {remedy}", self.fix);
+        self.replacements.clear();
+    }
+
+    /// What stays the same when the file is laid out anew, or a figure in the message changes.
+    #[cfg(feature = "scenario")]
+    pub(crate) fn identity(&self) -> (&'static str, Option<&str>, &str) {
+        (self.code(), self.queue(), self.subject.as_deref().unwrap_or(&self.message))
     }
 
     /// Marks an error as one whose meaning is plain, and states that meaning.
@@ -168,6 +224,11 @@ impl Finding {
         self.span.as_ref().and_then(Span::line)
     }
 
+    /// The full name of the queue that it is about, or in which it stands.
+    pub fn queue(&self) -> Option<&str> {
+        self.queue.as_deref()
+    }
+
     /// What is wrong.
     pub fn message(&self) -> &str {
         &self.message
@@ -176,6 +237,27 @@ impl Finding {
     /// What to do about it.
     pub fn remedy(&self) -> &str {
         &self.fix
+    }
+
+    /// The changes that the remedy describes first, in order, all to one file. There are none if it takes a choice.
+    pub fn replacements(&self) -> &[Replacement] {
+        &self.replacements
+    }
+
+    /// The file with those changes, or `None` if there are none for this very text.
+    ///
+    /// ```
+    /// use yarn_fair::formats::Source;
+    /// use yarn_fair::formats::allocations::{Strictness, read};
+    ///
+    /// let file = Source::new("pools.xml", "<allocations><userMaxJobsDefault>5</userMaxJobsDefault></allocations>");
+    /// let loaded = read(&file, &Default::default(), Strictness::Hadoop)?;
+    /// let mended = loaded.findings[0].mend(&file).expect("a new name takes no choice");
+    /// assert_eq!(mended.text(), "<allocations><userMaxAppsDefault>5</userMaxAppsDefault></allocations>");
+    /// # Ok::<(), yarn_fair::formats::InputError>(())
+    /// ```
+    pub fn mend(&self, source: &Source) -> Option<Source> {
+        replacement::applied(source, &self.replacements)
     }
 
     /// For an error whose meaning is plain: how a lenient reading takes it.
@@ -208,6 +290,22 @@ impl fmt::Display for Finding {
     }
 }
 
+impl Serialize for Finding {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        let mut row = out.serialize_struct("Finding", 9)?;
+        row.serialize_field("code", self.code())?;
+        row.serialize_field("severity", &self.severity().to_string())?;
+        row.serialize_field("file", &self.file())?;
+        row.serialize_field("line", &self.line())?;
+        row.serialize_field("message", self.message())?;
+        row.serialize_field("remedy", self.remedy())?;
+        row.serialize_field("read_as", &self.reading())?;
+        row.serialize_field("queue", &self.queue())?;
+        row.serialize_field("replacements", self.replacements())?;
+        row.end()
+    }
+}
+
 /// Findings in order of discovery, bounded so that a file of nothing but faults stays cheap.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Findings {
@@ -219,7 +317,7 @@ pub(crate) struct Findings {
 }
 
 impl Findings {
-    const LIMIT: usize = 1_000;
+    pub(super) const LIMIT: usize = 1_000;
 
     pub(crate) fn add(&mut self, finding: Finding) {
         let (is_error, is_fatal) = (finding.severity() == Severity::Error, finding.is_fatal());
@@ -256,6 +354,27 @@ impl Findings {
     }
 }
 
+/// The findings in groups of repeats, in the order of the first of each. Repeats are in one file, and differ only in
+/// their figures and in what they quote.
+#[cfg(feature = "cli")]
+pub(crate) fn repeats<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> Vec<Vec<&'a Finding>> {
+    let mut groups: indexmap::IndexMap<_, Vec<&Finding>> = indexmap::IndexMap::new();
+    for finding in findings {
+        let key = (finding.code(), finding.file(), wording(finding.message()), wording(finding.remedy()));
+        groups.entry(key).or_default().push(finding);
+    }
+    groups.into_values().collect()
+}
+
+/// The text without its figures, its plurals, and what is [`quoted`] in it.
+#[cfg(feature = "cli")]
+fn wording(text: &str) -> String {
+    let unescaped = text.replace("\\\\", "").replace("\\\"", "");
+    let outside_quotes = unescaped.split('"').step_by(2).flat_map(str::split_whitespace);
+    let words = outside_quotes.map(|word| word.replace(|each: char| each.is_ascii_digit() || ".,s".contains(each), ""));
+    words.collect()
+}
+
 /// A user's text in quotes, cut to a length that suits a message.
 pub(crate) fn quoted(text: &str) -> String {
     match text.char_indices().nth(80) {
@@ -277,6 +396,15 @@ pub(crate) fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) 
         .min_by_key(|&(distance, _)| distance)
         .filter(|&(distance, _)| distance <= (word.len() / 4).min(3))
         .map(|(_, known)| known)
+}
+
+/// What a word that Hadoop takes for neither `true` nor `false` plainly means.
+pub(super) fn meant_switch(word: &str) -> Option<&'static str> {
+    match word.trim().to_lowercase().as_str() {
+        "yes" | "y" | "on" | "1" | "enable" | "enabled" => Some("true"),
+        "no" | "n" | "off" | "0" | "disable" | "disabled" => Some("false"),
+        other => nearest(other, ["true", "false"]),
+    }
 }
 
 #[cfg(test)]

@@ -26,6 +26,7 @@ mod number;
 pub mod profiles;
 #[cfg(feature = "formats")]
 pub mod recording;
+mod replacement;
 #[cfg(feature = "formats")]
 pub(crate) mod rest;
 pub mod site;
@@ -53,6 +54,7 @@ pub use cluster::{Cluster, read_cluster};
 pub(crate) use error::Failure;
 pub use error::InputError;
 pub use finding::{Finding, Severity};
+pub use replacement::Replacement;
 pub use source::Source;
 #[cfg(feature = "scenario")]
 pub(crate) use trace::{Clock, TraceTime, Traces};

@@ -47,6 +47,10 @@ impl Span {
         self.range.clone()
     }
 
+    pub(super) fn text(&self) -> &str {
+        &self.whole_text()[self.range()]
+    }
+
     pub(super) fn whole_text(&self) -> &str {
         self.indexed.source.text()
     }
@@ -58,6 +62,12 @@ impl Span {
     pub(crate) fn line(&self) -> Option<usize> {
         Some(self.indexed.line_starts.partition_point(|&start| start as usize <= self.range.start))
             .filter(|&line| line > 0)
+    }
+
+    /// In characters, from 1.
+    pub(super) fn column(&self) -> Option<usize> {
+        let line_start = self.indexed.line_starts[self.line()? - 1] as usize;
+        Some(1 + self.whole_text()[line_start..self.range.start].chars().count())
     }
 
     /// The text before, in and after the range on its first line, each cut to a readable length.

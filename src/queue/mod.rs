@@ -23,6 +23,8 @@ pub use leaf::FSLeafQueue;
 pub(crate) use leaf::filter::{AllApps, BatchingOffer, ClassFilter, DueForStarvationCheck};
 pub(crate) use leaf::index::Cursor;
 pub use leaf::standalone::AttemptId;
+#[cfg(feature = "scenario")]
+pub(crate) use limits::Limits;
 pub(crate) use offer::Offer;
 pub(crate) use parent::ChildWalk;
 pub(crate) use requests::{Entry, PlaceId, Request};

@@ -3,29 +3,54 @@
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
-use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use comfy_table::{Table, presets};
 use serde::Serialize;
 
+use super::changes;
+use super::findings::underlined;
 use super::text::printable;
 use super::units::counted;
-use crate::config::{PlacementRule, Release, RuleKind, names};
+use crate::config::{Release, names};
+use crate::formats::finding::repeats;
 use crate::formats::{Finding, Severity};
 use crate::model::{AppSpec, Resources};
+use crate::scenario::changes::rule_name;
+use crate::scenario::{Changes, Checked};
 use crate::scheduler::{FairScheduler, QueueView};
 
 #[derive(Serialize)]
 pub(crate) struct CheckReport<'a> {
     version: u32,
     hadoop: Release,
-    pub(crate) hadoop_loads: bool,
+    hadoop_loads: bool,
     cluster: Cluster,
     /// Empty if the file has no plain meaning.
     queues: BTreeMap<String, QueueRow>,
-    #[serde(serialize_with = "finding_rows")]
-    findings: &'a [Finding],
+    findings: Vec<FindingRow<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     placement: Option<PlacementRow>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    against: Option<AgainstRow<'a>>,
+    /// Whether the exit code is 0.
+    passed: bool,
+    #[serde(skip)]
+    denied: Severity,
+}
+
+#[derive(Serialize)]
+struct FindingRow<'a> {
+    #[serde(flatten)]
+    finding: &'a Finding,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    new: Option<bool>,
+}
+
+#[derive(Serialize)]
+struct AgainstRow<'a> {
+    file: &'a str,
+    hadoop_loads: bool,
+    changes: Option<&'a Changes>,
+    cleared: &'a [Finding],
 }
 
 #[derive(Serialize)]
@@ -66,45 +91,40 @@ enum Outcome {
     Rejected { rejected: bool, reason: String },
 }
 
-fn finding_rows<S: serde::Serializer>(findings: &[Finding], out: S) -> Result<S::Ok, S::Error> {
-    out.collect_seq(findings.iter().map(|finding| {
-        serde_json::json!({
-            "code": finding.code(),
-            "severity": finding.severity().to_string(),
-            "file": finding.file(),
-            "line": finding.line(),
-            "message": finding.message(),
-            "remedy": finding.remedy(),
-            "read_as": finding.reading(),
-        })
-    }))
-}
-
 impl<'a> CheckReport<'a> {
-    pub(crate) fn new(scheduler: &FairScheduler, findings: &'a [Finding], submission: Option<&AppSpec>) -> Self {
-        let resource_types: Vec<String> = scheduler.config().settings().resource_names().map(str::to_owned).collect();
-        let has_meaning = !findings.iter().any(Finding::is_fatal);
-        let rows = scheduler
-            .queues()
-            .filter(|_| has_meaning)
-            .map(|queue| (queue.name().to_owned(), QueueRow::new(&queue, &resource_types)));
+    pub(crate) fn new(checked: &'a Checked, submission: Option<&AppSpec>, denied: Severity) -> Self {
+        let Checked { scheduler, nodes, config, findings, against } = checked;
+        let resource_types: Vec<String> = config.settings().resource_names().map(str::to_owned).collect();
+        let queues = scheduler.iter().flat_map(FairScheduler::queues);
+        let finding_row =
+            |(at, finding)| FindingRow { finding, new: against.as_ref().map(|against| against.is_new[at]) };
         Self {
             version: 1,
-            hadoop: scheduler.config().settings().release,
-            hadoop_loads: findings.iter().all(|finding| finding.severity() != Severity::Error),
-            queues: rows.collect(),
+            hadoop: config.settings().release,
+            hadoop_loads: checked.hadoop_loads(),
+            queues: queues.map(|queue| (queue.name().to_owned(), QueueRow::new(&queue, &resource_types))).collect(),
             cluster: Cluster {
-                nodes: scheduler.nodes().count(),
-                capacity: amounts(scheduler.capacity(), resource_types.len()),
+                nodes: nodes.len(),
+                capacity: amounts(&nodes.iter().map(|node| &node.capacity).sum(), resource_types.len()),
                 resource_types,
             },
-            findings,
-            placement: submission.filter(|_| has_meaning).map(|app| PlacementRow::new(scheduler, app)),
+            findings: findings.iter().enumerate().map(finding_row).collect(),
+            placement: scheduler.as_ref().zip(submission).map(|(scheduler, app)| PlacementRow::new(scheduler, app)),
+            against: against.as_ref().map(|against| AgainstRow {
+                file: &against.file,
+                hadoop_loads: against.hadoop_loads,
+                changes: against.changes.as_ref(),
+                cleared: &against.cleared,
+            }),
+            passed: checked.passes(denied),
+            denied,
         }
     }
 
     pub(crate) fn write_text(&self, out: &mut dyn Write) -> io::Result<()> {
-        if !self.queues.is_empty() {
+        if let Some(against) = &self.against {
+            against.write_text(out)?;
+        } else if !self.queues.is_empty() {
             let Cluster { nodes, capacity, .. } = &self.cluster;
             let capacity = self.describe(capacity.iter().copied().map(Some));
             writeln!(
@@ -114,8 +134,11 @@ impl<'a> CheckReport<'a> {
                 self.table().trim_fmt()
             )?;
         }
-        for finding in self.findings {
-            writeln!(out, "{}\n", underlined(finding))?;
+        // What the earlier file had too is no part of the change, unless it keeps Hadoop from loading this one.
+        let shown =
+            self.findings.iter().filter(|row| row.new != Some(false) || row.finding.severity() == Severity::Error);
+        for group in repeats(shown.map(|row| row.finding)) {
+            writeln!(out, "{}\n", underlined(&group))?;
         }
         if let Some(PlacementRow { user, requested_queue, outcome }) = &self.placement {
             let target = if requested_queue == "default" {
@@ -134,15 +157,29 @@ impl<'a> CheckReport<'a> {
             };
             writeln!(out, "{}\n", printable(&format!("A submission by {user} that names {target} {outcome}.")))?;
         }
+        writeln!(out, "This follows Hadoop {}; --hadoop names another release.", self.hadoop)?;
+        self.write_verdict(out)
+    }
+
+    fn write_verdict(&self, out: &mut dyn Write) -> io::Result<()> {
+        let of = |severity| self.findings.iter().filter(move |row| row.finding.severity() == severity);
+        let new = |severity| of(severity).filter(|row| row.new != Some(false)).count();
         let [errors, warnings, notes] = [Severity::Error, Severity::Warning, Severity::Note].map(|severity| {
-            counted(
-                self.findings.iter().filter(|finding| finding.severity() == severity).count(),
-                &severity.to_string(),
-            )
+            let all = of(severity).count();
+            let new =
+                if self.against.is_some() && all > 0 { format!(" ({} new)", new(severity)) } else { String::new() };
+            counted(all, &severity.to_string()) + &new
         });
         let verdict = if self.hadoop_loads { "Hadoop loads this file" } else { "Hadoop refuses this file" };
-        writeln!(out, "This follows Hadoop {}; --hadoop names another release.", self.hadoop)?;
-        writeln!(out, "{verdict}: {errors}, {warnings}, {notes}.")
+        writeln!(out, "{verdict}: {errors}, {warnings}, {notes}.")?;
+        if let Some(AgainstRow { cleared: cleared @ [_, ..], file, .. }) = &self.against {
+            writeln!(out, "It clears {} of {}.", counted(cleared.len(), "finding"), printable(file))?;
+        }
+        if self.denied == Severity::Warning && new(Severity::Warning) > 0 {
+            let noun = if self.against.is_some() { "new warning" } else { "warning" };
+            writeln!(out, "Failed by --deny warnings: {}.", counted(new(Severity::Warning), noun))?;
+        }
+        Ok(())
     }
 
     fn table(&self) -> Table {
@@ -190,6 +227,18 @@ impl<'a> CheckReport<'a> {
     }
 }
 
+impl AgainstRow<'_> {
+    fn write_text(&self, out: &mut dyn Write) -> io::Result<()> {
+        let file = printable(self.file);
+        match self.changes {
+            None => writeln!(out, "Nothing is compared with {file}, since one of the two has no plain meaning.\n")?,
+            Some(changes) if changes.is_empty() => writeln!(out, "Nothing changes from {file}.\n")?,
+            Some(changes) => writeln!(out, "Changes from {file}:\n\n{}", changes::text(changes))?,
+        }
+        if self.hadoop_loads { Ok(()) } else { writeln!(out, "Hadoop refuses {file}.\n") }
+    }
+}
+
 impl QueueRow {
     fn new(queue: &QueueView<'_>, resource_types: &[String]) -> Self {
         let share = queue.steady_fair_share();
@@ -228,38 +277,6 @@ impl PlacementRow {
     }
 }
 
-fn rule_name(rule: &PlacementRule) -> String {
-    let own = match rule.kind {
-        RuleKind::Specified => "specified",
-        RuleKind::User if rule.parent.is_some() => "nestedUserQueue",
-        RuleKind::User => "user",
-        RuleKind::PrimaryGroup => "primaryGroup",
-        RuleKind::SecondaryGroupExistingQueue => "secondaryGroupExistingQueue",
-        RuleKind::Default(_) => "default",
-        RuleKind::Reject => "reject",
-    };
-    rule.parent.as_ref().map_or(own.to_owned(), |parent| format!("{own} under {}", rule_name(parent)))
-}
-
 fn amounts(resources: &Resources, count: usize) -> Vec<i64> {
     (0..count).map(|index| resources.get(index)).collect()
-}
-
-fn underlined(finding: &Finding) -> String {
-    let level = match finding.severity() {
-        Severity::Error => Level::ERROR,
-        Severity::Warning => Level::WARNING,
-        Severity::Note => Level::NOTE,
-    };
-    let mut group = Group::with_title(level.primary_title(printable(finding.message())).id(finding.code()));
-    if let Some(span) = &finding.span {
-        let [before, marked, after] = span.excerpt().map(|part| printable(&part.replace('\t', " ")));
-        let underline = AnnotationKind::Primary.span(before.len()..before.len() + marked.len());
-        let snippet = Snippet::source([before, marked, after].concat()).line_start(span.line().unwrap_or(1));
-        group = group.element(snippet.path(printable(span.file())).annotation(underline));
-    }
-    let reading =
-        finding.reading().map(|reading| Level::NOTE.message(format!("other commands warn and go on: {reading}")));
-    let fix = Level::HELP.with_name("fix").message(printable(finding.remedy()));
-    Renderer::plain().term_width(240).render(&[group.elements(reading).element(fix)])
 }

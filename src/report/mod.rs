@@ -1,9 +1,11 @@
 //! Results for people: tables, CSV and HTML.
 
 pub(crate) mod causes;
+mod changes;
 pub(crate) mod check;
 pub(crate) mod compare;
 pub(crate) mod entitlement;
+pub(crate) mod findings;
 mod grid;
 pub(crate) mod html;
 pub(crate) mod jobruntime;

@@ -6,14 +6,15 @@ use std::sync::Arc;
 use super::{Diagnostics, ScenarioError};
 use crate::config::{Allocations, Config, Profiles, Release, Settings};
 use crate::formats::allocations::{self, Loaded, Strictness, amounts};
-use crate::formats::site::{SCHEDULER, Site, local_path};
-use crate::formats::{InputError, Source, profiles};
+use crate::formats::finding::quoted;
+use crate::formats::site::{ALLOCATION_FILE, SCHEDULER, Site, local_path};
+use crate::formats::{InputError, Severity, Source, profiles};
 use crate::model::{NodeSpec, Resources};
+use crate::workload::Workload;
 
 /// The files of a configuration folder, in the order in which later ones override earlier ones.
 const SITE_FILES: [&str; 5] =
     ["core-site.xml", "yarn-site.xml", "resource-types.xml", "node-resources.xml", "sls-runner.xml"];
-const ALLOCATION_FILE: &str = "yarn.scheduler.fair.allocation.file";
 const PROFILES_ENABLED: &str = "yarn.resourcemanager.resource-profiles.enabled";
 const PROFILES_FILE: &str = "yarn.resourcemanager.resource-profiles.source-file";
 
@@ -73,7 +74,11 @@ impl ConfigFiles {
 
     /// Reads all but the allocation file.
     pub(crate) fn load_site(&self) -> Result<Setup, ScenarioError> {
-        let site = self.read_site()?;
+        self.setup_from(&self.site_files()?)
+    }
+
+    pub(super) fn setup_from(&self, site_files: &[Source]) -> Result<Setup, ScenarioError> {
+        let site = self.site_from(site_files)?;
         let settings = site.settings()?;
         let node_size = match &self.node_size {
             Some(text) => amounts::size("--node-size", text, &settings)?,
@@ -85,7 +90,7 @@ impl ConfigFiles {
         Ok(Setup { config: loaded.config.clone(), site, profiles, node_size, loaded, allocation_text: None })
     }
 
-    fn read_site(&self) -> Result<Site, InputError> {
+    pub(super) fn site_files(&self) -> Result<Vec<Source>, InputError> {
         let mut files = Vec::new();
         if let Some(folder) = &self.conf_dir {
             files.extend(SITE_FILES.iter().map(|name| folder.join(name)).filter(|path| path.exists()));
@@ -94,11 +99,14 @@ impl ConfigFiles {
                 return Err(InputError::new(folder.display().to_string(), cause, "give one such as etc/hadoop"));
             }
         }
+        files.iter().chain(&self.site).map(Source::read_xml).collect()
+    }
+
+    pub(super) fn site_from(&self, files: &[Source]) -> Result<Site, InputError> {
         let mut site = Site::default();
         site.set_release(self.hadoop);
-        for path in files.iter().chain(&self.site) {
-            site.read(&Source::read_xml(path)?)?;
-        }
+        site.folder.clone_from(&self.conf_dir);
+        files.iter().try_for_each(|file| site.read(file))?;
         for pair in &self.set {
             let malformed =
                 || InputError::new("--set", format_args!("{pair:?} has no key and value"), "write KEY=VALUE");
@@ -169,5 +177,18 @@ impl Setup {
     /// Finds what depends on the size of the cluster.
     pub(crate) fn check_cluster(&self, nodes: &[NodeSpec], diagnostics: &mut Diagnostics) {
         diagnostics.warn_of(self.loaded.cluster_findings(nodes, &Resources::ZERO));
+        diagnostics.warn_of(self.site.node_findings(self.config.settings(), nodes));
+    }
+
+    /// Notes the job that one heartbeat could pile highest on one node.
+    pub(crate) fn check_spread(&self, workload: &Workload, diagnostics: &mut Diagnostics) {
+        let all_tasks = workload.jobs.iter().flat_map(|job| {
+            let tasks = job.stages.iter().flat_map(|stage| &stage.tasks);
+            tasks.map(move |tasks| (move || format!("tasks of {}", quoted(&job.name)), &tasks.size, tasks.count))
+        });
+        let finding = self.site.one_node_takes_all(self.config.settings(), &workload.nodes, all_tasks);
+        if let Some(finding) = finding.filter(|_| workload.nodes.len() > 1) {
+            diagnostics.add(Severity::Note, finding.to_string(), Some(&finding));
+        }
     }
 }

@@ -30,7 +30,7 @@ pub struct Diagnostics(IndexMap<String, Diagnostic>);
 
 impl Diagnostics {
     /// All of them.
-    pub fn iter(&self) -> impl Iterator<Item = &Diagnostic> {
+    pub fn iter(&self) -> impl Iterator<Item = &Diagnostic> + Clone {
         self.0.values()
     }
 

@@ -19,6 +19,8 @@
 //! # Ok::<(), yarn_fair::scenario::ScenarioError>(())
 //! ```
 
+pub(crate) mod changes;
+mod check;
 mod configuration;
 mod diagnostics;
 mod error;
@@ -30,6 +32,11 @@ pub(crate) mod words;
 
 use std::sync::Arc;
 
+pub use changes::{
+    AccessChange, Bound, Changes, Grantees, Landing, PlacementChange, QueueChanges, QueueStatus, Right, RulesChange,
+    SettingChange, SettingValue, Share, UserChange,
+};
+pub use check::{Against, Check, Checked};
 pub use configuration::ConfigFiles;
 pub(crate) use configuration::Setup;
 pub use diagnostics::{Diagnostic, Diagnostics};
@@ -90,6 +97,7 @@ impl Scenario {
         diagnostics: &mut Diagnostics,
     ) -> Result<Trial, ScenarioError> {
         setup.check_cluster(&workload.nodes, diagnostics);
+        setup.check_spread(&workload, diagnostics);
         let options = self.run.options(setup, diagnostics)?;
         check_policy(self.run.policy, &workload, diagnostics);
         Ok(Trial { config: setup.config.clone(), workload: Arc::new(workload), options })

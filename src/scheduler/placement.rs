@@ -36,10 +36,7 @@ impl PlacementManager {
 
     pub(super) fn reload(&mut self, config: &Config) {
         let allocations = config.allocations();
-        self.rules = match allocations.placement.as_slice() {
-            [] => rules_from_settings(config.settings()),
-            declared => declared.to_vec(),
-        };
+        self.rules = config.placement_rules().into_owned();
         self.acls.remove(names::ROOT);
         for (name, queue) in &allocations.queues {
             self.acls.insert(name.clone(), [queue.acl_submit.clone(), queue.acl_administer.clone()]);
@@ -97,17 +94,6 @@ impl PlacementManager {
         }
         Err(Rejection::AccessDenied { user: spec.user.clone(), queue: queue.to_owned() })
     }
-}
-
-/// `QueuePlacementPolicy.fromConfiguration`.
-fn rules_from_settings(settings: &Settings) -> Vec<PlacementRule> {
-    let rule = |kind: RuleKind| PlacementRule::new(kind).create(settings.allow_undeclared_pools);
-    let mut rules = vec![rule(RuleKind::Specified)];
-    rules.extend(settings.user_as_default_queue.then(|| rule(RuleKind::User)));
-    if !rules.last().is_some_and(|rule| rule.is_terminal(settings.release)) {
-        rules.push(PlacementRule::new(RuleKind::Default(names::DEFAULT.to_owned())));
-    }
-    rules
 }
 
 fn groups<'a>(settings: &'a Settings, spec: &'a AppSpec) -> &'a [String] {

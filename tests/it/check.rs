@@ -1,5 +1,12 @@
 //! The `check` command.
 
+mod against;
+mod cases;
+mod fixes;
+mod folder;
+mod limits;
+mod planted;
+
 use serde_json::{Value, json};
 use snapbox::cmd::{Command, OutputAssert, cargo_bin};
 
@@ -15,9 +22,13 @@ fn report(arguments: &str, input: &str, exit_code: i32) -> Value {
 
 #[test]
 fn the_manual_shows_what_is_printed() {
-    let outcome = check("mistakes.xml --nodes 10", "").success();
-    let printed = std::str::from_utf8(&outcome.get_output().stdout).unwrap();
-    assert!(printed.contains("^^^") && include_str!("../../docs/check.md").contains(printed), "{printed}");
+    for (arguments, exit_code) in
+        [("mistakes.xml --nodes 10", 0), ("review/new.xml --against review/old.xml --nodes 10 --deny warnings", 1)]
+    {
+        let outcome = check(arguments, "").code(exit_code);
+        let printed = std::str::from_utf8(&outcome.get_output().stdout).unwrap();
+        assert!(printed.contains("^^^") && include_str!("../../docs/check.md").contains(printed), "{printed}");
+    }
 }
 
 #[test]
@@ -121,7 +132,7 @@ fn with_no_cluster_given_only_what_holds_in_any_cluster_is_found() {
     let findings = |flags| report(flags, file, 0)["findings"].as_array().unwrap().clone();
     let [finding] = &findings("-")[..] else { panic!("{:?}", findings("-")) };
     assert!(finding["message"].as_str().unwrap().contains("\"root.c\" is 512 MB, too small"), "{finding}");
-    assert_eq!(finding["remedy"], "raise it, in every resource");
+    assert_eq!(finding["remedy"], "raise it to at least 2048 MB, which holds a task, and a master within <maxAMShare>");
     check("-", file).stderr_eq("note: no --nodes was given[..]\n");
     for flags in ["- --nodes 1", "- --node-size 10240mb,10vcores"] {
         assert!(findings(flags).iter().any(|finding| finding["code"] == "mins_exceed_cluster"), "{flags}");

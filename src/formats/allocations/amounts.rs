@@ -89,12 +89,7 @@ fn by_name<T: Copy>(
             return Err((format!("{} is not of the form name=amount", quoted(entry)), example.to_owned()));
         };
         let index = settings.resource_index(name).ok_or_else(|| {
-            let likely = match name {
-                "memory" | "mb" => Some("memory-mb"),
-                "cpu" => Some("vcores"),
-                _ => nearest(name, settings.resource_names()),
-            };
-            let fix = likely
+            let fix = likely_resource(name, settings)
                 .map_or("declare it in yarn.resource-types, and give that file with --site".to_owned(), |name| {
                     format!("write {name}")
                 });
@@ -104,6 +99,51 @@ fn by_name<T: Copy>(
             .ok_or_else(|| (format!("{} is not {wanted}, 0 or more", quoted(amount)), example.to_owned()))?;
     }
     Ok(amounts)
+}
+
+pub(super) fn likely_resource<'a>(name: &str, settings: &'a Settings) -> Option<&'a str> {
+    let is_short_for = |known: &&str| known.rsplit('/').next() == Some(name);
+    nearest(name, settings.resource_names()).or(match name {
+        "memory" | "mem" | "mb" => Some("memory-mb"),
+        "cpu" | "cpus" | "cores" => Some("vcores"),
+        _ => settings.resource_names().find(is_short_for),
+    })
+}
+
+/// Amounts as an allocation file takes them. `i64::MAX` is no limit.
+pub(super) fn written(amounts: &Resources, settings: &Settings) -> String {
+    let [memory, vcores] = [amounts.memory(), amounts.vcores().min(i32::MAX.into())];
+    if settings.resource_count() == 2 && memory <= i32::MAX.into() || !settings.release.has(Change::AmountsByName) {
+        return format!("{} mb, {vcores} vcores", memory.min(i32::MAX.into()));
+    }
+    let amounts = amounts.clone().with(Resources::VCORES, vcores);
+    let named = settings.resource_names().enumerate().filter(|&(index, _)| amounts.get(index) != i64::MAX);
+    named.map(|(index, name)| format!("{name}={}", amounts.get(index))).collect::<Vec<_>>().join(", ")
+}
+
+/// These resources of `amounts`, for a message, each by its name.
+pub(in crate::formats) fn shown(
+    amounts: &Resources,
+    which: impl IntoIterator<Item = usize>,
+    settings: &Settings,
+) -> String {
+    let one = |index: usize| match (index, amounts.get(index)) {
+        (Resources::MEMORY, amount) => format!("{amount} MB"),
+        (Resources::VCORES, 1) => "1 vcore".to_owned(),
+        (_, amount) => format!("{amount} {}", settings.resource_types[index].name),
+    };
+    which.into_iter().map(one).collect::<Vec<_>>().join(", ")
+}
+
+/// The same for memory, vcores, and whatever else it has any of.
+pub(crate) fn shown_whole(amounts: &Resources, settings: &Settings) -> String {
+    let has = |&index: &usize| index <= Resources::VCORES || amounts.get(index) != 0;
+    shown(amounts, (0..settings.resource_count()).filter(has), settings)
+}
+
+/// The resources of which `amounts` has more than `limit`.
+pub(in crate::formats) fn above(amounts: &Resources, limit: &Resources, settings: &Settings) -> Vec<usize> {
+    (0..settings.resource_count()).filter(|&index| amounts.get(index) > limit.get(index)).collect()
 }
 
 fn percentages(text: &str, resource_count: usize, is_strict: bool) -> Result<Vec<f64>, Malformed> {
@@ -249,7 +289,7 @@ fn in_megabytes(parts: &[&str]) -> String {
 }
 
 /// A number such as `-12.5` at the very start, and what follows it after any blanks.
-fn leading_number(text: &str) -> Option<(&str, &str)> {
+pub(super) fn leading_number(text: &str) -> Option<(&str, &str)> {
     let is_digit = |character: char| character.is_ascii_digit();
     let unsigned = text.strip_prefix('-').unwrap_or(text);
     let after_whole = Some(unsigned.trim_start_matches(is_digit)).filter(|rest| rest.len() < unsigned.len())?;

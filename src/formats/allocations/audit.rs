@@ -1,42 +1,44 @@
 //! Findings about what a file means, once it has been read.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
-use super::Spans;
+use super::bound_parents;
 use super::defaults::DEFAULT_POLICY;
-use crate::config::{Acl, Allocations, Change, Limit, PolicyName, Release, RuleKind, names};
+use super::minimums::Minimums;
+use super::spans::Spans;
+use crate::config::{Acl, Change, Config, PolicyName, RuleKind, names};
 use crate::formats::finding::{Code, Finding, Findings, quoted};
-use crate::model::Resources;
+use crate::formats::xml::markup::tagged;
+
+const POLICY: &str = "schedulingPolicy";
 
 pub(super) struct Audit<'a> {
-    pub(super) allocations: &'a Allocations,
+    pub(super) config: &'a Config,
     pub(super) spans: &'a Spans,
     pub(super) findings: &'a mut Findings,
-    pub(super) resource_count: usize,
-    pub(super) release: Release,
 }
 
 impl Audit<'_> {
     pub(super) fn run(&mut self) {
         self.policies();
         self.default_queue();
-        self.minimums();
+        Minimums::new(self.config, self.spans, self.findings).in_any_cluster();
         self.running_apps();
+        bound_parents::by_running_apps(self.config, self.spans, self.findings);
         self.acls();
         self.rule_targets();
     }
 
     fn note(&mut self, (queue, element, default): (&str, &str, &str), finding: Finding) {
-        self.findings.add(finding.at(self.spans.of(queue, element, default)));
+        self.findings.add(finding.in_queue(queue).about(element).at(self.spans.of(queue, element, default)));
     }
 
     fn policies(&mut self) {
-        let allocations = self.allocations;
+        let allocations = self.config.allocations();
         if allocations.policy_of(names::ROOT) == PolicyName::Fifo {
-            let message = "the root is fifo, and Hadoop creates no queue under a fifo parent";
-            self.note(
-                (names::ROOT, "schedulingPolicy", DEFAULT_POLICY),
-                Finding::new(Code::FifoParent, message, "use fifo on leaves only"),
+            self.fifo_parent(
+                names::ROOT,
+                "the root is fifo, and Hadoop creates no queue under a fifo parent".to_owned(),
             );
             return;
         }
@@ -44,7 +46,6 @@ impl Audit<'_> {
         for (name, queue) in &allocations.queues {
             let Some(parent) = names::parent(name) else { continue };
             let (own, above) = (allocations.policy_of(name), allocations.policy_of(parent));
-            let policy = (name.as_str(), "schedulingPolicy", DEFAULT_POLICY);
             if never_created.contains(parent) {
                 never_created.insert(name.as_str());
             } else if !above.allows_child(own) {
@@ -54,29 +55,49 @@ impl Audit<'_> {
                     quoted(name),
                     quoted(parent)
                 );
-                let fix = format!("make every ancestor drf, the root included, as <{DEFAULT_POLICY}> does");
-                self.note(policy, Finding::new(Code::DrfUnderFair, message, fix));
+                let not_drf = |above: &&str| allocations.policy_of(above) != PolicyName::Drf;
+                let ancestors: Vec<&str> = names::ancestors(parent).filter(not_drf).collect();
+                let fix = format!(
+                    "give {} {}{}; or make this queue fair",
+                    listed(&ancestors),
+                    tagged(POLICY, "drf"),
+                    if ancestors.contains(&names::ROOT) { self.spans.where_root_goes() } else { "" }
+                );
+                let replacements =
+                    if self.findings.is_cut() { Vec::new() } else { self.spans.set(&ancestors, POLICY, "drf") };
+                self.note(
+                    (name, POLICY, DEFAULT_POLICY),
+                    Finding::new(Code::DrfUnderFair, message, fix).by(replacements),
+                );
             } else if own == PolicyName::Fifo && queue.is_parent {
                 never_created.insert(name.as_str());
                 let message =
                     format!("the parent {} is fifo, so Hadoop creates neither it nor the queues in it", quoted(name));
-                self.note(policy, Finding::new(Code::FifoParent, message, "use fifo on leaves only"));
+                self.fifo_parent(name, message);
             } else if above == PolicyName::Drf && queue.weight == 0.0 {
                 let message = format!(
                     "{} has weight 0 under a drf parent: while idle its share is 0/0, which upsets the order of its siblings",
                     quoted(name)
                 );
-                self.note(
-                    (name, "weight", ""),
-                    Finding::new(Code::ZeroWeightUnderDrf, message, "give a small weight, such as 0.001"),
-                );
+                let finding = Finding::new(Code::ZeroWeightUnderDrf, message, "write 0.001, which is next to nothing");
+                self.note((name, "weight", ""), finding.by(self.spans.set(&[name], "weight", "0.001")));
             }
         }
     }
 
+    fn fifo_parent(&mut self, name: &str, message: String) {
+        let allocations = self.config.allocations();
+        let is_drf = |queue: &str| allocations.policy_of(queue) == PolicyName::Drf;
+        let mut children = allocations.queues.range(format!("{name}.")..format!("{name}/"));
+        let needs_drf = allocations.default_policy == PolicyName::Drf || children.any(|(child, _)| is_drf(child));
+        let policy = if needs_drf && names::parent(name).is_none_or(is_drf) { "drf" } else { "fair" };
+        let finding = Finding::new(Code::FifoParent, message, format!("write {policy}, and use fifo on leaves only"));
+        self.note((name, POLICY, DEFAULT_POLICY), finding.by(self.spans.set(&[name], POLICY, policy)));
+    }
+
     /// Where `root.default` is there before the file is read, it starts as a fair leaf.
     fn default_queue(&mut self) {
-        let (allocations, release) = (self.allocations, self.release);
+        let (allocations, release) = (self.config.allocations(), self.config.settings().release);
         if !release.has(Change::NoDefaultQueue)
             && allocations.queues.keys().any(|name| name.starts_with("root.default."))
         {
@@ -89,84 +110,79 @@ impl Audit<'_> {
         }
     }
 
-    fn minimums(&mut self) {
-        let allocations = self.allocations;
-        let promised = promised_to_children(allocations);
-        for (name, queue) in &allocations.queues {
-            let limit = queue.max_resources.as_ref().unwrap_or(&allocations.default_max_resources);
-            let maximum =
-                matches!(limit, Limit::Amounts(_)).then(|| limit.resolve(&Resources::ZERO, self.resource_count));
-            if let Some(maximum) = &maximum {
-                self.findings.extend(min_above_max(self.spans, name, &queue.min_resources, maximum));
-            }
-            let Some(sum) = promised.get(name.as_str()) else { continue };
-            let ceiling = maximum.map(|maximum| maximum.max(&queue.min_resources));
-            if let Some(finding) = ceiling.and_then(|ceiling| mins_above_parent_max(self.spans, name, sum, &ceiling)) {
-                self.findings.add(finding);
-            } else if name != names::ROOT && !sum.fits_in(&queue.min_resources) {
-                let message = format!(
-                    "the minimums in {} add up to {sum}, but its own is {}, so its siblings can take what they need",
-                    quoted(name),
-                    queue.min_resources
-                );
-                self.note(
-                    (name, "minResources", ""),
-                    Finding::new(Code::MinsExceedParent, message, "give it a <minResources> of at least that sum"),
-                );
-            }
-        }
-    }
-
+    /// A default of 0 beside limits above it is a way to admit only those who are named.
     fn running_apps(&mut self) {
-        const DEFAULT: &str = "queueMaxAppsDefault";
-        let allocations = self.allocations;
+        let (allocations, spans) = (self.config.allocations(), self.spans);
+        let finding = |message: String, remedy: &str| Finding::new(Code::NoAppsMayRun, message, remedy);
         for (name, _) in allocations.queues.iter().filter(|(_, queue)| queue.max_running_apps == Some(0)) {
             let message = format!("{} accepts applications but may run none", quoted(name));
             self.note(
                 (name, "maxRunningApps", ""),
-                Finding::new(Code::NoAppsMayRun, message, "raise the limit, unless the queue is being drained"),
+                finding(message, "raise the limit, unless the queue is being drained"),
             );
         }
-        let root_limit = allocations.queues.get(names::ROOT).and_then(|root| root.max_running_apps);
-        if let (Some(limit), None) =
-            (allocations.default_max_running_apps.filter(|&limit| limit < i32::MAX.unsigned_abs()), root_limit)
-        {
-            let message = format!(
-                "<{DEFAULT}> binds parents and the root too, so the whole cluster runs at most {limit} at a time"
-            );
-            let fix = "give <queue name=\"root\"> and each other parent a <maxRunningApps> of its own";
-            self.note(("", "", DEFAULT), Finding::new(Code::DefaultBindsRoot, message, fix));
+        for (user, _) in allocations.user_max_apps.iter().filter(|&(_, &limit)| limit == 0) {
+            let message = format!("the user {} may submit applications but run none", quoted(user));
+            let finding = finding(message, "raise the limit, unless the user is being held back");
+            self.findings.add(finding.at(spans.users.get(user).cloned()));
+        }
+        let leaves = || allocations.queues.values().filter(|queue| !queue.is_parent);
+        let binds_leaves = leaves().next().is_none() || leaves().any(|leaf| leaf.max_running_apps.is_none());
+        let binds_all_users = allocations.user_max_apps.values().all(|&limit| limit == 0);
+        for (default, limit, binds, whom) in [
+            (
+                "queueMaxAppsDefault",
+                allocations.default_max_running_apps,
+                binds_leaves,
+                "a queue with no limit of its own",
+            ),
+            ("userMaxAppsDefault", allocations.default_user_max_apps, binds_all_users, "any user"),
+        ] {
+            if limit == Some(0) && binds {
+                let finding =
+                    finding(format!("<{default}> lets no application of {whom} run"), "raise it, or remove it");
+                self.findings.add(finding.at(spans.top_level.get(default).cloned()));
+            }
         }
     }
 
     fn acls(&mut self) {
         let is_open = |acl: &Acl| acl.allows("", &[]);
-        let root = self.allocations.queues.get(names::ROOT).cloned().unwrap_or_default();
+        let root = self.config.allocations().queues.get(names::ROOT).cloned().unwrap_or_default();
         let is_root_open = [root.acl_submit, root.acl_administer].iter().any(|acl| acl.as_ref().is_none_or(is_open));
         let names_some = |acl: &Acl| !is_open(acl) && !acl.as_str().trim().is_empty();
-        let restricted =
-            self.allocations.queues.iter().find(|(_, queue)| queue.acl_submit.as_ref().is_some_and(names_some));
+        let restricted = self
+            .config
+            .allocations()
+            .queues
+            .iter()
+            .find(|(_, queue)| queue.acl_submit.as_ref().is_some_and(names_some));
         if let Some((name, _)) = restricted.filter(|_| is_root_open) {
             let message =
                 "this list keeps nobody out: either ACL of any ancestor admits a user, and the root's admit everybody";
-            let fix = "restrict both <aclSubmitApps> and <aclAdministerApps> of the root; one space means nobody";
-            self.note((name, "aclSubmitApps", ""), Finding::new(Code::OpenRootAcl, message, fix));
+            let fix = format!(
+                "write one space, which is nobody, in both <aclSubmitApps> and <aclAdministerApps> of the root{}; \
+                 then write * in the <aclSubmitApps> of each queue that should stay open",
+                self.spans.where_root_goes()
+            );
+            self.findings.add(Finding::new(Code::OpenRootAcl, message, fix).at(self.spans.of(
+                name,
+                "aclSubmitApps",
+                "",
+            )));
         }
     }
 
     fn rule_targets(&mut self) {
+        let (allocations, release) = (self.config.allocations(), self.config.settings().release);
         let is_parent = |name: &str| {
             let is_always_there = name == names::ROOT
                 || name == names::DEFAULT
-                    && self.release.has(Change::PlacementManager)
-                    && !self.release.has(Change::NoDefaultQueue);
-            self.allocations
-                .queues
-                .get(name)
-                .map(|queue| queue.is_parent)
-                .or(is_always_there.then_some(name == names::ROOT))
+                    && release.has(Change::PlacementManager)
+                    && !release.has(Change::NoDefaultQueue);
+            allocations.queues.get(name).map(|queue| queue.is_parent).or(is_always_there.then_some(name == names::ROOT))
         };
-        for (rule, span) in self.allocations.placement.iter().zip(&self.spans.rules) {
+        for (rule, span) in allocations.placement.iter().zip(&self.spans.rules) {
             let (naming, needs_parent) = rule.parent.as_deref().map_or((rule, false), |parent| (parent, true));
             let RuleKind::Default(queue) = &naming.kind else { continue };
             let (fault, fix) = match is_parent(queue) {
@@ -177,7 +193,8 @@ impl Audit<'_> {
                     ("is a leaf, so this rule never places anything under it", "give that queue type=\"parent\"")
                 }
                 None if !naming.create => {
-                    ("is not declared and may not be created, so this rule never applies", "declare it")
+                    let fix = if needs_parent { "declare it, with type=\"parent\"" } else { "declare it" };
+                    ("is not declared and may not be created, so this rule never applies", fix)
                 }
                 _ => continue,
             };
@@ -187,54 +204,13 @@ impl Audit<'_> {
     }
 }
 
-/// For each parent, the sum of its children's minimums, each raised to the sum beneath it.
-pub(super) fn promised_to_children(allocations: &Allocations) -> BTreeMap<&str, Resources> {
-    let mut promised: BTreeMap<&str, Resources> = BTreeMap::new();
-    // A name sorts after its parent's, so children come first.
-    for (name, queue) in allocations.queues.iter().rev() {
-        let Some(parent) = names::parent(name) else { continue };
-        let own = queue.min_resources.max(promised.get(name.as_str()).unwrap_or(&Resources::ZERO));
-        let sum = promised.entry(parent).or_default();
-        *sum = sum.zip(&own, i64::saturating_add);
+/// The names in quotes, and past a few their number.
+pub(super) fn listed(queues: &[&str]) -> String {
+    const MOST: usize = 5;
+    let mut parts: Vec<String> = queues.iter().take(MOST).map(|name| quoted(name)).collect();
+    parts.extend((queues.len() > MOST).then(|| format!("{} more", queues.len() - MOST)));
+    match parts.split_last() {
+        Some((last, others)) if !others.is_empty() => format!("{} and {last}", others.join(", ")),
+        _ => parts.concat(),
     }
-    promised
-}
-
-pub(super) fn min_above_max(spans: &Spans, name: &str, minimum: &Resources, maximum: &Resources) -> Option<Finding> {
-    (!minimum.fits_in(maximum)).then(|| {
-        let message = format!(
-            "the minimum of {} is {minimum}, which exceeds its maximum by {}, and the minimum wins",
-            quoted(name),
-            excess(minimum, maximum)
-        );
-        Finding::new(Code::MinAboveMax, message, "lower the minimum, or raise the maximum").at(spans.of(
-            name,
-            "minResources",
-            "",
-        ))
-    })
-}
-
-pub(super) fn mins_above_parent_max(
-    spans: &Spans,
-    name: &str,
-    sum: &Resources,
-    maximum: &Resources,
-) -> Option<Finding> {
-    (!sum.fits_in(maximum)).then(|| {
-        let message = format!(
-            "the minimums in {} add up to {sum}, which exceeds its maximum by {}",
-            quoted(name),
-            excess(sum, maximum)
-        );
-        Finding::new(Code::MinsExceedParent, message, "lower them, or raise that maximum").at(spans.of(
-            name,
-            "maxResources",
-            "queueMaxResourcesDefault",
-        ))
-    })
-}
-
-fn excess(amount: &Resources, limit: &Resources) -> Resources {
-    amount - &amount.min(limit)
 }

@@ -2,13 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use super::ignored::Within;
+use super::elements::{Within, present_name};
+use super::queues::holds_queues;
 use super::reader::Reader;
 use super::values::{Fault, Value};
 use crate::config::{Allocations, PolicyName, names};
 use crate::formats::finding::{Code, Finding, quoted};
 use crate::formats::span::Span;
 use crate::formats::xml::Element;
+use crate::formats::xml::markup::{Markup, tagged};
 use crate::formats::{InputError, java};
 
 pub(super) const DEFAULT_POLICY: &str = "defaultQueueSchedulingPolicy";
@@ -34,59 +36,81 @@ pub(super) const SINGLE: [&str; 13] = [
 impl Reader<'_> {
     pub(super) fn top_level(&mut self, root: &Element<'_>) -> Result<(), InputError> {
         self.note_strays(root, &[]);
-        let (mut queues, mut last, mut users) = (Vec::new(), BTreeMap::new(), BTreeMap::new());
+        self.spans.file = Some(root.span.clone());
+        let (mut queues, mut others, mut last) = (Vec::new(), Vec::new(), BTreeMap::new());
         for element in &root.children {
             if element.name == "queueMaxResourcesDefault" && self.is_too_new(element) {
                 continue;
             }
-            let name = if element.name == "defaultQueueSchedulingMode" { DEFAULT_POLICY } else { element.name };
+            let name = present_name(element.name);
             if let Some(&name) = SINGLE.iter().find(|&&known| known == name) {
                 if let Some(earlier) = last.insert(name, element) {
                     self.note_repeat(element, &earlier.span);
                     // Of the others that are overridden, Hadoop asks only that they hold some text.
                     if name == DEFAULT_POLICY {
-                        self.default(name, earlier)?;
+                        self.default(name, earlier, root)?;
                     } else if name != "queuePlacementPolicy" {
                         self.has_text(earlier);
                     }
                 }
-            } else if matches!(name, "queue" | "pool") {
+            } else if name == "queue" {
                 queues.push(element);
-            } else if name == "user" {
-                self.user(element, &mut users)?;
             } else {
-                self.note_ignored(element, Within::Allocations);
+                others.push(element);
             }
         }
         if let Some(older) = last.remove("fairSharePreemptionTimeout") {
             let winner = *last.entry(FAIR_TIMEOUT).or_insert(older);
             if winner.name == FAIR_TIMEOUT && self.has_text(older) {
                 let message = format!("<{FAIR_TIMEOUT}> overrides this older name for it");
-                self.note(older, Finding::new(Code::RepeatedElement, message, "remove this one"));
+                self.note(
+                    older,
+                    Finding::new(Code::RepeatedElement, message, "remove this one").by([older.markup().removed()]),
+                );
             }
         }
+        self.spans.top_level = last.iter().map(|(&name, element)| (name, element.span.clone())).collect();
         for (&name, element) in &last {
-            self.spans.top_level.insert(name, element.span.clone());
-            self.default(name, element)?;
+            self.default(name, element, root)?;
+        }
+        let mut users = BTreeMap::new();
+        for element in others {
+            match element.name {
+                "user" => self.user(element, &mut users)?,
+                _ => self.note_ignored(element, root, Within::Allocations),
+            }
+        }
+        self.spans.users = users.into_iter().map(|(name, span)| (name.to_owned(), span.clone())).collect();
+        if let Some((first, last)) = queues.first().zip(queues.last()) {
+            let starts = first.span.range().start..=last.span.range().start;
+            let among = root.children.iter().filter(|child| starts.contains(&child.span.range().start));
+            self.spans.among_queues =
+                among.map(|child| (child.span.clone(), present_name(child.name) == "queue")).collect();
         }
         self.queues(&queues)?;
+        // The fix for a rule depends on the queues that it names.
+        if let Some(policy) = last.get("queuePlacementPolicy") {
+            self.placement(policy);
+        }
         if last.get(DEFAULT_POLICY).is_some_and(|element| is_fifo(element)) {
             self.keep_parents_fair();
         }
         Ok(())
     }
 
-    fn default(&mut self, name: &str, element: &Element<'_>) -> Result<(), InputError> {
+    fn default(&mut self, name: &str, element: &Element<'_>, root: &Element<'_>) -> Result<(), InputError> {
         if name == "queuePlacementPolicy" {
-            self.placement(element);
             return Ok(());
         }
         if name == DEFAULT_POLICY && is_fifo(element) {
-            let finding = Finding::new(
-                Code::FifoDefault,
-                "the default policy may not be fifo",
-                "set <schedulingPolicy> on each leaf instead",
-            );
+            let setting = tagged("schedulingPolicy", "fifo");
+            let remedy =
+                format!("remove it, and give each leaf {setting}; queues that are made on demand will be fair");
+            let mut leaves = Vec::new();
+            leaves_with_no_policy(root, &mut leaves);
+            let replacements = leaves.iter().map(|leaf| leaf.markup().prepended(&setting));
+            let finding = Finding::new(Code::FifoDefault, "the default policy may not be fifo", remedy)
+                .by(replacements.chain([element.markup().removed()]));
             self.note(element, finding.read_as("leaves are fifo and parents fair"));
         }
         self.value(element, |value, allocations| apply_default(name, value, allocations))
@@ -101,15 +125,19 @@ impl Reader<'_> {
     }
 
     fn user<'e>(&mut self, user: &'e Element<'_>, seen: &mut BTreeMap<&'e str, &'e Span>) -> Result<(), InputError> {
-        self.note_strays(user, &["name"]);
         let name = user.attribute("name").unwrap_or_default();
+        self.user = quoted(name);
+        self.note_strays(user, &["name"]);
         if name.is_empty() || name.trim() != name {
             let message = format!("the user name {} is empty or padded, so it matches nobody", quoted(name));
-            self.note(user, Finding::new(Code::SurprisingValue, message, "write <user name=\"...\">"));
+            let meant = Some(name.trim()).filter(|name| !name.is_empty());
+            let remedy = format!("write name={}", quoted(meant.unwrap_or("...")));
+            let replacement = meant.map(|name| user.markup().with_attribute("name", name));
+            self.note(user, Finding::new(Code::SurprisingValue, message, remedy).by(replacement));
         }
         for element in &user.children {
             if element.name != "maxRunningApps" {
-                self.note_ignored(element, Within::User);
+                self.note_ignored(element, user, Within::User);
                 continue;
             }
             if let Some(earlier) = seen.insert(name, &element.span) {
@@ -120,13 +148,29 @@ impl Reader<'_> {
                 Ok(())
             })?;
         }
+        self.user.clear();
         Ok(())
     }
 
     pub(super) fn note_repeat(&mut self, element: &Element<'_>, earlier: &Span) {
-        let outcome = if element.name == "allowPreemptionFrom" { "any false wins" } else { "this later one wins" };
-        let message = format!("<{}> is also set on line {}, and {outcome}", element.name, earlier.line().unwrap_or(1));
-        self.note(element, Finding::new(Code::RepeatedElement, message, "remove one"));
+        let (line, is_switch) = (earlier.line().unwrap_or(1), element.name == "allowPreemptionFrom");
+        let outcome = if is_switch { "any false wins" } else { "this later one wins" };
+        let message = format!("<{}> is also set on line {line}, and {outcome}", element.name);
+        let (remedy, idle) = match is_switch && java::boolean(java::trim(element.first_text())) == Some(true) {
+            true => ("remove this one".to_owned(), &element.span),
+            false => (format!("remove the earlier one, on line {line}"), earlier),
+        };
+        self.note(element, Finding::new(Code::RepeatedElement, message, remedy).by([Markup(idle).removed()]));
+    }
+}
+
+fn leaves_with_no_policy<'e, 'a>(holder: &'e Element<'a>, leaves: &mut Vec<&'e Element<'a>>) {
+    for queue in holder.children.iter().filter(|child| present_name(child.name) == "queue") {
+        if holds_queues(queue) || holder.name == "allocations" && queue.attribute("name") == Some(names::ROOT) {
+            leaves_with_no_policy(queue, leaves);
+        } else if !queue.children.iter().any(|child| present_name(child.name) == "schedulingPolicy") {
+            leaves.push(queue);
+        }
     }
 }
 

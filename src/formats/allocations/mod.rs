@@ -14,19 +14,26 @@
 
 pub(crate) mod amounts;
 mod audit;
+mod bound_parents;
 mod cluster;
 mod defaults;
+mod elements;
 mod ignored;
+mod minimums;
 mod queues;
+mod reach;
 mod reader;
+mod rewrites;
+mod room;
 mod rules;
+mod spans;
 mod values;
 
-use std::collections::BTreeMap;
-
-use super::span::Span;
+use self::spans::Spans;
 use super::{Finding, InputError, Severity, Source};
 use crate::config::{Config, Settings};
+#[cfg(feature = "scenario")]
+pub(crate) use cluster::Known;
 #[cfg(feature = "scenario")]
 pub(crate) use values::set_queue_setting;
 
@@ -73,31 +80,6 @@ pub(crate) fn inspect(source: &Source, settings: &Settings) -> Result<Loaded, In
     let allocations = if findings.has_fatal() { Default::default() } else { allocations };
     let config = Config::new(settings.clone(), allocations)
         .map_err(|cause| InputError::new(source.name(), cause, "mend that value"))?;
-    let (resource_count, release) = (settings.resource_count(), settings.release);
-    audit::Audit { allocations: config.allocations(), spans: &spans, findings: &mut findings, resource_count, release }
-        .run();
+    audit::Audit { config: &config, spans: &spans, findings: &mut findings }.run();
     Ok(Loaded { config, findings: findings.sorted(), spans })
-}
-
-/// Where each queue, and each setting that is in force, was written.
-#[derive(Clone, Debug, Default)]
-struct Spans {
-    top_level: BTreeMap<&'static str, Span>,
-    queues: BTreeMap<String, QueueSpans>,
-    rules: Vec<Span>,
-}
-
-#[derive(Clone, Debug)]
-struct QueueSpans {
-    queue: Span,
-    settings: Vec<(&'static str, Span)>,
-}
-
-impl Spans {
-    /// The element of this queue, else the top-level element `default`, else the queue itself.
-    fn of(&self, queue: &str, element: &str, default: &str) -> Option<Span> {
-        let spans = self.queues.get(queue);
-        let own = spans.and_then(|spans| spans.settings.iter().find(|(name, _)| *name == element));
-        own.map(|(_, span)| span).or(self.top_level.get(default)).or(spans.map(|spans| &spans.queue)).cloned()
-    }
 }

@@ -1,9 +1,9 @@
 //! `<queuePlacementPolicy>` and its rules.
 
-use super::ignored::Within;
+use super::elements::Within;
 use super::reader::Reader;
 use crate::config::{Change, PlacementRule, RuleKind, names};
-use crate::formats::finding::{Code, Finding, nearest, quoted};
+use crate::formats::finding::{Code, Finding, meant_switch, nearest, quoted};
 use crate::formats::java;
 use crate::formats::xml::Element;
 
@@ -18,49 +18,76 @@ impl Reader<'_> {
         let elements = if is_older { policy.children.iter().collect() } else { self.rules_in(policy) };
         if policy.children.is_empty() && (policy.text.is_empty() || is_older) {
             let finding =
-                Finding::new(Code::EmptyValue, "<queuePlacementPolicy> is empty", "give it rules, or remove it");
-            return self.note(policy, finding.read_as("it is left out"));
+                Finding::new(Code::EmptyValue, "<queuePlacementPolicy> is empty", "remove it, or give it rules");
+            return self.note(policy, finding.by([policy.markup().removed()]).read_as("it is left out"));
         } else if elements.is_empty() {
             let message = "there is no rule here, so a ResourceManager that starts with this file places as if it had no \
                            policy, and one that reloads it keeps its old rules";
-            return self
-                .note(policy, Finding::new(Code::NoRules, message, "add rules, or remove <queuePlacementPolicy>"));
+            let finding = match policy.children.is_empty() {
+                true => {
+                    Finding::new(Code::NoRules, message, "remove it, or give it rules").by([policy.markup().removed()])
+                }
+                false => Finding::new(Code::NoRules, message, "write each rule as <rule name=\"...\"/>"),
+            };
+            return self.note(policy, finding);
         }
         let read = if is_older { Self::older_rule } else { Self::rule_with_parent };
         let rules: Vec<Option<PlacementRule>> = elements.iter().map(|element| read(self, element)).collect();
         let Some(rules) = rules.into_iter().collect::<Option<Vec<PlacementRule>>>() else { return };
         let is_terminal = |rule: &PlacementRule| rule.is_terminal(release);
         if let Some(terminal) = rules.iter().position(is_terminal).filter(|at| at + 1 < rules.len()) {
-            let name = elements[terminal].attribute("name").unwrap_or_default();
-            let message = format!(
-                "this rule can never be reached, since Hadoop takes rule {} ({name}) to settle every submission",
-                terminal + 1
-            );
-            let fix = match name {
-                NESTED => {
-                    "remove the rules from here on, or give that one create=\"false\"; up to --hadoop 3.2 this loads"
-                }
-                "default" if is_older => "remove the rules from here on",
-                _ => "remove the rules from here on, or give that one create=\"false\"",
-            };
-            let finding = Finding::new(Code::UnreachableRule, message, fix);
+            let finding = self.unreachable(terminal, &rules[terminal], &elements);
             self.note(elements[terminal + 1], finding.read_as("the rules are tried in order"));
         } else if let Some(last) = elements.last().filter(|_| !rules.last().is_some_and(is_terminal)) {
             let finding = Finding::new(
                 Code::NoFinalRule,
                 "a submission can get past this last rule with no queue",
-                "end with <rule name=\"default\"/> or <rule name=\"reject\"/>",
+                "end with <rule name=\"reject\"/>, or with <rule name=\"default\"/> to send it to root.default",
             );
-            self.note(last, finding.read_as("such a submission is rejected"));
+            self.note(
+                last,
+                finding
+                    .by([last.markup().followed_by("<rule name=\"reject\"/>")])
+                    .read_as("such a submission is rejected"),
+            );
         }
         self.allocations.placement = rules;
         self.spans.rules = elements.iter().map(|element| element.span.clone()).collect();
     }
 
+    /// The rules after a terminal one can go, unless it does pass submissions on, as it does when its parent is a leaf.
+    fn unreachable(&self, terminal: usize, rule: &PlacementRule, elements: &[&Element<'_>]) -> Finding {
+        let (number, name) = (terminal + 1, elements[terminal].attribute("name").unwrap_or_default());
+        let message = format!(
+            "this rule can never be reached, since Hadoop takes rule {number} ({name}) to settle every submission"
+        );
+        let older = if name == NESTED { "; up to --hadoop 3.2 this loads" } else { "" };
+        let finding = |remedy: String| Finding::new(Code::UnreachableRule, message, remedy + older);
+        let is_leaf = |name: &str| match self.allocations.queues.get(name) {
+            Some(queue) => name != names::ROOT && !queue.is_parent,
+            None => name == names::DEFAULT && !self.has(Change::NoDefaultQueue),
+        };
+        let declared = self.allocations.queues.keys().map(String::as_str);
+        let mut under_root = declared.chain([names::DEFAULT]).filter(|name| names::parent(name) == Some(names::ROOT));
+        let inner = elements[terminal].children.iter().rfind(|child| child.name.eq_ignore_ascii_case("rule"));
+        match rule.parent.as_ref().map(|parent| &parent.kind) {
+            Some(RuleKind::Default(queue)) if is_leaf(queue) => {
+                finding(format!("give the rule inside rule {number} create=\"false\""))
+                    .by(inner.map(|inner| inner.markup().with_attribute("create", "false")))
+            }
+            Some(RuleKind::User | RuleKind::PrimaryGroup) if under_root.any(is_leaf) => finding(format!(
+                "remove the rules from here on, which rejects those whose parent queue would be a leaf; or declare \
+                 every parent queue, and give the rule inside rule {number} create=\"false\""
+            )),
+            _ => finding("remove the rules from here on, which no submission reaches".to_owned())
+                .by(elements[number..].iter().map(|later| later.markup().removed())),
+        }
+    }
+
     fn rules_in<'e, 'a>(&mut self, holder: &'e Element<'a>) -> Vec<&'e Element<'a>> {
         let (rules, others): (Vec<_>, Vec<_>) =
             holder.children.iter().partition(|child| child.name.eq_ignore_ascii_case("rule"));
-        others.into_iter().for_each(|other| self.note_ignored(other, Within::Placement));
+        others.into_iter().for_each(|other| self.note_ignored(other, holder, Within::Placement));
         rules
     }
 
@@ -71,18 +98,11 @@ impl Reader<'_> {
         let Some((inner, overridden)) = nested.split_last() else {
             return if name == NESTED { self.nothing_nested(element) } else { Some(rule) };
         };
-        if let Some(earlier) = overridden.last() {
-            self.note_repeat(inner, &earlier.span);
-        }
+        overridden.iter().for_each(|earlier| self.note_repeat(inner, &earlier.span));
         if let Some(deeper) = inner.children.first() {
-            self.note(
-                deeper,
-                Finding::new(
-                    Code::MisplacedElement,
-                    "Hadoop ignores what is inside a nested rule",
-                    "nest rules one level deep",
-                ),
-            );
+            let (message, remedy) = ("Hadoop ignores what is inside a nested rule", "remove all that is inside it");
+            let removals = inner.children.iter().map(|child| child.markup().removed());
+            self.note(deeper, Finding::new(Code::MisplacedElement, message, remedy).by(removals));
         }
         let parent = self.rule(inner)?;
         let inner_name = inner.attribute("name").unwrap_or_default();
@@ -109,7 +129,11 @@ impl Reader<'_> {
         let inner = element.children.iter().position(|child| nests && child.name == "rule");
         for (_, ignored) in element.children.iter().enumerate().filter(|&(at, _)| Some(at) != inner) {
             let message = format!("Hadoop {} reads only the first <rule> inside {NESTED}", self.settings.release);
-            self.note(ignored, Finding::new(Code::IgnoredByRelease, message, "remove this, or check --hadoop"));
+            self.note(
+                ignored,
+                Finding::new(Code::IgnoredByRelease, message, "remove this, or check --hadoop")
+                    .by([ignored.markup().removed()]),
+            );
         }
         match inner {
             Some(at) => Some(rule.under(self.older_rule(&element.children[at])?)),
@@ -133,16 +157,20 @@ impl Reader<'_> {
             "default" => RuleKind::Default(self.default_queue(element)),
             "reject" => RuleKind::Reject,
             _ => {
-                let fix = nearest(name, RULES)
-                    .map_or(format!("use one of {}", RULES.join(", ")), |likely| format!("write {likely}"));
-                return self.bad_rule(element, format!("there is no placement rule {}", quoted(name)), &fix);
+                let likely = nearest(name, RULES);
+                let fix = likely.map_or(format!("use one of {}", RULES.join(", ")), |likely| format!("write {likely}"));
+                let finding = Finding::new(Code::BadRule, format!("there is no placement rule {}", quoted(name)), fix);
+                self.note(element, finding.by(likely.map(|likely| element.markup().with_attribute("name", likely))));
+                return None;
             }
         };
         let is_newer = self.has(Change::PlacementManager);
         let create = element.attribute("create").filter(|text| !text.is_empty() || !is_newer).is_none_or(|text| {
             java::boolean(text).unwrap_or_else(|| {
                 let message = format!("create is {}, which Hadoop takes as false", quoted(text));
-                self.note(element, Finding::new(Code::SurprisingValue, message, "write true or false"));
+                let meant = meant_switch(text).unwrap_or("false");
+                let finding = Finding::new(Code::SurprisingValue, message, format!("write create=\"{meant}\""));
+                self.note(element, finding.about("create").by([element.markup().with_attribute("create", meant)]));
                 false
             })
         });
@@ -151,13 +179,15 @@ impl Reader<'_> {
 
     fn default_queue(&mut self, element: &Element<'_>) -> String {
         let given = element.attribute("queue").unwrap_or_default();
-        let is_usable = given.trim().trim_matches('.') == given;
+        let meant = given.trim_matches(|each: char| each.is_whitespace() || each == '.');
+        let is_usable = meant == given;
         let is_replaced = !is_usable && self.has(Change::PlacementManager);
         if !is_usable {
             let outcome = if is_replaced { "uses root.default" } else { "rejects what this rule places" };
             let message =
                 format!("the queue {} starts or ends with a space or dot, so Hadoop {outcome}", quoted(given));
-            self.note(element, Finding::new(Code::SurprisingValue, message, "remove that character"));
+            let finding = Finding::new(Code::SurprisingValue, message, format!("write queue={}", quoted(meant)));
+            self.note(element, finding.about("queue").by([element.markup().with_attribute("queue", meant)]));
         }
         names::qualified(if is_replaced || given.is_empty() { "default" } else { given })
     }

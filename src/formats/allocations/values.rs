@@ -1,6 +1,7 @@
 //! The value of one element.
 
 use super::amounts;
+use super::rewrites::NO_LIMIT;
 use crate::config::{Acl, Change, Limit, PolicyName, QueueConfig, Settings};
 use crate::formats::finding::{Code, Finding, quoted};
 use crate::formats::java;
@@ -85,7 +86,7 @@ impl<'a> Value<'a> {
     }
 
     fn finding(&self, code: Code, fault: &str, fix: impl Into<String>) -> Finding {
-        Finding::new(code, format!("<{}> is {}, {fault}", self.element, quoted(self.text)), fix)
+        Finding::new(code, format!("<{}> is {}, {fault}", self.element, quoted(self.text)), fix).about(fault)
     }
 
     fn refuse(&self, fault: &str, fix: impl Into<String>) -> Fault {
@@ -141,7 +142,7 @@ impl<'a> Value<'a> {
         let count: i32 = java::integer(self.text)
             .ok_or_else(|| self.refuse("which is not a whole number below 2^31", "write one such as 20"))?;
         if count < 0 {
-            self.surprise("which lets nothing run", "remove it to have no limit");
+            self.surprise("which lets nothing run", &format!("write {NO_LIMIT} for no limit"));
         }
         Ok(count.try_into().unwrap_or(0))
     }
@@ -153,7 +154,7 @@ impl<'a> Value<'a> {
         if millis < 0 {
             self.surprise(
                 "which is negative in milliseconds, so preemption starts at once",
-                "remove it, or give a time in seconds",
+                "give a time in seconds, 0 or more",
             );
         }
         Ok(Millis::try_from(millis).unwrap_or(0).min(MAX_TIME))
@@ -198,7 +199,7 @@ impl<'a> Value<'a> {
         let finding = self.finding(
             Code::CustomPolicy,
             "a class that Hadoop does not ship and that is not modelled",
-            "write fair, drf or fifo",
+            "unless the cluster has that class, remove it to take the default policy",
         );
         Err(Fault::Refused(Box::new(finding.read_as("the queue takes the default policy"))))
     }
@@ -214,21 +215,29 @@ impl<'a> Value<'a> {
 
     pub(super) fn limit(&mut self) -> Result<Limit, Fault> {
         let limit = self.amounts(i64::MAX)?;
-        self.remark_on_form();
-        if self.settings.release.has(Change::AmountsByName) && amounts::omits_vcores(self.text) {
-            self.remark = Some(self.finding(
-                Code::OmittedVcores,
-                "and Hadoop takes a maximum that names no vcores to allow none",
-                "add vcores=N",
-            ));
+        if self.settings.release.has(Change::AmountsByName) {
+            self.remark_on_omitted();
         }
+        self.remark_on_form();
         Ok(limit)
+    }
+
+    fn remark_on_omitted(&mut self) {
+        let is_pair = !self.text.contains('=') && (!self.text.contains('%') || java::split(self.text, ',').count() > 1);
+        if amounts::omits_vcores(self.text) {
+            let fault = "and Hadoop takes a maximum that names no vcores to allow none";
+            self.remark = Some(self.finding(Code::OmittedVcores, fault, "add vcores=N"));
+        } else if is_pair && self.settings.resource_count() > 2 {
+            let further: Vec<&str> = self.settings.resource_names().skip(2).take(5).collect();
+            let fault = format!("a form that allows no {}, so what asks for any never gets it", further.join(" or "));
+            self.remark = Some(self.finding(Code::OmittedResource, &fault, "write it as memory-mb=N, vcores=N"));
+        }
     }
 
     fn container_limit(&mut self) -> Result<Limit, Fault> {
         let limit = self.limit()?;
         if matches!(limit, Limit::Fractions(_)) {
-            self.surprise("but Hadoop ignores a percentage here", "give amounts, such as 8192 mb, 4 vcores");
+            self.surprise("but Hadoop ignores a percentage here", &format!("remove it, or give {}", self.example()));
         }
         Ok(limit)
     }
@@ -241,9 +250,17 @@ impl<'a> Value<'a> {
         self.remark = Some(self.finding(
             Code::PercentMinimum,
             "but to Hadoop a percentage here means zero",
-            "give amounts, such as 8192 mb, 4 vcores",
+            "give that part of the cluster as amounts, such as 8192 mb, 4 vcores",
         ));
         Ok(Resources::ZERO)
+    }
+
+    /// A maximum that has no finding.
+    fn example(&self) -> &'static str {
+        match self.settings.resource_count() {
+            2 => "amounts, such as 8192 mb, 4 vcores",
+            _ => "amounts, such as memory-mb=8192, vcores=4",
+        }
     }
 
     /// The older form silently drops parts of what it is given.

@@ -1,54 +1,11 @@
 //! Findings about site properties.
 
+use super::keys::{SCHEDULER, SWITCHES};
 use super::resources::TYPES;
 use super::settings::{FAIR, fair};
 use super::{CAPACITY_QUEUES, Site};
 use crate::config::{Assignment, Config};
-use crate::formats::finding::{Code, Finding, Findings, nearest, quoted};
-
-pub(crate) const SCHEDULER: &str = "yarn.resourcemanager.scheduler.class";
-
-/// The Fair Scheduler's own properties, after `yarn.scheduler.fair.`: its switches, then the rest.
-const SWITCHES: [&str; 10] = [
-    "allow-undeclared-pools",
-    "am.preemption",
-    "assignmultiple",
-    "continuous-scheduling-enabled",
-    "dynamic.max.assign",
-    "migration.mode",
-    "no-terminal-rule.check",
-    "preemption",
-    "sizebasedweight",
-    "user-as-default-queue",
-];
-const VALUES: [&str; 12] = [
-    "allocation.file",
-    "continuous-scheduling-sleep-ms",
-    "locality-delay-node-ms",
-    "locality-delay-rack-ms",
-    "locality.threshold.node",
-    "locality.threshold.rack",
-    "max.assign",
-    "preemption.cluster-utilization-threshold",
-    "reservable-nodes",
-    "update-interval-ms",
-    "waitTimeBeforeKill",
-    "waitTimeBeforeNextStarvationCheck",
-];
-/// Other properties that are read, and so worth telling from their misspellings.
-const OTHERS: [&str; 11] = [
-    "yarn.scheduler.minimum-allocation-mb",
-    "yarn.scheduler.minimum-allocation-vcores",
-    "yarn.scheduler.maximum-allocation-mb",
-    "yarn.scheduler.maximum-allocation-vcores",
-    "yarn.scheduler.increment-allocation-mb",
-    "yarn.scheduler.increment-allocation-vcores",
-    "yarn.scheduler.reservation-threshold.increment-multiple",
-    "yarn.nodemanager.resource.memory-mb",
-    "yarn.nodemanager.resource.cpu-vcores",
-    SCHEDULER,
-    TYPES,
-];
+use crate::formats::finding::{Code, Finding, Findings, meant_switch, quoted};
 
 /// Properties that change Hadoop's decisions and not ours: each with its harmless value, and what it turns on.
 const NOT_MODELLED: [(&str, &str, &str); 14] = [
@@ -91,7 +48,8 @@ impl Site {
         let mut audit = Audit { site: self, config, findings: self.noticed.clone() };
         audit.scheduler_class();
         audit.capacity_queues();
-        audit.unknown_keys();
+        audit.findings.extend(self.unknown_keys(config.settings()).take(Findings::LIMIT + 1));
+        audit.findings.extend(self.missing_allocation_file());
         audit.not_modelled();
         audit.idle_values();
         audit.preemption();
@@ -144,47 +102,12 @@ impl Audit<'_> {
         if let Some((key, _)) = self.site.keys_under(CAPACITY_QUEUES).next().filter(|_| !is_other_class) {
             let message = "these are queues of the Capacity Scheduler, which is not modelled: \
                            the Fair Scheduler runs here, and ignores them";
-            self.note(key, Code::OtherScheduler, message, "give the queues in a fair-scheduler.xml");
-        }
-    }
-
-    fn unknown_keys(&mut self) {
-        let fair_keys: Vec<String> = SWITCHES.iter().chain(&VALUES).map(|name| fair(name)).collect();
-        let known: Vec<&str> = fair_keys.iter().map(String::as_str).chain(OTHERS).collect();
-        for (key, property) in &self.site.properties {
-            let is_typed = property.span.line().is_none();
-            let is_ours = is_typed || key.get(..5).is_some_and(|start| start.eq_ignore_ascii_case("yarn."));
-            if !is_ours
-                || known.contains(&key.as_str())
-                || self.site.lacks(key).is_some()
-                || key.starts_with(&fair("am.preemption."))
-                || self.findings.is_cut()
-            {
-                continue;
-            }
-            let shortened = || known.iter().copied().find(|full| is_typed && full.ends_with(&format!(".{key}")));
-            let (fault, fix) = if let Some(likely) = nearest(key, known.iter().copied()).or_else(shortened) {
-                ("Hadoop has no property", format!("write {likely}"))
-            } else if key.starts_with(FAIR) {
-                ("the Fair Scheduler of Apache Hadoop 3 has no property", "remove it".to_owned())
-            } else if self.is_of_undeclared_type(key) {
-                (
-                    "no declared resource type has the property",
-                    format!("check its spelling, and that {TYPES} lists the type"),
-                )
-            } else {
-                continue;
-            };
-            self.note(key, Code::UnknownProperty, format!("{fault} {}", quoted(key)), fix);
-        }
-    }
-
-    fn is_of_undeclared_type(&self, key: &str) -> bool {
-        let is_declared = |name: &str| self.config.settings().resource_index(name).is_some();
-        let parts = ["units", "type", "tags", "minimum-allocation", "maximum-allocation", "increment-allocation"];
-        match key.strip_prefix("yarn.resource-types.") {
-            Some(rest) => !rest.rsplit_once('.').is_some_and(|(name, part)| is_declared(name) && parts.contains(&part)),
-            None => key.strip_prefix("yarn.nodemanager.resource-type.").is_some_and(|name| !is_declared(name)),
+            self.note(
+                key,
+                Code::OtherScheduler,
+                message,
+                "give the queues in a fair-scheduler.xml, and leave these out",
+            );
         }
     }
 
@@ -213,15 +136,19 @@ impl Audit<'_> {
     /// Values that Hadoop takes, to no effect.
     fn idle_values(&mut self) {
         let (site, settings) = (self.site, self.config.settings());
-        for key in SWITCHES.map(fair) {
+        for key in SWITCHES.map(fair).into_iter().chain(["yarn.acl.enable".to_owned()]) {
             if let Some(value) = site.get(&key).filter(|_| site.boolean(&key).is_none()) {
                 let message = format!("{key} is {}, so Hadoop uses its default", quoted(&value));
-                self.note(&key, Code::SurprisingValue, message, "write true or false");
+                let (property, meant) = (&site.properties[&key], meant_switch(&value));
+                let finding =
+                    Finding::new(Code::SurprisingValue, message, format!("write {}", meant.unwrap_or("true or false")));
+                self.findings
+                    .add(finding.by(meant.and_then(|meant| property.with_value(meant))).at(property.span.clone()));
             }
         }
         let most = fair("max.assign");
         if matches!(site.int(&most), Ok(Some(2..))) && !matches!(settings.assignment, Assignment::AtMost(_)) {
-            let fix = "set assignmultiple to true and dynamic.max.assign to false";
+            let fix = "for it to count, set assignmultiple to true and dynamic.max.assign to false; else remove it";
             self.note(&most, Code::SurprisingValue, format!("{most} has no effect"), fix);
         }
         for key in ["locality.threshold.node", "locality.threshold.rack"].map(fair) {

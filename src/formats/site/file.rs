@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use super::{Property, Site};
-use crate::formats::finding::{Code, Finding, quoted};
-use crate::formats::span::Span;
+use crate::formats::finding::{Code, Finding, nearest, quoted};
 use crate::formats::xml::{self, Element};
 use crate::formats::{InputError, Source, java};
 
+const FIELDS: [&str; 6] = ["name", "value", "final", "description", "source", "tag"];
 const MAX_INCLUDE_DEPTH: usize = 16;
 const MAX_INCLUDES: usize = 1_000;
 
@@ -32,21 +32,23 @@ impl Site {
         Ok(())
     }
 
-    pub(super) fn assign(&mut self, key: &str, value: &str, shown: &Span) {
+    pub(super) fn assign(&mut self, key: &str, property: Property) {
         let earlier = self.properties.get(key);
-        let matters = key.starts_with("yarn.") && earlier.is_none_or(|earlier| earlier.value != value);
+        let matters = key.starts_with("yarn.") && earlier.is_none_or(|earlier| earlier.value != property.value);
+        let finding = |code, message, remedy| Finding::new(code, message, remedy).about(key).at(property.span.clone());
         if let Some(span) = self.finals.get(key) {
             if matters {
                 let message = format!("{} is also set at {span}, as final, so this value is ignored", quoted(key));
-                self.noticed.add(Finding::new(Code::FinalProperty, message, "remove one").at(shown.clone()));
+                let remedy = "remove this one, or for it to count, the final one";
+                self.noticed.add(finding(Code::FinalProperty, message, remedy).by(property.removed()));
             }
             return;
         }
-        if let Some(earlier) = earlier.filter(|earlier| matters && earlier.span.file() == shown.file()) {
+        if let Some(earlier) = earlier.filter(|earlier| matters && earlier.span.file() == property.span.file()) {
             let message = format!("{} is also set at {}, and this later value wins", quoted(key), earlier.span);
-            self.noticed.add(Finding::new(Code::RepeatedProperty, message, "remove one").at(shown.clone()));
+            self.noticed.add(finding(Code::RepeatedProperty, message, "remove the earlier one").by(earlier.removed()));
         }
-        self.properties.insert(key.to_owned(), Property { value: value.to_owned(), span: shown.clone() });
+        self.properties.insert(key.to_owned(), property);
     }
 }
 
@@ -88,7 +90,11 @@ impl Reader {
             name => {
                 if name != "configuration" {
                     let message = format!("Hadoop ignores the element {} in a site file", quoted(name));
-                    self.notice(element, Code::UnknownElement, message, "write <property> with <name> and <value>");
+                    let remedy = match element.children.iter().any(|child| child.local_name() == "property") {
+                        true => "remove its two tags, and keep what it holds",
+                        false => "write <property> with <name> and <value>",
+                    };
+                    self.notice(element, misspelt(element, &["property"], message, remedy));
                 }
                 element.children.iter().try_for_each(|child| self.element(child))?;
             }
@@ -101,14 +107,14 @@ impl Reader {
         let child = |name: &str| element.children.iter().rfind(|child| child.local_name() == name);
         let field = |name: &str| child(name).map(|child| child.text.as_str()).or(element.attribute(name));
         for stray in &element.children {
-            if !["name", "value", "final", "description", "source", "tag"].contains(&stray.local_name()) {
+            if !FIELDS.contains(&stray.local_name()) {
                 let message = format!("the element {} does not belong in a property", quoted(stray.name));
-                self.notice(stray, Code::UnknownElement, message, "write <name> and <value>, in lower case");
+                self.notice(stray, misspelt(stray, &FIELDS, message, "remove it, or write <name> or <value>"));
             }
         }
         if element.children.iter().filter(|child| child.local_name() == "name").count() > 1 {
             let message = "this property has several names, and Hadoop reads only the last".to_owned();
-            self.notice(element, Code::RepeatedElement, message, "give each its own <property>");
+            self.notice(element, Finding::new(Code::RepeatedElement, message, "give each its own <property>"));
         }
         let key = java::trim(field("name").unwrap_or_default());
         if key.is_empty() {
@@ -118,7 +124,9 @@ impl Reader {
         // As in `Configuration.loadProperty`, an empty element leaves an earlier value standing, and may make it final.
         let text = child("value").map(|value| value.text.as_str()).filter(|text| !text.is_empty());
         if let Some(value) = text.or(element.attribute("value")) {
-            self.site.assign(key, value, &shown.span);
+            let elements =
+                child("name").filter(|_| text.is_some()).map(|name| [element.span.clone(), name.span.clone()]);
+            self.site.assign(key, Property { value: value.to_owned(), span: shown.span.clone(), elements });
         }
         if field("final") == Some("true") {
             self.site.finals.entry(key.to_owned()).or_insert_with(|| shown.span.clone());
@@ -141,7 +149,9 @@ impl Reader {
                 "Hadoop looks for {} in the folder of the site file, not beside this one, and so {outcome}",
                 quoted(href)
             );
-            self.notice(element, Code::MisplacedInclude, message, "give its path from that folder");
+            let from_folder = beside.strip_prefix(&self.folder).unwrap_or(&beside).display().to_string();
+            let finding = Finding::new(Code::MisplacedInclude, message, format!("write href={}", quoted(&from_folder)));
+            self.notice(element, finding.by([element.markup().with_attribute("href", &from_folder)]));
             // Where Hadoop stops, the meaning is plain.
             if fallback.is_none() {
                 path = beside;
@@ -168,9 +178,16 @@ impl Reader {
         Ok(())
     }
 
-    fn notice(&mut self, element: &Element<'_>, code: Code, message: String, fix: &str) {
-        self.site.noticed.add(Finding::new(code, message, fix).at(element.span.clone()));
+    fn notice(&mut self, element: &Element<'_>, finding: Finding) {
+        self.site.noticed.add(finding.at(element.span.clone()));
     }
+}
+
+/// `otherwise` is the remedy if it is near none of the known names.
+fn misspelt(element: &Element<'_>, known: &[&str], message: String, otherwise: &str) -> Finding {
+    let (likely, markup) = (nearest(element.local_name(), known.iter().copied()), element.markup());
+    let remedy = likely.map_or(otherwise.to_owned(), |likely| format!("write <{likely}>"));
+    Finding::new(Code::UnknownElement, message, remedy).by(likely.map(|likely| markup.replaced(markup.named(likely))))
 }
 
 /// The path in a plain or `file:` reference, or `None` for one that names a host or another scheme.

@@ -10,22 +10,28 @@
 //! # Ok::<(), yarn_fair::formats::InputError>(())
 //! ```
 
+mod allocation_file;
 mod audit;
 mod defaults;
 mod file;
+mod keys;
+#[cfg(feature = "scenario")]
+mod nodes;
 mod release;
 mod reply;
 mod resources;
 mod settings;
 
 #[cfg(feature = "scenario")]
-pub(crate) use {audit::SCHEDULER, file::local_path};
+pub(crate) use {allocation_file::ALLOCATION_FILE, file::local_path, keys::SCHEDULER};
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 use super::finding::{Findings, quoted};
 use super::span::Span;
-use super::{InputError, java};
+use super::xml::markup::Markup;
+use super::{InputError, Replacement, java};
 use crate::config::Release;
 
 /// How the keys that describe the queues of the Capacity Scheduler start.
@@ -38,6 +44,22 @@ const MAX_EXPANDED_BYTES: usize = 1 << 16;
 struct Property {
     value: String,
     span: Span,
+    /// `<property>` and the `<name>` in it, if it is written so. `span` is then its `<value>`.
+    elements: Option<[Span; 2]>,
+}
+
+impl Property {
+    fn removed(&self) -> Option<Replacement> {
+        self.elements.as_ref().map(|[whole, _]| Markup(whole).removed())
+    }
+
+    fn renamed(&self, key: &str) -> Option<Replacement> {
+        self.elements.as_ref().map(|[_, name]| Markup(name).with_text(key))
+    }
+
+    fn with_value(&self, value: &str) -> Option<Replacement> {
+        self.elements.as_ref().map(|_| Markup(&self.span).with_text(value))
+    }
 }
 
 /// The properties of any number of site files, each with the span that it came from.
@@ -49,6 +71,8 @@ pub struct Site {
     /// What was noticed while reading files.
     noticed: Findings,
     release: Release,
+    /// The configuration folder, which is on Hadoop's class path, if it is known.
+    pub(crate) folder: Option<PathBuf>,
 }
 
 impl Site {
@@ -72,7 +96,7 @@ impl Site {
     pub(crate) fn set_from(&mut self, origin: &str, key: &str, value: String) {
         let span = Span::flag(origin, format!("{key}={value}"));
         self.finals.remove(java::trim(key));
-        self.properties.insert(java::trim(key).to_owned(), Property { value, span });
+        self.properties.insert(java::trim(key).to_owned(), Property { value, span, elements: None });
     }
 
     /// The value, trimmed and with each `${key}` expanded. An empty one counts as not set.

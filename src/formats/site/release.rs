@@ -28,7 +28,11 @@ impl Site {
 
     pub(super) fn release_findings(&self, config: &Config) -> impl Iterator<Item = Finding> {
         let ignored = self.properties.iter().filter_map(|(key, property)| {
-            Some(Finding::newer(&quoted(key), self.lacks(key)?, self.release).at(property.span.clone()))
+            Some(
+                Finding::newer(&quoted(key), self.lacks(key)?, self.release)
+                    .by(property.removed())
+                    .at(property.span.clone()),
+            )
         });
         self.not_followed(config).into_iter().chain(ignored)
     }

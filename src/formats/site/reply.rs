@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::Site;
+use super::{Property, Site};
 use crate::formats::span::Span;
 use crate::formats::{InputError, Source, java, xml};
 
@@ -52,7 +52,7 @@ impl Site {
             }
             // A number or a switch that has lost its quotes stands as it is.
             let value = serde_json::from_str(written).unwrap_or_else(|_| written.to_owned());
-            self.assign(java::trim(&key), &value, &span);
+            self.assign(java::trim(&key), Property { value, span: span.clone(), elements: None });
             if is_final {
                 self.finals.entry(java::trim(&key).to_owned()).or_insert(span);
             }

@@ -1,6 +1,7 @@
 //! XML as Hadoop sees it, within limits: a plain tree with no namespaces and no entities.
 
 mod grammar;
+pub(super) mod markup;
 mod parser;
 #[cfg(feature = "formats")]
 pub(super) mod reply;

@@ -77,7 +77,7 @@ fn each_mistake_in_an_allocation_file_gets_its_code_and_no_other() {
         ),
         ("surprising_value", "<queueMaxAMShareDefault>50</queueMaxAMShareDefault>"),
         ("percent_minimum", "<queue name='a'><minResources>10%</minResources></queue>"),
-        ("omitted_vcores", "<queue name='a'><maxChildResources>memory-mb=4096</maxChildResources></queue>"),
+        ("omitted_vcores", "<queue name='a'><maxResources>memory-mb=4096</maxResources></queue>"),
         ("no_rules", "<queuePlacementPolicy> </queuePlacementPolicy>"),
         ("no_final_rule", "<queuePlacementPolicy><rule name='specified'/></queuePlacementPolicy>"),
         ("rule_queue_unusable", "<queuePlacementPolicy><rule name='default' queue='root'/></queuePlacementPolicy>"),
@@ -105,9 +105,13 @@ fn each_mistake_in_an_allocation_file_gets_its_code_and_no_other() {
             "max_holds_no_master",
             "<queue name='a'><maxResources>30000 mb, 0 vcores</maxResources><queue name='b'/></queue>",
         ),
-        ("am_share_holds_no_master", "<queue name='a'><maxResources>2046 mb, 4 vcores</maxResources></queue>"),
-        ("", "<queue name='a'><maxResources>2047 mb, 4 vcores</maxResources></queue>"),
-        ("", "<queue name='a'><maxResources>1024 mb, 1 vcores</maxResources><maxAMShare>-1</maxAMShare></queue>"),
+        (
+            "am_share_holds_no_master",
+            "<queue name='a'><maxResources>4092 mb, 4 vcores</maxResources><maxAMShare>0.25</maxAMShare></queue>",
+        ),
+        ("", "<queue name='a'><maxResources>4093 mb, 4 vcores</maxResources><maxAMShare>0.25</maxAMShare></queue>"),
+        ("max_holds_no_task", "<queue name='a'><maxResources>2047 mb, 4 vcores</maxResources></queue>"),
+        ("", "<queue name='a'><maxResources>2048 mb, 2 vcores</maxResources><maxAMShare>-1</maxAMShare></queue>"),
         ("am_share_holds_no_master", "<queueMaxAMShareDefault>0</queueMaxAMShareDefault>"),
         ("busy_share_holds_no_master", "<queue name='a'/><queue name='b'><weight>99</weight></queue>"),
         ("no_apps_may_run", "<queue name='a'><maxRunningApps>0</maxRunningApps></queue>"),
@@ -122,8 +126,11 @@ fn each_mistake_in_an_allocation_file_gets_its_code_and_no_other() {
     for (code, body) in cases {
         let loaded = lenient(&format!("<allocations>\n{body}\n</allocations>")).unwrap();
         // A misread maximum may also be too small, which is not what its case is about.
-        let of_cluster =
-            if code == "surprising_value" { Vec::new() } else { loaded.cluster_findings(&nodes, &Resources::ZERO) };
+        let of_cluster = if matches!(code, "surprising_value" | "omitted_vcores") {
+            Vec::new()
+        } else {
+            loaded.cluster_findings(&nodes, &Resources::ZERO)
+        };
         let found: Vec<_> = loaded.findings.iter().chain(&of_cluster).map(|each| (each.code(), each.line())).collect();
         assert_eq!(found, Vec::from_iter((!code.is_empty()).then_some((code, Some(2)))), "{body}");
     }
@@ -164,7 +171,7 @@ fn each_mistake_in_the_site_gets_its_code_and_no_other() {
 #[test]
 fn errors_name_the_line_the_value_and_the_remedy() {
     let error = lenient(&in_queue("\r\n<maxResources>64 GB, 16 vcores</maxResources>")).unwrap_err();
-    let expected = "pools.xml:2: <maxResources> is \"64 GB, 16 vcores\", but it has no amount in mb; Hadoop knows no gb: write 65536 mb";
+    let expected = "pools.xml:2: <maxResources> is \"64 GB, 16 vcores\", but it has no amount in mb; write \"65536 mb, 16 vcores\", as Hadoop reads only whole mb and vcores";
     assert_eq!(error.to_string(), expected);
     assert_eq!(lenient("<allocations>\n<queue name='a'>\n</pool>").unwrap_err().line, Some(3));
     assert!(

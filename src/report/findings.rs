@@ -1,0 +1,64 @@
+//! Findings for the terminal, with the repeats of each as one.
+
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+
+use super::text::printable;
+use super::units::count;
+use crate::formats::finding::repeats;
+use crate::formats::{Finding, Severity};
+use crate::scenario::Diagnostic;
+
+const MOST_PLACES: usize = 8;
+
+/// The first of a group of repeats, with its line of the file, and where the others are.
+pub(super) fn underlined(group: &[&Finding]) -> String {
+    let [finding, others @ ..] = group else { return String::new() };
+    let level = match finding.severity() {
+        Severity::Error => Level::ERROR,
+        Severity::Warning => Level::WARNING,
+        Severity::Note => Level::NOTE,
+    };
+    let mut group = Group::with_title(level.primary_title(printable(finding.message())).id(finding.code()));
+    if let Some(span) = &finding.span {
+        let [before, marked, after] = span.excerpt().map(|part| printable(&part.replace('\t', " ")));
+        let underline = AnnotationKind::Primary.span(before.len()..before.len() + marked.len());
+        let snippet = Snippet::source([before, marked, after].concat()).line_start(span.line().unwrap_or(1));
+        group = group.element(snippet.path(printable(span.file())).annotation(underline));
+    }
+    let reading =
+        finding.reading().map(|reading| Level::NOTE.message(format!("other commands warn and go on: {reading}")));
+    let fix = Level::HELP.with_name("fix").message(printable(finding.remedy()));
+    let also = like_it(others)
+        .map(|others| Level::NOTE.with_name("also").message(printable(&format!("{others}; --json has each"))));
+    Renderer::plain().term_width(240).render(&[group.elements(reading).element(fix).elements(also)])
+}
+
+/// A line for each diagnostic, save those that repeat an earlier finding.
+pub(crate) fn grouped<'a>(diagnostics: impl Iterator<Item = &'a Diagnostic> + Clone) -> Vec<String> {
+    let groups = repeats(diagnostics.clone().filter_map(|diagnostic| diagnostic.finding.as_ref()));
+    let mut groups = groups.iter().peekable();
+    let line = |diagnostic: &Diagnostic| {
+        let Some(finding) = &diagnostic.finding else { return Some(diagnostic.message.clone()) };
+        let others = like_it(&groups.next_if(|group| std::ptr::eq(group[0], finding))?[1..]);
+        Some(others.map_or(diagnostic.message.clone(), |others| format!("{}; and {others}", diagnostic.message)))
+    };
+    diagnostics.filter_map(line).collect()
+}
+
+/// Such as `2 more like it: root.b (line 9), line 12`.
+fn like_it(others: &[&Finding]) -> Option<String> {
+    let place = |finding: &&Finding| {
+        let queue = finding.queue().map(|queue| &queue[..queue.floor_char_boundary(80)]);
+        match (queue, finding.line()) {
+            (Some(queue), Some(line)) => Some(format!("{queue} (line {line})")),
+            (queue, line) => queue.map(str::to_owned).or(line.map(|line| format!("line {line}"))),
+        }
+    };
+    let mut places: Vec<String> = others.iter().filter_map(place).collect();
+    places.dedup();
+    if places.len() > MOST_PLACES {
+        places.splice(MOST_PLACES.., ["...".to_owned()]);
+    }
+    let places = if places.is_empty() { String::new() } else { format!(": {}", places.join(", ")) };
+    (!others.is_empty()).then(|| format!("{} more like it{places}", count(others.len())))
+}
