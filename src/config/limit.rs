@@ -56,3 +56,9 @@ impl From<Resources> for Limit {
         Self::Amounts(amounts.into())
     }
 }
+
+/// A limit of running applications, unless it is Hadoop's number for none.
+#[cfg(feature = "config-files")]
+pub(crate) fn limited(apps: Option<u32>) -> Option<u32> {
+    apps.filter(|&limit| limit < i32::MAX.unsigned_abs())
+}

@@ -27,6 +27,8 @@ mod settings;
 pub use acl::Acl;
 pub use allocations::{Allocations, PolicyName, QueueConfig};
 pub use limit::Limit;
+#[cfg(feature = "config-files")]
+pub(crate) use limit::limited;
 pub use names::MAX_QUEUE_DEPTH;
 pub use placement::{PlacementRule, RuleKind};
 pub use profiles::Profiles;

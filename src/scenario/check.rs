@@ -113,7 +113,7 @@ impl Check {
         let site_files = self.config.site_files()?;
         let setup = self.config.setup_from(&site_files)?;
         let path = self.config.allocation_file(&setup.site)?;
-        let path = path.ok_or("the folder has no fair-scheduler.xml; give the allocation file as an argument")?;
+        let path = path.ok_or("there is no allocation file; give one, or a folder that has fair-scheduler.xml")?;
         let size = |text: &String| amounts::size("--master-size", text, setup.config.settings());
         let master = self.master_size.as_ref().map_or(Ok(Resources::ZERO), size)?;
         let file = Source::read_xml(path)?;

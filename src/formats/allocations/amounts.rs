@@ -146,6 +146,12 @@ pub(in crate::formats) fn above(amounts: &Resources, limit: &Resources, settings
     (0..settings.resource_count()).filter(|&index| amounts.get(index) > limit.get(index)).collect()
 }
 
+/// How many containers of this size fit in the room.
+pub(in crate::formats) fn held_by(room: &Resources, size: &Resources) -> u64 {
+    let each = size.iter().enumerate().filter(|&(_, amount)| amount > 0);
+    each.map(|(index, amount)| (room.get(index) / amount).max(0).unsigned_abs()).min().unwrap_or(0)
+}
+
 fn percentages(text: &str, resource_count: usize, is_strict: bool) -> Result<Vec<f64>, Malformed> {
     let parts: Vec<&str> = java::split(text, ',').map(java::trim).collect();
     let malformed = |fault: String| (fault, PERCENTAGES.to_owned());
@@ -283,7 +289,8 @@ fn in_megabytes(parts: &[&str]) -> String {
             "t" | "tb" | "ti" | "tib" => 1_024.0 * 1_024.0,
             _ => return None,
         };
-        Some(format!("Hadoop knows no {unit}: write {} mb", (number.parse::<f64>().ok()? * scale) as i64))
+        let rest = if parts.len() < 2 { ", and after it the vcores" } else { "" };
+        Some(format!("Hadoop knows no {unit}: write {} mb{rest}", (number.parse::<f64>().ok()? * scale) as i64))
     });
     converted.unwrap_or(PAIR.to_owned())
 }

@@ -7,7 +7,7 @@ use super::audit::listed;
 use super::cluster::{MAX_DEFAULT, limit_on};
 use super::rewrites::NO_LIMIT;
 use super::spans::Spans;
-use crate::config::{Change, Config, Limit, QueueConfig, names};
+use crate::config::{Change, Config, Limit, QueueConfig, limited, names};
 use crate::formats::finding::{Code, Finding, Findings, quoted};
 use crate::formats::xml::markup::tagged;
 use crate::model::Resources;
@@ -24,8 +24,7 @@ struct Binding<'a> {
 }
 
 pub(super) fn by_running_apps(config: &Config, spans: &Spans, findings: &mut Findings) {
-    let default = config.allocations().default_max_running_apps;
-    let Some(limit) = default.filter(|&limit| limit < i32::MAX.unsigned_abs()) else { return };
+    let Some(limit) = limited(config.allocations().default_max_running_apps) else { return };
     let binding = Binding {
         default: "queueMaxAppsDefault",
         own: ["maxRunningApps", NO_LIMIT],

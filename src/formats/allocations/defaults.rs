@@ -156,7 +156,10 @@ impl Reader<'_> {
         let (line, is_switch) = (earlier.line().unwrap_or(1), element.name == "allowPreemptionFrom");
         let outcome = if is_switch { "any false wins" } else { "this later one wins" };
         let message = format!("<{}> is also set on line {line}, and {outcome}", element.name);
-        let (remedy, idle) = match is_switch && java::boolean(java::trim(element.first_text())) == Some(true) {
+        // A lenient reading leaves an empty setting out, save a list.
+        let is_left_out = element.text.is_empty() && element.name != "rule" && !element.name.starts_with("acl");
+        let is_true = is_switch && java::boolean(java::trim(element.first_text())) == Some(true);
+        let (remedy, idle) = match is_true || is_left_out && self.queue.is_some() {
             true => ("remove this one".to_owned(), &element.span),
             false => (format!("remove the earlier one, on line {line}"), earlier),
         };

@@ -1,6 +1,7 @@
 //! Which elements Hadoop reads where, and which of them an unknown name was meant to be.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::LazyLock;
 
 use super::defaults::{DEFAULT_POLICY, FAIR_TIMEOUT, SINGLE};
 use super::queues::RESERVATION_ACLS;
@@ -17,6 +18,11 @@ const DEFAULTS: [(&str, &str); 7] = [
     ("fairSharePreemptionTimeout", FAIR_TIMEOUT),
     ("fairSharePreemptionThreshold", "defaultFairSharePreemptionThreshold"),
 ];
+
+/// The words in the name of each known element.
+static WORDS: LazyLock<BTreeMap<&str, BTreeSet<String>>> = LazyLock::new(|| {
+    Within::User.homes().into_iter().flat_map(Within::elements).map(|known| (known, words(known))).collect()
+});
 
 /// The kind of element that holds another.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -60,29 +66,34 @@ impl Within {
         self.homes().into_iter().flat_map(Self::elements).find(|&known| known == name)
     }
 
-    /// The element that is a few letters away from this name, or failing that a word away.
-    pub(super) fn likely(self, name: &str) -> Option<&'static str> {
-        let own = words(name.get(..100).unwrap_or(name));
-        // These turn one setting into another.
+    /// Of the elements that could stand here by `fits`, those that are nearest to this name: a few letters away, one
+    /// word away, or with more words around two or more of its own.
+    pub(super) fn likely(self, name: &str, fits: impl Fn(&str) -> bool) -> Vec<&'static str> {
+        let own = words(&name[..name.floor_char_boundary(100)]);
         let agrees = |known: &&str| {
-            let theirs = words(known);
-            let is_swapped = |one: &str, other: &str| own.contains(one) && theirs.contains(other);
-            !is_swapped("min", "max") && !is_swapped("max", "min") && (!own.contains("user") || theirs.contains("user"))
+            // These turn one setting into another.
+            let is_swapped = |one: &str, other: &str| own.contains(one) && WORDS[known].contains(other);
+            let lacks = |word: &str| own.contains(word) && !WORDS[known].contains(word);
+            fits(known) && !is_swapped("min", "max") && !is_swapped("max", "min") && !lacks("user")
         };
-        let by_letters = |home: Self| nearest(name, home.elements().into_iter().filter(agrees));
-        let by_words = |home: Self, most: usize| {
-            let is_near = |known: &&str| {
-                let theirs = words(known);
-                !is_holder(known) && !own.is_disjoint(&theirs) && own.symmetric_difference(&theirs).count() <= most
-            };
-            let mut near = home.elements().into_iter().filter(is_near).filter(agrees).map(present_name);
+        let distance = |known: &str| {
+            let (shared, apart) =
+                (own.intersection(&WORDS[known]).count(), own.symmetric_difference(&WORDS[known]).count());
             // Nobody is likely to mean a list for advance reservations.
-            let first = near.find(|known| !RESERVATION_ACLS.contains(known))?;
-            near.all(|other| other == first || RESERVATION_ACLS.contains(&other)).then_some(first)
+            let is_near = shared > 0 && apart <= 1 || shared > 1 && shared == own.len();
+            (is_near && !RESERVATION_ACLS.contains(&known)).then_some(apart)
         };
-        self.homes()
-            .into_iter()
-            .find_map(|home| by_letters(home).or_else(|| by_words(home, 0)).or_else(|| by_words(home, 1)))
+        let in_home = |home: Self| {
+            let known = || home.elements().into_iter().filter(agrees);
+            if let Some(likely) = nearest(name, known()) {
+                return Some(vec![likely]);
+            }
+            let least = known().filter_map(distance).min()?;
+            let nearest: BTreeSet<&str> =
+                known().filter(|known| distance(known) == Some(least)).map(present_name).collect();
+            Some(Vec::from_iter(nearest))
+        };
+        self.homes().into_iter().find_map(in_home).unwrap_or_default()
     }
 }
 
@@ -123,6 +134,7 @@ fn words(name: &str) -> BTreeSet<String> {
     let word = |word: &str| match word.strip_suffix('s').unwrap_or(word) {
         "job" | "application" => "app".to_owned(),
         "pool" => "queue".to_owned(),
+        "memory" | "vcore" | "core" | "cpu" => "resource".to_owned(),
         "mode" => "policy".to_owned(),
         "maximum" => "max".to_owned(),
         "minimum" => "min".to_owned(),

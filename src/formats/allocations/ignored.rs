@@ -5,6 +5,7 @@ use super::elements::{Within, default_of, is_holder, present_name, setting_of};
 use super::queues::holds_queues;
 use super::reader::Reader;
 use super::rewrites;
+use super::rules::RULES;
 use crate::config::names;
 use crate::formats::Replacement;
 use crate::formats::finding::{Code, Finding, nearest, quoted};
@@ -85,13 +86,11 @@ impl Reader<'_> {
             name => (present_name(name) == "queue").then_some(Within::Queue),
         };
         let setting = within.and_then(|within| {
-            let is_wanted = |&setting: &&str| {
-                within.reads(setting)
-                    && !is_holder(setting)
-                    && child_named(element, setting).is_none()
-                    && !(setting == "maxAMShare" && holds_queues(element))
+            let [setting] = within.likely(name, |known| within.reads(known) && !is_holder(known))[..] else {
+                return None;
             };
-            within.likely(name).filter(is_wanted)
+            let is_refused = setting == "maxAMShare" && holds_queues(element);
+            (child_named(element, setting).is_none() && !is_refused).then_some(setting)
         });
         let Some(setting) = setting else {
             return ("remove it, which changes nothing".to_owned(), Vec::from_iter(removal));
@@ -107,7 +106,7 @@ impl Reader<'_> {
 
     /// The code, the end of the message, and the fix.
     fn diagnose(&self, ignored: Ignored<'_, '_>) -> (Code, &'static str, Fix) {
-        let Ignored { element, within, .. } = ignored;
+        let Ignored { element, holder, within } = ignored;
         let (name, by_hand) = (element.name, |remedy: &str| (remedy.to_owned(), Vec::new()));
         if matches!(name, "property" | "configuration") || name.starts_with("yarn.") {
             return (
@@ -134,14 +133,25 @@ impl Reader<'_> {
         }
         let holds_any = !element.children.is_empty();
         // `<queues>` around the queues is no misspelling of one.
-        let fits = |&likely: &&str| match present_name(likely) {
+        let fits = |likely: &str| match present_name(likely) {
             "queue" | "user" | "rule" => element.attribute("name").is_some(),
-            other => is_holder(other) || !holds_any,
+            other => is_holder(other) == holds_any || other == "reservation",
         };
-        if let Some(likely) = within.likely(name).filter(fits) {
+        let likely = match within {
+            Within::Placement if element.attribute("name").is_some_and(|name| RULES.contains(&name)) => vec!["rule"],
+            _ => within.likely(name, fits),
+        };
+        if let [likely] = likely[..] {
             return (Code::MisspeltElement, ": it looks misspelt", self.fix_as(likely, ignored));
+        } else if !likely.is_empty() {
+            let remedy = format!("write <{}>, whichever you meant", likely.join("> or <"));
+            return (Code::MisspeltElement, ": it looks misspelt", by_hand(&remedy));
+        } else if within == Within::Queue && name == "type" && element.text.trim() == "parent" {
+            let replacements = vec![element.markup().removed(), holder.markup().with_attribute("type", "parent")];
+            let fix = ("write it as an attribute, type=\"parent\"".to_owned(), replacements);
+            return (Code::MisplacedElement, ": it belongs elsewhere", fix);
         } else if !holds_any {
-            let fix = ignored.removed("remove it, which changes nothing, or write the element that you meant");
+            let fix = ignored.removed("unless you meant a setting of Hadoop's, remove it, which changes nothing");
             return (Code::UnknownElement, "", fix);
         }
         let fix = if element.children.iter().all(|child| within.reads(child.name)) {

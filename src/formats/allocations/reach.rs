@@ -4,7 +4,7 @@ use std::mem::discriminant;
 
 use super::amounts::{above, shown, written};
 use super::cluster::{ClusterAudit, MAX_DEFAULT, limit_on};
-use crate::config::{Limit, names};
+use crate::config::{Limit, limited, names};
 use crate::formats::finding::{Code, Finding, quoted};
 use crate::formats::xml::markup::Markup;
 use crate::model::Resources;
@@ -17,11 +17,6 @@ const LARGEST: &str = "maxContainerAllocation";
 struct Reach {
     resources: Resources,
     apps: u64,
-}
-
-/// A limit of running applications, unless it is Hadoop's number for none.
-fn limited(apps: Option<u32>) -> Option<u32> {
-    apps.filter(|&limit| limit < i32::MAX.unsigned_abs())
 }
 
 impl ClusterAudit<'_> {
@@ -136,7 +131,10 @@ impl ClusterAudit<'_> {
             let most = self.amounts(limit, &self.cluster, &past);
             let message =
                 format!("{}, and is never reached: the cluster has {most}", self.stated(queue, element, limit, &past));
-            let remedy = format!("if it should bind, lower it below {most}");
+            let remedy = match past.iter().all(|&index| self.cluster.get(index) > 0) {
+                true => format!("if it should bind, lower it below {most}"),
+                false => "give the nodes that have that resource, with --nodes or --node-size".to_owned(),
+            };
             self.note(queue, element, Finding::new(Code::LimitNeverReached, message, remedy));
         }
         !past.is_empty()

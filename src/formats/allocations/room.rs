@@ -1,8 +1,8 @@
 //! Limits that leave no room for a master, a task or a resource.
 
-use super::amounts::{above, shown, shown_whole};
+use super::amounts::{above, held_by, shown, shown_whole};
 use super::cluster::{ClusterAudit, MAX_DEFAULT};
-use crate::config::{Limit, PolicyName, names};
+use crate::config::{Limit, PolicyName, limited, names};
 use crate::formats::finding::{Code, Finding, quoted};
 use crate::formats::xml::markup::Markup;
 use crate::model::Resources;
@@ -13,9 +13,28 @@ const LARGEST: &str = "maxContainerAllocation";
 
 impl ClusterAudit<'_> {
     pub(super) fn room(&mut self) {
+        self.findings.extend(self.oversized_master());
         if let Ok(root) = self.scheduler.queue(names::ROOT) {
             self.room_in(&root, &self.cluster.clone());
         }
+    }
+
+    /// The master that the other findings speak of is cut down to the maximum allocation. A real one is rejected.
+    fn oversized_master(&self) -> Option<Finding> {
+        let (settings, master) = (self.settings(), self.known.master);
+        let most = settings.maximum_allocation();
+        let past = above(master, &most, settings);
+        let fits_a_node = self.known.nodes.is_none_or(|nodes| nodes.iter().any(|node| master.fits_in(&node.capacity)));
+        let (limit, remedy) = if !past.is_empty() {
+            let remedy = "raise the maximum allocation, or give the --site that does";
+            (format!("the maximum allocation of {}", shown(&most, past, settings)), remedy)
+        } else if !fits_a_node {
+            ("every node".to_owned(), "give larger nodes, or a smaller --master-size")
+        } else {
+            return None;
+        };
+        let message = format!("a master of {} is above {limit}, so none can start", shown_whole(master, settings));
+        Some(Finding::new(Code::MaxHoldsNoMaster, message, remedy))
     }
 
     /// `above` is the most that the queue's ancestors can ever have. Returns the least master share here or beneath.
@@ -39,11 +58,7 @@ impl ClusterAudit<'_> {
                 None => (&self.config.allocations().default_max_resources, MAX_DEFAULT),
             };
             let (maximum, made) = (self.resolved(limit), format!("a queue that is made in {}", quoted(name)));
-            // The default has been judged already if it is the parent's own maximum.
-            if element != self.maximum_of(name).1
-                && let Some(finding) =
-                    self.maximum(name, element, &format!("the maximum of {made}"), &maximum, own_share)
-            {
+            if let Some(finding) = self.maximum(name, element, &format!("the maximum of {made}"), &maximum, own_share) {
                 self.note(name, element, finding.about("on demand"));
             }
             if element == CHILD_MAXIMUM || queue.children().next().is_none() {
@@ -83,12 +98,12 @@ impl ClusterAudit<'_> {
 
     /// A zero that is written out. One that the form implies was found when the file was read.
     fn denied(&self, queue: &str, element: &str, whose: &str, maximum: &Resources) -> Option<Finding> {
-        let span = self.spans.of(queue, element, element);
-        let is_by_name = span.is_some_and(|span| Markup(&span).inside().contains('='));
+        let is_by_name =
+            || self.spans.of(queue, element, element).is_some_and(|span| Markup(&span).inside().contains('='));
         let is_denied = |&(index, _): &(usize, &str)| maximum.get(index) == 0 && self.cluster.get(index) > 0;
         let denied: Vec<&str> =
             self.settings().resource_names().enumerate().filter(is_denied).map(|(_, name)| name).collect();
-        (is_by_name && !denied.is_empty()).then(|| {
+        (!denied.is_empty() && is_by_name()).then(|| {
             let message = format!("{whose} allows no {}, so what asks for any never gets it", denied.join(" or "));
             Finding::new(Code::ResourceDenied, message, "raise that amount, unless it is meant")
         })
@@ -120,7 +135,9 @@ impl ClusterAudit<'_> {
         let alone = if divides_all { most.clone() } else { Resources::new(most.memory(), 0) };
         let steady = queue.steady_fair_share().min(most);
         let room = |fair_share| self.scheduler.master_room_at(queue.id(), fair_share);
-        let Some(((share, best), (_, busy))) = room(&alone).zip(room(&steady)) else { return };
+        let rooms = room(&alone).zip(room(&steady));
+        self.idle_running_limit(queue, rooms.as_ref().map_or(most.clone(), |((_, best), _)| best.min(most)));
+        let Some(((share, best), (_, busy))) = rooms else { return };
         let (code, base, limit, when, outcome) = if !self.master.fits_in(most) {
             // A maximum is at fault.
             return;
@@ -133,7 +150,7 @@ impl ClusterAudit<'_> {
         };
         let message = format!(
             "a master share of {share} gives {leaf} {when} {}, too small for a master of {}, so nothing can start {outcome}",
-            shown(&limit, above(&self.master, &limit, settings), settings),
+            shown(&limit.max(&Resources::ZERO), above(&self.master, &limit, settings), settings),
             shown_whole(&self.master, settings)
         );
         let has_own = self.declared(queue.name()).is_some_and(|declared| declared.max_am_share.is_some());
@@ -146,6 +163,25 @@ impl ClusterAudit<'_> {
             _ => format!("{target} -1, which is no limit, or raise the queue's share"),
         };
         self.note(queue.name(), element, Finding::new(code, message, remedy));
+    }
+
+    /// `room` is the most that the leaf's masters can ever hold.
+    fn idle_running_limit(&mut self, queue: &QueueView<'_>, room: Resources) {
+        let own = self.declared(queue.name()).and_then(|declared| limited(declared.max_running_apps));
+        let masters = held_by(&room, &self.master);
+        if let Some(limit) = own.filter(|&limit| queue.is_leaf() && (1..u64::from(limit)).contains(&masters)) {
+            let message = format!(
+                "<maxRunningApps> of {} is {limit}, but its masters have room for at most {masters} of {}",
+                quoted(queue.name()),
+                shown_whole(&self.master, self.settings())
+            );
+            let remedy = format!("lower it to {masters}, or raise the queue's <maxAMShare> or maximum");
+            self.note(
+                queue.name(),
+                "maxRunningApps",
+                Finding::new(Code::LimitNeverReached, message, remedy).about("masters"),
+            );
+        }
     }
 
     /// The least share, in hundredths, that holds the master. Where a fair share is zero, the maximum stands for it.

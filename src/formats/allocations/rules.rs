@@ -8,7 +8,7 @@ use crate::formats::java;
 use crate::formats::xml::Element;
 
 const NESTED: &str = "nestedUserQueue";
-const RULES: [&str; 7] =
+pub(super) const RULES: [&str; 7] =
     ["specified", "user", "primaryGroup", "secondaryGroupExistingQueue", NESTED, "default", "reject"];
 
 impl Reader<'_> {
@@ -70,7 +70,13 @@ impl Reader<'_> {
         let declared = self.allocations.queues.keys().map(String::as_str);
         let mut under_root = declared.chain([names::DEFAULT]).filter(|name| names::parent(name) == Some(names::ROOT));
         let inner = elements[terminal].children.iter().rfind(|child| child.name.eq_ignore_ascii_case("rule"));
+        let misspells_create = |rule: &Element<'_>| {
+            rule.attributes.iter().any(|(name, _)| name != "create" && nearest(name, ["create"]).is_some())
+        };
         match rule.parent.as_ref().map(|parent| &parent.kind) {
+            _ if misspells_create(elements[terminal]) || inner.is_some_and(misspells_create) => {
+                finding(format!("mend the spelling of create in rule {number}"))
+            }
             Some(RuleKind::Default(queue)) if is_leaf(queue) => {
                 finding(format!("give the rule inside rule {number} create=\"false\""))
                     .by(inner.map(|inner| inner.markup().with_attribute("create", "false")))

@@ -3,15 +3,9 @@
 use super::Site;
 use super::settings::fair;
 use crate::config::{Assignment, Change, Settings};
-use crate::formats::allocations::amounts::{above, shown, shown_whole};
+use crate::formats::allocations::amounts::{above, held_by, shown, shown_whole};
 use crate::formats::finding::{Code, Finding};
 use crate::model::{NodeSpec, Resources};
-
-/// How many containers of this size a node holds.
-fn held_by(node: &Resources, size: &Resources) -> u64 {
-    let each = size.iter().enumerate().filter(|&(_, amount)| amount > 0);
-    each.map(|(index, amount)| (node.get(index) / amount).max(0).unsigned_abs()).min().unwrap_or(0)
-}
 
 impl Site {
     /// Whether it is the ResourceManager's own, so that what it leaves out has Hadoop's default.

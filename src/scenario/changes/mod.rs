@@ -14,7 +14,7 @@ use serde::Serialize;
 pub use settings::{Bound, SettingChange, SettingValue, Share};
 
 use self::settings::{Effective, Tree};
-use crate::config::{Config, names};
+use crate::config::{Config, limited, names};
 use crate::model::{AppSpec, Error, NodeSpec};
 use crate::scheduler::FairScheduler;
 
@@ -169,7 +169,7 @@ fn users(old: &Config, new: &Config) -> Vec<UserChange> {
     let named: BTreeSet<&String> = both.iter().flat_map(|allocations| allocations.user_max_apps.keys()).collect();
     let change = |user: Option<&String>| {
         let limits = both.map(|each| user.map_or(each.default_user_max_apps, |user| each.max_apps_of_user(user)));
-        let [old, new] = limits.map(settings::limited);
+        let [old, new] = limits.map(limited);
         (old != new).then(|| UserChange { user: user.cloned(), old, new })
     };
     named.into_iter().map(Some).chain([None]).filter_map(change).collect()

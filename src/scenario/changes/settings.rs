@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::on_nodes;
-use crate::config::{Allocations, Config, Limit, PolicyName, Settings, names};
+use crate::config::{Allocations, Config, Limit, PolicyName, Settings, limited, names};
 use crate::model::{Error, Millis, NodeSpec, Resources};
 use crate::queue::Limits;
 use crate::scheduler::{FairScheduler, QueueView};
@@ -70,11 +70,6 @@ pub struct Share {
     pub part: f64,
     /// If the cluster is known.
     pub amount: Option<i64>,
-}
-
-/// A limit of running applications, unless it is Hadoop's number for none.
-pub(super) fn limited(apps: Option<u32>) -> Option<u32> {
-    apps.filter(|&limit| limit < i32::MAX.unsigned_abs())
 }
 
 /// The queues of one configuration.

@@ -55,6 +55,8 @@ fn a_limit_above_another_is_found_with_the_one_that_binds() {
         (tree("maxRunningApps=5", "maxRunningApps=6", ""), "limit_has_no_effect: holds \"root.a\" to 5"),
         (rooted("", "maxRunningApps=3", &tree("", "", "maxRunningApps=4")), "limit_has_no_effect: holds \"root\" to 3"),
         (tree("maxRunningApps=9", "maxRunningApps=4", "maxRunningApps=4") + CLOSED, "limit_never_reached: add up to 8"),
+        (tree(small, "maxRunningApps=4", ""), ""),
+        (tree(small, "maxRunningApps=5", ""), "limit_never_reached: room for at most 4"),
         (rooted("userMaxAppsDefault=9", "maxRunningApps=8", ""), "limit_never_reached: together run at most 8"),
         (tree("maxContainerAllocation=8192 mb, 4 vcores", "", ""), ""),
         (tree("maxContainerAllocation=9216 mb, 4 vcores", "", ""), "limit_has_no_effect: allocation, which is 8192 MB"),
@@ -169,5 +171,31 @@ fn the_site_is_held_to_the_nodes() {
         ("yarn.scheduler.minimum-allocation-mb=5120", "node_below_minimum: 10 of the 10 nodes"),
     ] {
         finds(&Folder::new("", &format!("{nodes};{entry}")), expected);
+    }
+}
+
+#[test]
+fn a_master_that_fits_no_container_is_not_cut_down_in_silence() {
+    for (size, entries, expected) in [
+        ("8192 mb, 1 vcores", "", ""),
+        ("9216 mb, 1 vcores", "", "max_holds_no_master: above the maximum allocation of 8192 MB"),
+        ("8192 mb, 1 vcores", "yarn.nodemanager.resource.memory-mb=4096", "max_holds_no_master: above every node"),
+    ] {
+        let mut folder = Folder::new("", entries);
+        folder.check.master_size = Some(size.to_owned());
+        finds(&folder, expected);
+    }
+}
+
+#[test]
+fn the_shipped_configurations_have_no_limit_that_is_idle_or_too_small() {
+    for (folder, nodes, expected) in [
+        ("demo", "30", ""),
+        ("company/conf", "fixtures/company/nodes.json", "mins_exceed_parent preemption_without_timeout"),
+    ] {
+        let mut shipped = Folder::new("", "");
+        shipped.check.config.conf_dir = Some(format!("fixtures/{folder}").into());
+        shipped.check.nodes = Some(nodes.to_owned());
+        finds(&shipped, expected);
     }
 }

@@ -58,7 +58,12 @@ proptest! {
     ) {
         let leniently = lenient(&text);
         if let Ok(loaded) = &leniently {
-            loaded.cluster_findings(&[NodeSpec::new("n", Resources::new(8_192, 8))], &Resources::ZERO);
+            let of_cluster = loaded.cluster_findings(&[NodeSpec::new("n", Resources::new(8_192, 8))], &Resources::ZERO);
+            for finding in loaded.findings.iter().chain(&of_cluster).filter(|each| !each.replacements().is_empty()) {
+                let mended = finding.mend(&Source::new("pools.xml", &text));
+                let refusal = mended.map(|mended| lenient(mended.text()).err().map(|error| error.cause));
+                prop_assert!(refusal.is_some_and(|cause| cause.is_none_or(|cause| !cause.contains("well-formed"))), "{}", finding);
+            }
         }
         match read(&Source::new("pools.xml", text), &Settings::default(), Strictness::Hadoop) {
             Ok(strictly) => prop_assert_eq!(strictly.config, leniently.unwrap().config),
