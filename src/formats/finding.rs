@@ -314,6 +314,8 @@ pub(crate) struct Findings {
     has_error: bool,
     has_fatal: bool,
     is_cut: bool,
+    /// How many of those kept are notes. They have a limit of their own, so that they crowd out no warning.
+    notes: usize,
 }
 
 impl Findings {
@@ -321,7 +323,15 @@ impl Findings {
 
     pub(crate) fn add(&mut self, finding: Finding) {
         let (is_error, is_fatal) = (finding.severity() == Severity::Error, finding.is_fatal());
-        if self.kept.len() < Self::LIMIT || is_error && !self.has_error || is_fatal && !self.has_fatal {
+        if finding.severity() == Severity::Note {
+            if self.notes < Self::LIMIT {
+                self.notes += 1;
+                self.kept.push(finding);
+            }
+        } else if self.kept.len() - self.notes < Self::LIMIT
+            || is_error && !self.has_error
+            || is_fatal && !self.has_fatal
+        {
             self.has_error |= is_error;
             self.has_fatal |= is_fatal;
             self.kept.push(finding);

@@ -68,13 +68,17 @@ impl Site {
             }
             _ => return None,
         };
-        let on_one = |size: &Resources, count: u32| held_by(node, &size.max(&smallest)).min(count.into()).min(most);
+        let increments: Resources = settings.resource_types.iter().map(|kind| kind.increment).collect();
+        let round_up =
+            |amount: i64, step: i64| amount.cast_unsigned().next_multiple_of(step.max(1).cast_unsigned()).cast_signed();
+        let rounded = |size: &Resources| size.max(&smallest).zip(&increments, round_up);
+        let on_one = |size: &Resources, count: u32| held_by(node, &rounded(size)).min(count.into()).min(most);
         let (name, size, count) = examples.min_by_key(|(_, size, count)| std::cmp::Reverse(on_one(size, *count)))?;
         let taken = Some(on_one(size, count)).filter(|&taken| taken > 1)?;
         let message = format!(
             "assignmultiple has {cause}, so one heartbeat can put {taken} {} ({} each) on one node while others are idle",
             name(),
-            shown_whole(&size.max(&smallest), settings)
+            shown_whole(&rounded(size), settings)
         );
         let remedy = match settings.release.has(Change::ChildLimits) {
             true => format!(

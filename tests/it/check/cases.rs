@@ -70,6 +70,7 @@ fn unlimited_assignmultiple_is_noted_with_the_tasks_that_one_node_takes() {
         ),
         ("--nodes 150 --set yarn.scheduler.fair.max.assign=3", None),
         ("--nodes 150 --set yarn.scheduler.fair.dynamic.max.assign=true", None),
+        ("--nodes 150 --set yarn.scheduler.increment-allocation-mb=8192", Some("put 16 tasks of \"sink\" (8192 MB")),
         ("--nodes 1", None),
     ] {
         let [_, said] = run(case, &format!("simulate --conf-dir . --trace jobs.csv {flags}"));

@@ -199,3 +199,14 @@ fn the_shipped_configurations_have_no_limit_that_is_idle_or_too_small() {
         finds(&shipped, expected);
     }
 }
+
+#[test]
+fn a_flood_of_notes_is_no_warning_and_hides_none() {
+    let queue =
+        |at| format!("<queue name='q{at}'><maxResources>200%</maxResources><maxAMShare>-1</maxAMShare></queue>");
+    let flood: String = (0..1_100).map(queue).collect();
+    let last = "<queue name='z'><maxRunningApps>1</maxRunningApps><queue name='x'><maxRunningApps>2</maxRunningApps></queue></queue>";
+    let mut found = codes(&Folder::new(&(flood + last), "").checked());
+    found.retain(|&code| code != "limit_never_reached" && code != "busy_share_holds_no_master");
+    assert_eq!(found, ["limit_has_no_effect"]);
+}
