@@ -35,6 +35,7 @@ macro_rules! codes {
     ($($severity:ident { $($code:ident = $name:literal,)* })*) => {
         /// The kinds of finding, which `docs/findings.md` explains. Their names never change.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[cfg_attr(not(feature = "scenario"), expect(dead_code, reason = "a scenario holds the site to the nodes"))]
         pub(crate) enum Code { $($($code,)*)* }
 
         impl Code {
@@ -362,27 +363,6 @@ impl Findings {
         }
         self.kept
     }
-}
-
-/// The findings in groups of repeats, in the order of the first of each. Repeats are in one file, and differ only in
-/// their figures and in what they quote.
-#[cfg(feature = "cli")]
-pub(crate) fn repeats<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> Vec<Vec<&'a Finding>> {
-    let mut groups: indexmap::IndexMap<_, Vec<&Finding>> = indexmap::IndexMap::new();
-    for finding in findings {
-        let key = (finding.code(), finding.file(), wording(finding.message()), wording(finding.remedy()));
-        groups.entry(key).or_default().push(finding);
-    }
-    groups.into_values().collect()
-}
-
-/// The text without its figures, its plurals, and what is [`quoted`] in it.
-#[cfg(feature = "cli")]
-fn wording(text: &str) -> String {
-    let unescaped = text.replace("\\\\", "").replace("\\\"", "");
-    let outside_quotes = unescaped.split('"').step_by(2).flat_map(str::split_whitespace);
-    let words = outside_quotes.map(|word| word.replace(|each: char| each.is_ascii_digit() || ".,s".contains(each), ""));
-    words.collect()
 }
 
 /// A user's text in quotes, cut to a length that suits a message.

@@ -7,11 +7,10 @@ use comfy_table::{Table, presets};
 use serde::Serialize;
 
 use super::changes;
-use super::findings::underlined;
+use super::findings::{repeats, underlined};
 use super::text::printable;
 use super::units::counted;
 use crate::config::{Release, names};
-use crate::formats::finding::repeats;
 use crate::formats::{Finding, Severity};
 use crate::model::{AppSpec, Resources};
 use crate::scenario::changes::rule_name;

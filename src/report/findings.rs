@@ -1,14 +1,33 @@
 //! Findings for the terminal, with the repeats of each as one.
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use indexmap::IndexMap;
 
 use super::text::printable;
 use super::units::count;
-use crate::formats::finding::repeats;
 use crate::formats::{Finding, Severity};
 use crate::scenario::Diagnostic;
 
 const MOST_PLACES: usize = 8;
+
+/// The findings in groups of repeats, in the order of the first of each. Repeats are in one file, and differ only in
+/// their figures and in what they quote.
+pub(super) fn repeats<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> Vec<Vec<&'a Finding>> {
+    let mut groups: IndexMap<_, Vec<&Finding>> = IndexMap::new();
+    for finding in findings {
+        let key = (finding.code(), finding.file(), wording(finding.message()), wording(finding.remedy()));
+        groups.entry(key).or_default().push(finding);
+    }
+    groups.into_values().collect()
+}
+
+/// The text without its figures, its plurals, and what is quoted in it.
+fn wording(text: &str) -> String {
+    let unescaped = text.replace("\\\\", "").replace("\\\"", "");
+    let outside_quotes = unescaped.split('"').step_by(2).flat_map(str::split_whitespace);
+    let words = outside_quotes.map(|word| word.replace(|each: char| each.is_ascii_digit() || ".,s".contains(each), ""));
+    words.collect()
+}
 
 /// The first of a group of repeats, with its line of the file, and where the others are.
 pub(super) fn underlined(group: &[&Finding]) -> String {

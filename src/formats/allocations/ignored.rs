@@ -175,7 +175,8 @@ impl Reader<'_> {
         match (within, default_of(meant), setting_of(meant)) {
             (Within::Allocations, Some(default), _) => self.in_place(default, ", which is for all queues", ignored),
             (Within::Queue, _, Some(own)) if !is_in_root && holds_queues(holder) => by_hand(&format!(
-                "move it directly under <allocations>, where it is for all queues, or write <{own}> in each leaf of this one"
+                "move it directly under <allocations>, where it is for all queues, \
+                 or write <{own}> in each leaf of this one"
             )),
             (Within::Queue, _, Some(own)) if !is_in_root => self.in_place(own, ", which is for this queue", ignored),
             _ if present_name(meant) == "queue" => by_hand("move it beside the other queues"),

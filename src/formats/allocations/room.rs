@@ -87,7 +87,8 @@ impl ClusterAudit<'_> {
             Some(Finding::new(Code::MaxHoldsNoMaster, message, remedy))
         } else if !both.fits_in(maximum) {
             let message = format!(
-                "{whose} is {}, too small for a master of {master} and a task of {task}, so only masters can start there",
+                "{whose} is {}, too small for a master of {master} and a task of {task}, so only \
+                 masters can start there",
                 short(&both)
             );
             Some(Finding::new(Code::MaxHoldsNoTask, message, remedy))
@@ -149,7 +150,8 @@ impl ClusterAudit<'_> {
             return;
         };
         let message = format!(
-            "a master share of {share} gives {leaf} {when} {}, too small for a master of {}, so nothing can start {outcome}",
+            "a master share of {share} gives {leaf} {when} {}, too small for a master of {}, so nothing \
+             can start {outcome}",
             shown(&limit.max(&Resources::ZERO), above(&self.master, &limit, settings), settings),
             shown_whole(&self.master, settings)
         );

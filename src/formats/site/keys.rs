@@ -78,10 +78,8 @@ impl Site {
             };
             Some(finding("Hadoop has no property", remedy).by(replacement))
         } else if key.starts_with(FAIR) {
-            Some(
-                finding("the Fair Scheduler of Apache Hadoop 3 has no property", "remove it".to_owned())
-                    .by(property.removed()),
-            )
+            let fault = "the Fair Scheduler of Apache Hadoop 3 has no property";
+            Some(finding(fault, "remove it".to_owned()).by(property.removed()))
         } else {
             let remedy = format!("check its spelling, and that {TYPES} lists the type");
             is_of_undeclared_type(key, settings).then(|| finding("no declared resource type has the property", remedy))

@@ -76,7 +76,8 @@ impl Site {
         let (name, size, count) = examples.min_by_key(|(_, size, count)| std::cmp::Reverse(on_one(size, *count)))?;
         let taken = Some(on_one(size, count)).filter(|&taken| taken > 1)?;
         let message = format!(
-            "assignmultiple has {cause}, so one heartbeat can put {taken} {} ({} each) on one node while others are idle",
+            "assignmultiple has {cause}, so one heartbeat can put {taken} {} ({} each) on one node while \
+             others are idle",
             name(),
             shown_whole(&rounded(size), settings)
         );

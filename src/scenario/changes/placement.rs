@@ -60,6 +60,7 @@ impl Landing {
 }
 
 /// Hadoop's name for a rule, and for the one inside it.
+#[cfg(feature = "cli")]
 pub(crate) fn rule_name(rule: &PlacementRule) -> String {
     rule.parent
         .as_ref()
@@ -135,15 +136,10 @@ pub(super) fn changes(schedulers: [&FairScheduler; 2], submissions: &[AppSpec]) 
             by(&own, &[&parent]),
             by(&own, &[ANY_GROUP, &parent]),
         ];
-        // Of those who move alike, the first is the simplest.
         let is_telling = |change: &PlacementChange| moves(change) && !is_usual(change);
-        changes.extend(
-            people
-                .iter()
-                .map(tried)
-                .filter(is_telling)
-                .filter(|change| seen.insert([change.old.queue.clone(), change.new.queue.clone()])),
-        );
+        // Of those who move alike, the first is the simplest.
+        let is_first = |change: &PlacementChange| seen.insert([change.old.queue.clone(), change.new.queue.clone()]);
+        changes.extend(people.iter().map(tried).filter(is_telling).filter(is_first));
     }
     let known_users = known_groups.keys().map(|user| tried(&AppSpec::new("check").user(user)));
     changes.extend(known_users.chain(submissions.iter().map(tried)).filter(moves));
