@@ -56,13 +56,14 @@ fn search(yarn: &FairScheduler, size: &Resources) -> Option<Vec<Victim>> {
     let State { ledger, reservations, preemption, .. } = &yarn.state;
     let search = Search { ledger, reservations, preemption, shares: &*yarn.engine };
     if ledger.containers.iter().next().is_none() {
-        // A restored state has only totals, so anybody above its share may be the victim.
+        // A restored state has only totals, so the victim may be anybody above its share, or not listed.
         let smallest = sizes::normalized(yarn.config().settings(), ledger, None, &Resources::new(1, 1));
-        let apps = ledger.apps.iter().map(|(_, application)| application.location);
-        let holders = apps.filter(|&location| !ledger.tree.app(location).usage.is_zero());
-        let victims: Vec<Victim> =
-            holders.filter(|&app| search.can_spare(app, &smallest)).map(|app| (app.queue, false)).collect();
-        return Some(victims).filter(|victims| !victims.is_empty());
+        let apps = || ledger.apps.iter().map(|(_, application)| application.location);
+        let usage = |app: AppLocation| &ledger.tree.app(app).usage;
+        let sparing = apps().filter(|&app| !usage(app).is_zero() && search.can_spare(app, &smallest));
+        let is_all_listed = apps().map(usage).sum::<Resources>() == *yarn.usage();
+        return Some(Vec::from_iter(sparing.map(|app| (app.queue, false))))
+            .filter(|all| !all.is_empty() || !is_all_listed);
     }
     let found = || ledger.nodes.in_name_order().filter_map(|node| search.on_node(node, size));
     let best = found().find(|found| found.masters == 0).or_else(|| found().min_by_key(|found| found.masters))?;

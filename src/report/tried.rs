@@ -32,14 +32,18 @@ pub(crate) fn sentences(explanation: &Explanation) -> Vec<String> {
         ([], _) => {
             format!("No change helped on the rebuilt state. It was tried to {}, and {}.", listed(in_vain), gets(after))
         }
-        _ => format!(
-            "Tried on the rebuilt state: {}. Then {}, and others get {}. With no change {}, and others get {}.",
-            listed(changes),
-            gets(after),
-            counted(after.for_others, "container"),
-            gets(before),
-            count(before.for_others)
-        ),
+        _ => {
+            let (changes, with, without) = (listed(changes), gets(after), gets(before));
+            let beside = match (after.for_others, before.for_others) {
+                (0, 0) => String::new(),
+                (_, earlier) => format!(
+                    " Others get {} meanwhile, and {} with no change.",
+                    counted(after.for_others, "container"),
+                    count(earlier)
+                ),
+            };
+            format!("Tried on the rebuilt state: {changes}. Then {with}; with no change {without}.{beside}")
+        }
     }];
     let is_news = !changes.is_empty() || !in_vain.is_empty() || before.containers + before.for_others > 0;
     sentences.extend(then.iter().filter(|_| is_news).map(|reason| format!("After that, {reason}.")));

@@ -8,11 +8,13 @@ use crate::explain::{Explanation, HolderIndex, Observed};
 use crate::formats::snapshot::Diagnosis;
 use crate::model::{AppId, Error};
 use crate::report::html::moment::Known;
+use crate::report::units::counted;
 use crate::report::waits;
 use crate::scheduler::FairScheduler;
 
-/// Each try runs a few copies of the scheduler.
+/// Each try runs a few copies of the scheduler, so the number tried times the number live is bounded too.
 const MOST_TRIED: usize = 30;
+const MOST_COPIED: usize = 100_000;
 
 /// A scheduler at one moment.
 pub(super) struct Moment {
@@ -61,10 +63,12 @@ impl Moment {
     pub(super) fn try_changes(&mut self) -> Result<(), Error> {
         let (apps, explanations): (Vec<AppId>, Vec<Explanation>) = self.explained()?.into_iter().unzip();
         let chosen: Vec<AppId> = waits::by_prominence(&explanations).into_iter().map(|place| apps[place]).collect();
-        if chosen.len() > MOST_TRIED {
-            self.notes.push(format!("changes were tried for {MOST_TRIED} applications; --app tries them for any"));
+        let most = (MOST_COPIED / self.scheduler.apps().count().max(1)).clamp(1, MOST_TRIED);
+        if chosen.len() > most {
+            let some = counted(most, "application");
+            self.notes.push(format!("changes were tried for {some} and are offered to no other; --app tries any"));
         }
-        self.observed.try_changes(&self.scheduler, &chosen[..chosen.len().min(MOST_TRIED)])
+        self.observed.try_changes(&self.scheduler, &chosen[..chosen.len().min(most)])
     }
 
     pub(super) fn holders(&self) -> HolderIndex<'_> {

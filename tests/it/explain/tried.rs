@@ -67,6 +67,15 @@ fn preemption_is_named_as_not_tried() {
 }
 
 #[test]
+fn of_many_that_wait_only_those_that_were_tried_get_an_offer() {
+    let folder = Folder::new("<maxRunningApps>0</maxRunningApps><maxAMShare>-1</maxAMShare>");
+    folder.save_cluster(0, &vec![json!({}); 32]);
+    let answer = folder.json(SAVED, "");
+    assert_eq!(offers(&answer).len(), 16, "no more masters fit");
+    assert!(answer["notes"].to_string().contains("changes were tried for 30 applications"), "{answer}");
+}
+
+#[test]
 fn the_page_says_what_the_terminal_says_of_the_tries() {
     let folder = Folder::new("<maxRunningApps>1</maxRunningApps><maxAMShare>0.07</maxAMShare>");
     folder.save_cluster(1, &[running(1, 1), json!({}), json!({})]);
