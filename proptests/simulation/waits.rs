@@ -45,14 +45,16 @@ fn so_it_is_where_a_limit_and_a_lack_of_room_coincide() {
         allocations.queues.get_mut("root.hog").unwrap().max_resources = Some(Limit::percent(100.0));
         let mut settings = config.settings().clone();
         (settings.assignment, settings.locality_delay) = (Assignment::Unlimited, None);
-        workload.jobs.iter_mut().for_each(|job| job.submit += 6_000);
+        for (job, queue) in workload.jobs.iter_mut().zip(["a", "a", "hog", "p.b", "p.c"].into_iter().cycle()) {
+            (job.submit, job.queue) = (job.submit + 8_000, queue.into());
+        }
         let mut hog = Job::new("hog", 0).queue("hog").stage(vec![Tasks::new(50, Resources::new(1_024, 1), 40_000)]);
         hog.master = None;
         workload.jobs.push(hog);
         options.changes.clear();
         (Config::new(settings, allocations).unwrap(), workload, options)
     });
-    check_causes(crowded, "room_before_am_share room_before_queue_max_apps room_before_queue_max_resources am_share");
+    check_causes(crowded, "room_before_am_share room_before_queue_max_apps room_before_queue_max_resources");
 }
 
 fn check_causes(cases: impl Strategy<Value = (Config, Workload, Options)>, causes: &'static str) {

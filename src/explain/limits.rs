@@ -1,7 +1,8 @@
 //! The limits that queues and users set: `maxRunningApps`, `maxResources` and `maxAMShare`.
 //!
 //! A limit and a lack of room can hold a request at once. The main cause is then the one whose removal
-//! would help, which [`Bar`] tells.
+//! would help, which [`Bar`] tells. For that it matters whether the application *has seen room*: a node is open
+//! to it, or some container has started or ended since it came.
 
 use crate::model::{AppId, QueueId, Resources};
 use crate::queue::{AppLocation, FSQueue, Master, Request, part_of};
@@ -62,15 +63,15 @@ pub(super) struct Bar {
     pub(super) is_for_lack_of_room: bool,
 }
 
-/// Whether the applications that a leaf has been let run have not one task among them. If no container has
-/// started or ended since another came, they wait for room, and so would it.
+/// Whether the applications that a leaf has been let run have not one task among them. If another has seen no room,
+/// they wait for that, and so would it.
 pub(super) fn is_stalled(leaf: &FSQueue) -> bool {
     leaf.runnable > 0 && leaf.usage == leaf.master_usage
 }
 
 /// The limit on applications that holds one that is not runnable.
-pub(super) fn admission_bar(state: &State, leaf: QueueId, user: UserId, has_seen_turnover: bool) -> Bar {
-    let is_for_lack_of_room = !has_seen_turnover && is_stalled(&state.tree()[leaf]);
+pub(super) fn admission_bar(state: &State, leaf: QueueId, user: UserId, has_seen_room: bool) -> Bar {
+    let is_for_lack_of_room = !has_seen_room && is_stalled(&state.tree()[leaf]);
     Bar { cause: on_admission(state, leaf, user), is_for_lack_of_room }
 }
 
@@ -97,7 +98,7 @@ pub(super) fn on_request(state: &State, location: AppLocation, request: &Request
     if !app.is_runnable() {
         return Some(on_admission(state, leaf, state.ledger.apps[app.id].user));
     }
-    let bar = maxima(state, leaf, &request.anywhere.size).next().or_else(|| master_share(state, location));
+    let bar = maxima(state, leaf, &request.anywhere.size).next().or_else(|| master_share(state, location, true));
     bar.map(|bar| bar.cause)
 }
 
@@ -128,52 +129,46 @@ pub(super) fn master_size(state: &State, location: AppLocation) -> Option<&Resou
 }
 
 /// The leaf's `maxAMShare`, if it bars this application's master.
-pub(super) fn master_share(state: &State, location: AppLocation) -> Option<Bar> {
-    let says = MasterShare::of(state, location.queue, master_size(state, location)?);
-    says.bar(location.queue, state.ledger.apps.has_seen_turnover(state.tree().app(location).id))
+pub(super) fn master_share(state: &State, location: AppLocation, has_seen_room: bool) -> Option<Bar> {
+    MasterShare::of(state, location.queue, master_size(state, location)?, has_seen_room).bar(location.queue)
 }
 
 /// What a leaf's `maxAMShare` says to one more master.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum MasterShare {
     Admits,
-    /// Where the leaf has no share, the limit is a part of what is free. So a busy cluster alone can make it bind.
-    /// It can also leave the leaf a share that masters would fill, so that no task of theirs got a turn.
+    /// A busy cluster alone makes it bind, and lifting it would not help while no node is open.
     BindsWhileBusy,
-    /// It would not bind if no other queue had a part of the fair share.
-    BindsWhileShared,
-    /// It would bind even if the leaf had the cluster to itself.
     Binds,
 }
 
 impl MasterShare {
-    pub(super) fn of(state: &State, leaf: QueueId, size: &Resources) -> Self {
+    pub(super) fn of(state: &State, leaf: QueueId, size: &Resources, has_seen_room: bool) -> Self {
         let (queue, cluster) = (&state.tree()[leaf], state.tree().cluster());
         let admits = |free: &Resources| queue.master_headroom(free).is_none_or(|room| size.fits_in(&room));
-        let admits_alone = |part: f32| {
+        let admits_without_other_queues = |part: f32| {
             let most = state.tree().ancestors(leaf).fold(cluster.clone(), |most, (_, above)| most.min(&above.maximum));
             size.fits_in(&(&most.map(|most| part_of(most, part)) - &queue.master_usage))
         };
         if admits(&state.ledger.available()) {
-            Self::Admits
-        } else if admits(cluster) {
-            Self::BindsWhileBusy
-        } else if queue.limits.master_share.is_some_and(admits_alone) {
-            let leaves_some_for_tasks = (&queue.master_usage + size).memory() < queue.fair_share.memory();
-            if leaves_some_for_tasks { Self::BindsWhileShared } else { Self::BindsWhileBusy }
-        } else {
+            return Self::Admits;
+        }
+        // Where the leaf has no share, the limit is a part of what is free.
+        if admits(cluster) {
+            return Self::BindsWhileBusy;
+        }
+        // Where others shrink its share, the limit has cost it room that it has seen, if its tasks could have followed.
+        let leaves_some_for_tasks = queue.master_usage.memory().wrapping_add(size.memory()) < queue.fair_share.memory();
+        if has_seen_room && leaves_some_for_tasks || !queue.limits.master_share.is_some_and(admits_without_other_queues)
+        {
             Self::Binds
+        } else {
+            Self::BindsWhileBusy
         }
     }
 
-    /// Where containers have started or ended while the master waited, the limit has cost it that room.
-    pub(super) fn bar(self, leaf: QueueId, has_seen_turnover: bool) -> Option<Bar> {
-        let is_for_lack_of_room = match self {
-            Self::Admits => return None,
-            Self::BindsWhileBusy => true,
-            Self::BindsWhileShared => !has_seen_turnover,
-            Self::Binds => false,
-        };
-        Some(Bar { cause: WaitCause::hard(Cause::AmShare, Some(leaf)), is_for_lack_of_room })
+    pub(super) fn bar(self, leaf: QueueId) -> Option<Bar> {
+        let cause = WaitCause::hard(Cause::AmShare, Some(leaf));
+        (self != Self::Admits).then_some(Bar { cause, is_for_lack_of_room: self == Self::BindsWhileBusy })
     }
 }

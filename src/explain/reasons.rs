@@ -76,8 +76,10 @@ impl Case<'_> {
         let (unusable, busy): (Vec<Reason>, Vec<Reason>) =
             self.of_nodes().into_iter().partition(|reason| reason.is_hard);
         let (mut firm, mut for_lack_of_room) = (unusable, Vec::new());
+        let is_open = self.group(NodeVerdict::Open).is_some();
+        let has_seen_room = is_open || state.ledger.apps.has_seen_turnover(app);
         let maxima = limits::maxima(state, location.queue, size);
-        let bars: Vec<Bar> = maxima.chain(limits::master_share(state, location)).collect();
+        let bars: Vec<Bar> = maxima.chain(limits::master_share(state, location, has_seen_room)).collect();
         for bar in &bars {
             let reason = match bar.cause.cause {
                 Cause::AmShare => shared.sizing.master_share(yarn, location),
@@ -85,14 +87,14 @@ impl Case<'_> {
             };
             if bar.is_for_lack_of_room { &mut for_lack_of_room } else { &mut firm }.extend(reason);
         }
-        let (user, has_seen_turnover) = (state.ledger.apps[app].user, state.ledger.apps.has_seen_turnover(app));
+        let user = state.ledger.apps[app].user;
         let admission_bar =
-            (!admission.is_empty()).then(|| limits::admission_bar(state, location.queue, user, has_seen_turnover));
+            (!admission.is_empty()).then(|| limits::admission_bar(state, location.queue, user, has_seen_room));
         let goes_last = firm.is_empty() && admission_bar.is_some_and(|bar| bar.is_for_lack_of_room);
         if goes_last { &mut for_lack_of_room } else { &mut firm }.splice(..0, admission.iter().cloned());
 
         let mut reasons = firm;
-        if self.group(NodeVerdict::Open).is_some() {
+        if is_open {
             reasons.append(&mut for_lack_of_room);
         }
         let is_blocked = !reasons.is_empty();

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::limits::{self, Bar, MasterShare};
 use super::room::{NodeCounts, NodeRoom, Room};
 use crate::model::{Locality, QueueId, Resources};
-use crate::queue::{AppLocation, Master, Request};
+use crate::queue::{AppLocation, FSAppAttempt, Master, Request};
 use crate::scheduler::cause::{Cause, WaitCause};
 use crate::scheduler::ledger::UserId;
 use crate::scheduler::state::State;
@@ -17,11 +17,11 @@ use crate::scheduler::state::State;
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Waiter {
     pub(super) leaf: QueueId,
-    /// Its user, if it is not runnable. Once it has seen turnover, its requests then play no part and are left out.
+    /// Its user, if it is not runnable. Once it has seen room, its requests then play no part and are left out.
     pub(super) not_runnable: Option<UserId>,
     pub(super) awaits_master: bool,
-    /// Whether any container has started or ended since it came. It counts as so where that plays no part.
-    pub(super) has_seen_turnover: bool,
+    /// See [`limits`]. It counts as so where it plays no part.
+    pub(super) has_seen_room: bool,
     /// Whether it is out of the demand set until the next tick.
     pub(super) is_unseen: bool,
     pub(super) requests: SmallVec<[Wanted; 1]>,
@@ -63,16 +63,17 @@ impl Waiter {
         let (app, leaf) = (state.tree().app(location), location.queue);
         let (not_runnable, awaits_master) =
             ((!app.is_runnable()).then(|| state.ledger.apps[app.id].user), app.master == Master::Awaited);
-        let has_seen_turnover = app.is_runnable() && !awaits_master || state.ledger.apps.has_seen_turnover(app.id);
+        let has_seen_room = !awaits_turnover(state, app)
+            || app.requests.live().next().is_some_and(|first| nodes(&first.anywhere.size).has(NodeRoom::Open));
         let mut waiter = Self {
             leaf,
             not_runnable,
             awaits_master: false,
-            has_seen_turnover,
+            has_seen_room,
             is_unseen: false,
             requests: SmallVec::new(),
         };
-        if not_runnable.is_some() && has_seen_turnover {
+        if not_runnable.is_some() && has_seen_room {
             return Some(waiter);
         }
         (waiter.awaits_master, waiter.is_unseen) = (awaits_master, app.is_runnable() && app.demand() == app.usage());
@@ -88,14 +89,14 @@ impl Waiter {
 
     /// The request that counts is the first that no limit blocks, else the first of all.
     pub(super) fn verdict(&self, state: &State, mut nodes: impl FnMut(&Resources) -> NodeCounts) -> Verdict {
-        let (leaf, has_seen_turnover) = (self.leaf, self.has_seen_turnover);
-        let admission = self.not_runnable.map(|user| limits::admission_bar(state, leaf, user, has_seen_turnover));
+        let (leaf, has_seen_room) = (self.leaf, self.has_seen_room);
+        let admission = self.not_runnable.map(|user| limits::admission_bar(state, leaf, user, has_seen_room));
         if let Some(bar) = admission.filter(|bar| !bar.is_for_lack_of_room || self.requests.is_empty()) {
             return Verdict::Limit(bar.cause);
         }
         let first = &self.requests[0].size;
         let master_share =
-            self.awaits_master.then(|| MasterShare::of(state, leaf, first).bar(leaf, has_seen_turnover)).flatten();
+            self.awaits_master.then(|| MasterShare::of(state, leaf, first, has_seen_room).bar(leaf)).flatten();
         let mut on = |request: usize| {
             let size = &self.requests[request].size;
             if state.ledger.nodes.count() == 0 {
@@ -140,6 +141,12 @@ impl Waiter {
             (Room::OnReservedNodes | Room::AllReserved, _) => Cause::NodesReserved,
         })
     }
+}
+
+/// Whether its cause may change when any container next starts or ends.
+#[inline]
+pub(super) fn awaits_turnover(state: &State, app: &FSAppAttempt) -> bool {
+    (app.master == Master::Awaited || !app.is_runnable()) && !state.ledger.apps.has_seen_turnover(app.id)
 }
 
 #[inline]

@@ -21,7 +21,7 @@ use watches::ClassId;
 
 use super::first_in_line::FirstInLine;
 use super::limits::Limited;
-use super::waiter::{Waiter, offers_to_relax};
+use super::waiter::{Waiter, awaits_turnover, offers_to_relax};
 use crate::model::{AppId, Container, ContainerId, Event, Millis, NodeId, QueueId};
 use crate::queue::Orders;
 use crate::scheduler::FairScheduler;
@@ -244,7 +244,7 @@ impl WaitTimes {
         if waiter.as_ref().is_some_and(|waiter| waiter.is_unseen) {
             push_new(&mut self.unseen, id);
         }
-        if waiter.as_ref().is_some_and(|waiter| !waiter.has_seen_turnover) {
+        if awaits_turnover(state, state.tree().app(location)) {
             push_new(&mut self.before_turnover, id);
         }
         if waiter.as_ref() != app.member.as_ref().map(|member| self.classes.waiter(member.class)) {

@@ -18,7 +18,7 @@ enum Limit {
     RunningApps { is_reached: bool },
     Stalled(bool),
     Maximum { size: Resources, bar: Option<Bar> },
-    MasterShare { size: Resources, says: MasterShare },
+    MasterShare { size: Resources, has_seen_room: bool, says: MasterShare },
 }
 
 impl Limit {
@@ -32,7 +32,9 @@ impl Limit {
             (Self::RunningApps { is_reached }, _) => store(is_reached, owner.limit_reached(state, 0).is_some()),
             (Self::Stalled(is_so), Limited::Queue(id)) => store(is_so, limits::is_stalled(&state.tree()[id])),
             (Self::Maximum { size, bar }, Limited::Queue(id)) => store(bar, limits::maximum(state, id, size)),
-            (Self::MasterShare { size, says }, Limited::Queue(id)) => store(says, MasterShare::of(state, id, size)),
+            (Self::MasterShare { size, has_seen_room, says }, Limited::Queue(id)) => {
+                store(says, MasterShare::of(state, id, size, *has_seen_room))
+            }
             (_, Limited::User(_)) => false,
         }
     }
@@ -44,7 +46,7 @@ impl Limit {
             let queues = ancestors().filter(|(_, queue)| queue.limits.running_apps.is_some());
             let owners = queues.map(|(id, _)| Limited::Queue(id)).chain([Limited::User(user)]);
             limits.extend(owners.map(|owner| (owner, Self::RunningApps { is_reached: false })));
-            limits.extend((!waiter.has_seen_turnover).then_some((Limited::Queue(waiter.leaf), Self::Stalled(false))));
+            limits.extend((!waiter.has_seen_room).then_some((Limited::Queue(waiter.leaf), Self::Stalled(false))));
         }
         for (id, _) in ancestors().filter(|(_, queue)| queue.limits.has_maximum()) {
             let sizes = waiter.requests.iter().map(|request| request.size.clone());
@@ -54,8 +56,11 @@ impl Limit {
             && waiter.awaits_master
             && state.tree()[waiter.leaf].limits.master_share.is_some()
         {
-            let size = first.size.clone();
-            limits.push((Limited::Queue(waiter.leaf), Self::MasterShare { size, says: MasterShare::Admits }));
+            let (size, has_seen_room) = (first.size.clone(), waiter.has_seen_room);
+            limits.push((
+                Limited::Queue(waiter.leaf),
+                Self::MasterShare { size, has_seen_room, says: MasterShare::Admits },
+            ));
         }
         limits
     }
@@ -155,6 +160,5 @@ fn retest(state: &State, owner: Limited, watches: &mut [Watch], changed: &mut Ve
 fn follows_available(state: &State, owner: Limited, limit: &Limit) -> bool {
     let (Limited::Queue(leaf), Limit::MasterShare { says, .. }) = (owner, limit) else { return false };
     let lacks_share = |resource| state.tree()[leaf].fair_share.get(resource) == 0;
-    matches!(says, MasterShare::Admits | MasterShare::BindsWhileBusy)
-        && (0..state.config.settings().resource_count()).any(lacks_share)
+    *says != MasterShare::Binds && (0..state.config.settings().resource_count()).any(lacks_share)
 }
