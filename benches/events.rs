@@ -1,11 +1,13 @@
-//! Counting an event backlog by kind: kept counts beside Hadoop's walk (YARN-10739).
+//! The event queue: its kept counts beside Hadoop's walk (YARN-10739), and its timing wheels beside a binary heap.
 
 // `criterion_group!` defines a public function with no documentation.
 #![allow(missing_docs)]
 
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 use std::hint::black_box;
 
-use criterion::{Criterion, Throughput, criterion_group, criterion_main};
+use criterion::{BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
 use yarn_fair::sim::{EventKind, EventQueue};
 
 const BACKLOG: usize = 1_000_000;
@@ -64,5 +66,30 @@ fn events(criterion: &mut Criterion) {
     group.finish();
 }
 
-criterion_group!(benches, events);
+/// Pops the earliest event and pushes one up to ten minutes later, as when a task ends and another starts.
+fn pop_and_push(criterion: &mut Criterion) {
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut after = |time: u64| time + random.u64(..600_000);
+    let mut group = criterion.benchmark_group("pop_and_push");
+    for length in [100, 10_000, BACKLOG] {
+        let mut wheels = EventQueue::new();
+        (0..length).for_each(|number| wheels.push(after(0), Signal(number)));
+        group.bench_function(BenchmarkId::new("wheels", length), |bencher| {
+            bencher.iter(|| wheels.pop().map(|(time, signal)| wheels.push(after(time), signal)));
+        });
+        // The sequence number keeps the order of arrival, and stands for the event.
+        let mut heap: BinaryHeap<_> = (0..length).map(|number| Reverse((after(0), number))).collect();
+        let mut numbers = length..;
+        group.bench_function(BenchmarkId::new("heap", length), |bencher| {
+            bencher.iter(|| {
+                heap.pop()
+                    .zip(numbers.next())
+                    .map(|(Reverse((time, _)), number)| heap.push(Reverse((after(time), number))))
+            });
+        });
+    }
+    group.finish();
+}
+
+criterion_group!(benches, events, pop_and_push);
 criterion_main!(benches);
