@@ -37,7 +37,7 @@ impl Entitlement {
 /// By the name of the resource.
 pub(super) type ByResource = BTreeMap<String, Entitlement>;
 
-/// Is told what happens to applications, and reads the scheduler when a reading is due. It does nothing unless it is on.
+/// Is told what happens to applications, and reads the scheduler when that is due. It does nothing unless it is on.
 #[derive(Clone)]
 pub(super) struct Entitlements {
     accounts: Option<Box<Accounts>>,

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::replayed::Replays;
+use super::results::add_named;
 use super::spread::Gatherer;
 use super::{Entitlement, JobResult, JobState, Replayed, Spread, Tally, Wait};
 use crate::config::names;
@@ -108,10 +109,7 @@ impl QueueResult {
             with_deadline += usize::from(job.deadline.is_some());
             late += usize::from(job.is_late());
             max_lateness = max_lateness.max(job.lateness());
-            for (name, used) in job.custom_used {
-                let sum = custom_used.entry(name).or_default();
-                *sum = sum.wrapping_add(used);
-            }
+            add_named(&mut custom_used, job.custom_used);
         }
         Self {
             name: name.to_owned(),

@@ -100,6 +100,13 @@ pub(super) fn add_custom(sums: &mut Vec<u128>, size: &Resources, time: Millis) {
     }
 }
 
+pub(super) fn add_named(sums: &mut BTreeMap<String, u128>, more: BTreeMap<String, u128>) {
+    for (name, amount) in more {
+        let sum = sums.entry(name).or_default();
+        *sum = sum.wrapping_add(amount);
+    }
+}
+
 pub(super) fn named_custom(sums: &[u128], settings: &Settings) -> BTreeMap<String, u128> {
     settings.resource_names().skip(2).zip(sums).map(|(name, &sum)| (name.to_owned(), sum)).collect()
 }

@@ -283,7 +283,7 @@ impl Simulation {
         }
         let user = |(name, jobs): (&str, Vec<usize>)| {
             let entitlement = self.jobs.entitlements.of_user(name, end, &self.scheduler);
-            UserResult::new(QueueResult { entitlement, ..QueueResult::of(name, jobs.into_iter().map(&result)) })
+            UserResult::of(name, jobs.into_iter().map(&result), entitlement)
         };
         by_user.into_iter().map(user).collect()
     }

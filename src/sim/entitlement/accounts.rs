@@ -1,12 +1,13 @@
 //! Keeps the claim of each queue and user up to date, at a cost that follows what has changed.
 
 use std::collections::{BTreeSet, BinaryHeap};
+use std::iter::successors;
 use std::mem::{replace, take};
 
 use indexmap::IndexMap;
 use slotmap::SecondaryMap;
 
-use super::claim::{Claim, Levels, part_of};
+use super::claim::{Claim, Levels};
 use super::meter::{Meter, Moment};
 use crate::config::PolicyName;
 use crate::model::{AppId, QueueId, Resources};
@@ -57,15 +58,24 @@ struct Queue {
     /// Those of its applications, or what its children add.
     asks: Resources,
     added_to_parent: Resources,
-    fair_share: Resources,
     /// How many resources it has a share of, and how many its members have.
     divided: usize,
     divided_within: usize,
+    terms: Terms,
     /// Those of its tenants that have a runnable application.
     tenants: BTreeSet<usize>,
     levels: Levels,
     meter: Meter,
     is_stale: bool,
+}
+
+/// All of a queue that the claims of its tenants depend on, at the last reading.
+#[derive(Clone, Default, PartialEq)]
+struct Terms {
+    fair_share: Resources,
+    maximum: Resources,
+    runnable: usize,
+    divided: usize,
 }
 
 /// One user's applications in one leaf.
@@ -132,7 +142,7 @@ impl Accounts {
             self.read_queue(queue, scheduler, moment);
         }
         while let Some(tenant) = self.stale_tenants.pop() {
-            self.read_tenant(tenant, scheduler, moment);
+            self.read_tenant(tenant, moment);
         }
     }
 
@@ -149,7 +159,9 @@ impl Accounts {
         }
         (*old, *is_stale) = (new, false);
         self.mark_queue(leaf);
-        self.mark_tenant(index);
+        if !replace(&mut self.tenants[index].is_stale, true) {
+            self.stale_tenants.push(index);
+        }
     }
 
     /// After queues have come or gone, or limits, policies or nodes have changed.
@@ -161,7 +173,7 @@ impl Accounts {
             let queue = &mut self.queues[index];
             (queue.divided, queue.divided_within) =
                 (divided, if view.policy() == PolicyName::Drf { divided } else { 1 });
-            self.mark_with_tenants(index);
+            self.mark_queue(index);
         }
         for index in 0..self.queues.len() {
             if !self.queues[index].levels.is_empty() {
@@ -173,21 +185,14 @@ impl Accounts {
     /// Finds the shares that have moved, from the root down. Only a parent with a leaf beneath it that was
     /// readmitted, or whose own share has moved, can have divided its share anew.
     fn read_shares(&mut self, scheduler: &FairScheduler) {
-        let mut leaves = take(&mut self.readmitted[1]);
-        leaves.extend(&self.readmitted[0]);
-        self.readmitted.swap(0, 1);
-        leaves.sort_unstable();
-        leaves.dedup();
-        let mut parents = BTreeSet::new();
-        for leaf in leaves {
-            self.mark_with_tenants(leaf);
-            parents.extend(std::iter::successors(self.queues[leaf].parent, |&above| self.queues[above].parent));
-        }
+        let ancestors = |&leaf: &usize| successors(self.queues[leaf].parent, |&above| self.queues[above].parent);
+        let mut parents: BTreeSet<usize> = self.readmitted.iter().flatten().flat_map(ancestors).collect();
+        self.readmitted[1] = take(&mut self.readmitted[0]);
         while let Some(parent) = parents.pop_first() {
             for child in scheduler.queue_by_id(self.queues[parent].id).iter().flat_map(QueueView::children) {
                 let index = self.index_of(child);
-                if self.queues[index].fair_share != *child.fair_share() {
-                    self.mark_with_tenants(index);
+                if self.queues[index].terms.fair_share != *child.fair_share() {
+                    self.mark_queue(index);
                     parents.extend((!child.is_leaf()).then_some(index));
                 }
             }
@@ -198,14 +203,21 @@ impl Accounts {
         let queue = &mut self.queues[index];
         let (mut levels, mut added) = (Levels::new(), Resources::ZERO);
         if let Some(view) = scheduler.queue_by_id(queue.id) {
-            queue.fair_share = view.fair_share().clone();
+            let (fair_share, maximum) = (view.fair_share().clone(), view.max_resources().clone());
+            let terms = Terms { fair_share, maximum, runnable: view.runnable_apps(), divided: queue.divided_within };
+            if terms != queue.terms {
+                queue.terms = terms;
+                let fresh = queue.tenants.iter().filter(|&&tenant| !replace(&mut self.tenants[tenant].is_stale, true));
+                self.stale_tenants.extend(fresh);
+            }
             let claim = Claim {
                 usage: view.usage(),
                 asks: &queue.asks,
                 maximum: view.max_resources(),
-                fair_share: &queue.fair_share,
+                fair_share: view.fair_share(),
                 steady_share: view.steady_fair_share(),
                 divided: queue.divided,
+                parts: (1, 1),
             };
             (levels, added) = (claim.levels(), claim.asks_within_maximum());
         }
@@ -218,16 +230,19 @@ impl Accounts {
         }
     }
 
-    fn read_tenant(&mut self, index: usize, scheduler: &FairScheduler, moment: Moment) {
+    fn read_tenant(&mut self, index: usize, moment: Moment) {
         let Some((&(leaf, user), tenant)) = self.tenants.get_index_mut(index) else { return };
-        let (leaf, Holding { usage, asks, runnable }) = (&self.queues[leaf], &tenant.holding);
-        let levels = scheduler.queue_by_id(leaf.id).filter(|_| *runnable > 0).map(|view| {
-            let [maximum, fair_share] =
-                &[view.max_resources(), view.fair_share()].map(|whole| part_of(whole, *runnable, view.runnable_apps()));
-            Claim { usage, asks, maximum, fair_share, steady_share: &Resources::ZERO, divided: leaf.divided_within }
-                .levels()
-        });
-        self.users[user].replace(&mut tenant.levels, levels.unwrap_or_default(), moment);
+        let (terms, Holding { usage, asks, runnable }) = (&self.queues[leaf].terms, &tenant.holding);
+        let claim = Claim {
+            usage,
+            asks,
+            maximum: &terms.maximum,
+            fair_share: &terms.fair_share,
+            steady_share: &Resources::ZERO,
+            divided: if *runnable > 0 { terms.divided } else { 0 },
+            parts: (*runnable, terms.runnable),
+        };
+        self.users[user].replace(&mut tenant.levels, claim.levels(), moment);
         tenant.is_stale = false;
     }
 
@@ -235,19 +250,6 @@ impl Accounts {
         if !replace(&mut self.queues[index].is_stale, true) {
             self.stale_queues.push(index);
         }
-    }
-
-    fn mark_tenant(&mut self, index: usize) {
-        if !replace(&mut self.tenants[index].is_stale, true) {
-            self.stale_tenants.push(index);
-        }
-    }
-
-    fn mark_with_tenants(&mut self, index: usize) {
-        self.mark_queue(index);
-        let tenants = take(&mut self.queues[index].tenants);
-        tenants.iter().for_each(|&tenant| self.mark_tenant(tenant));
-        self.queues[index].tenants = tenants;
     }
 
     fn index_of(&mut self, view: QueueView<'_>) -> usize {

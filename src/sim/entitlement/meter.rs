@@ -18,6 +18,9 @@ pub(super) struct Meter(Vec<[Area; 4]>);
 impl Meter {
     /// One of the claims that it sums has changed.
     pub(super) fn replace(&mut self, old: &mut Levels, new: Levels, moment: Moment) {
+        if *old == new {
+            return;
+        }
         let heights = |levels: &Levels, resource: usize| match levels.get(resource) {
             Some(&Level { steady_share, entitled, shortfall }) => [1, steady_share, entitled, shortfall],
             None => [0; 4],
