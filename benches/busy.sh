@@ -22,13 +22,17 @@ sys.exit(not holds(*(json.load(open(path)) for path in sys.argv[1:])))' "$work/1
 for run in busy:fair:false preempt:fair-timeout:true preempt-drf:drf-timeout:true per-user:per-user:false; do
   IFS=: read -r name allocations preemption <<<"$run"
   rm -f "$work"/*.json "$work"/*.times
+  simulate=(simulate --site "$load/site.xml" --allocations "$load/$allocations.xml" --trace "$work/jobs.csv"
+    --nodes $((25 * scale)) --set "yarn.scheduler.fair.preemption=$preemption")
+  # These runs are not timed, since --json also gathers entitlement.
+  for ((index = 1; index <= $#; index++)); do
+    "${!index}" "${simulate[@]}" --json >"$work/$index.json"
+    agrees "$index" || { echo "error: ${!index} gives other results in $name" >&2; exit 1; }
+  done
   # The programs take turns, so that a change in the machine's speed falls on all alike.
   for ((round = 0; round < rounds; round++)); do
     for ((index = 1; index <= $#; index++)); do
-      { time "${!index}" simulate --json --site "$load/site.xml" --allocations "$load/$allocations.xml" \
-        --trace "$work/jobs.csv" --nodes $((25 * scale)) --set "yarn.scheduler.fair.preemption=$preemption" \
-        >"$work/$index.json" 2>&3; } 3>&2 2>>"$work/$index.times"
-      agrees "$index" || { echo "error: ${!index} gives other results in $name" >&2; exit 1; }
+      { time "${!index}" "${simulate[@]}" >/dev/null 2>&3; } 3>&2 2>>"$work/$index.times"
     done
   done
   containers=$(python3 -c 'import json, sys; print(json.load(sys.stdin)["containers"])' <"$work/1.json")

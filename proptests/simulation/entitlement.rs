@@ -127,11 +127,15 @@ fn check(config: Config, workload: Workload, mut options: Options, reached: &mut
 
 #[test]
 fn entitlement_is_that_of_a_reading_at_every_tick() {
-    let cases = (prop_oneof![case(), case_with_masters()], any::<bool>());
+    let cases = (prop_oneof![case(), case_with_masters()], any::<[bool; 2]>());
     Property::small(150).reaching(5, "root root.p root.made ann vcores gpu stuck lost").check(
         cases,
-        |((config, mut workload, options), has_gpus), reached| {
+        |((config, mut workload, options), [has_gpus, is_on_ticks]), reached| {
             let config = if has_gpus { add_gpus(config, &mut workload) } else { config };
+            // What happens in the millisecond of a tick comes after it, and moves shares only at the next.
+            for job in workload.jobs.iter_mut().filter(|_| is_on_ticks) {
+                job.submit = job.submit.next_multiple_of(config.settings().update_interval);
+            }
             check(config, workload, options, reached)
         },
     );
