@@ -24,7 +24,9 @@ pub trait EventKind {
 ///
 /// It is a hierarchy of timing wheels. An event lies in the wheel of the highest 10-bit digit in
 /// which its time differs from that of the latest pop, and drops to a finer one as its time nears.
-/// Push and pop are amortised O(1), and memory follows the length.
+/// Push and pop are amortised O(1), and memory follows the length. A `BinaryHeap` takes as many
+/// instructions, but is slower on a long backlog, and makes large simulations up to 10% longer.
+/// `docs/performance.md` has the measurements.
 ///
 /// ```
 /// use yarn_fair::sim::{EventKind, EventQueue};

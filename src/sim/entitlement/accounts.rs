@@ -175,6 +175,7 @@ impl Accounts {
                 (divided, if view.policy() == PolicyName::Drf { divided } else { 1 });
             self.mark_queue(index);
         }
+        // Those that are gone must be read once more.
         for index in 0..self.queues.len() {
             if !self.queues[index].levels.is_empty() {
                 self.mark_queue(index);
