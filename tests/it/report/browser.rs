@@ -150,7 +150,7 @@ fn a_phone_shows_stuck_jobs_first_with_their_whole_name_wait_and_cause() {
             .evaluate("[...document.querySelectorAll('td > div')].some((cell) => cell.scrollWidth > cell.clientWidth)"),
         false
     );
-    browser.wait_for("document.querySelectorAll('.scroll.wide').length === 2");
+    browser.wait_for("document.querySelectorAll('#waits ~ .scroll.wide').length === 2");
     browser.resize(1_280, 800);
     browser.wait_for("!document.querySelector('#waits ~ .scroll').matches('.wide')");
 }
