@@ -11,7 +11,7 @@ use super::results::{add_custom, named_custom};
 use super::timeline::Sampler;
 use super::watchdog::Watchdog;
 use super::{Backlog, Ending, Intervention, JobResult, Options, QueueResult, Results, SimError, Tally, UserResult};
-use crate::config::{Config, names};
+use crate::config::{Allocations, Config, names};
 use crate::model::{AppId, Event, MAX_TIME, Millis};
 use crate::reference::{CheckedScheduler, Checker};
 use crate::scheduler::FairScheduler;
@@ -55,6 +55,8 @@ pub struct Simulation {
     sampler: Sampler,
     watchdog: Watchdog,
     ending: Option<Ending>,
+    /// Those in force at the ending, if a reload has followed it. The results name their elements.
+    final_allocations: Option<Box<Allocations>>,
     /// When a job or a container was last affected. The same under either engine.
     last_activity: Millis,
     /// When the scheduler's state may last have changed, by a tick as well.
@@ -120,6 +122,7 @@ impl Simulation {
             events: Vec::new(),
             sampler: Sampler::new(),
             watchdog: Watchdog::default(),
+            final_allocations: None,
             last_activity: 0,
             last_stir: 0,
             reservations: 0,
@@ -253,7 +256,8 @@ impl Simulation {
     pub(crate) fn results_with(&self, is_kept: impl Fn(&JobResult) -> bool) -> Results {
         let simulated = if self.ending.is_some() { self.last_activity } else { self.now() };
         let result = self.jobs.results_at(simulated, &self.scheduler);
-        let result = |job| result(job).with_elements(self.scheduler.config().allocations());
+        let allocations = self.final_allocations.as_deref().unwrap_or(self.scheduler.config().allocations());
+        let result = |job| result(job).with_elements(allocations);
         let (mut total, mut queues) = QueueResult::of_tree(self.jobs.submitted(), result);
         for queue in queues.iter_mut().chain([&mut total]) {
             queue.entitlement = self.jobs.entitlements.of_queue(&queue.name, simulated, &self.scheduler);

@@ -122,7 +122,12 @@ impl Simulation {
                 self.scheduler.remove_node(now, node)?;
                 self.absorb_events()?;
             }
-            Intervention::Reload(allocations) => self.scheduler.reload(now, (**allocations).clone())?,
+            Intervention::Reload(allocations) => {
+                if self.ending.is_some() {
+                    self.final_allocations.get_or_insert_with(|| self.scheduler.config().allocations().clone().into());
+                }
+                self.scheduler.reload(now, (**allocations).clone())?;
+            }
         }
         self.jobs.wait_times.note_change_of_limits();
         // A change of nodes brings a tick forward.
