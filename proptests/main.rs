@@ -12,6 +12,8 @@ mod property;
 mod regressions;
 #[cfg(feature = "sim")]
 mod simulation;
+#[cfg(feature = "scenario")]
+mod tuning;
 
 use property::Property;
 

@@ -13,6 +13,7 @@ use moment::{Disagreement, Moment, Subject};
 use page::Page;
 use serde_json::{Value, json};
 
+use super::advice::AdviceArgs;
 use super::outcome::{Answer, Failure, print, say};
 use super::simulation_args::SimulationArgs;
 use super::values::parse_time;
@@ -35,7 +36,7 @@ pub(super) struct ExplainArgs {
     #[arg(long, value_name = "FILE", requires = "nodes")]
     #[arg(conflicts_with_all = ["at", "trace", "demo", "engine", "seed", "fail_node", "reload", "container_size"])]
     #[arg(conflicts_with_all = ["format", "verbose", "policy", "load", "slack", "master_model", "SwimArgs"])]
-    #[arg(conflicts_with_all = ["from", "to", "master_startup", "master_linger", "launch_time"])]
+    #[arg(conflicts_with_all = ["from", "to", "master_startup", "master_linger", "launch_time", "budget", "threads"])]
     apps: Option<PathBuf>,
     /// A saved /ws/v1/cluster/scheduler, which tells the limits and shares in force and what masters hold
     #[arg(long, value_name = "FILE", requires = "apps")]
@@ -50,6 +51,8 @@ pub(super) struct ExplainArgs {
     #[arg(long, value_name = "FILE", requires = "out")]
     logs: Option<PathBuf>,
     #[command(flatten)]
+    advice: AdviceArgs,
+    #[command(flatten)]
     simulation: SimulationArgs,
 }
 
@@ -63,7 +66,7 @@ impl ExplainArgs {
             None if workload.traces.is_empty() && !workload.demo => {
                 Err("there is nothing to explain; give --trace FILE, --demo, or --apps FILE with --nodes FILE".into())
             }
-            None => simulated::moment(&scenario, self.at, self.app.as_deref(), self.out.is_some()),
+            None => simulated::moment(&scenario, self.at, self.app.as_deref(), &self.advice, self.out.is_some()),
         }
     }
 }
@@ -95,7 +98,8 @@ fn document(moment: &Moment, explanations: &[Explanation]) -> Result<Value, Fail
         members.extend(answer);
     }
     document["disagreements"] = json!(disagreements(moment, explanations));
-    document["not_tried"] = json!(tried::caveat(explanations));
+    document["advice"] = json_out::to_value(&moment.advice)?;
+    document["not_tried"] = json!(moment.caveat(explanations));
     document["notes"] = json!(moment.notes);
     Ok(document)
 }
@@ -117,7 +121,8 @@ fn write_text(out: &mut dyn Write, moment: &Moment, explanations: &[Explanation]
         Some(subject) => write_subject(out, subject, explanations.first(), moment)?,
         None => waits::write(out, explanations, &mut moment.holders())?,
     }
-    if let Some(caveat) = tried::caveat(explanations) {
+    moment.advice_in_words().iter().try_for_each(|advice| writeln!(out, "\n{}", printable(advice)))?;
+    if let Some(caveat) = moment.caveat(explanations) {
         writeln!(out, "\n{caveat}")?;
     }
     let disagreements = disagreements(moment, explanations);

@@ -1,5 +1,6 @@
 //! The `yarn-fair` program: one file per subcommand.
 
+mod advice;
 mod check;
 mod compare;
 mod completions;
@@ -17,6 +18,7 @@ mod simulation_args;
 mod sweep;
 mod swim_args;
 mod threads;
+mod tune;
 mod values;
 mod workload_args;
 
@@ -25,7 +27,7 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 use outcome::{Answer, Failure};
 
-/// Hadoop YARN's Fair Scheduler: check, replay and explain a cluster.
+/// Hadoop YARN's Fair Scheduler: check, replay, explain and tune a cluster.
 #[derive(Parser)]
 #[command(name = "yarn-fair", version)]
 struct Arguments {
@@ -45,6 +47,8 @@ enum Command {
     Check(Box<check::CheckArgs>),
     /// Run one workload under several allocation files or policies, and show which queues gain and lose
     Compare(Box<compare::CompareArgs>),
+    /// Find the fewest edits of a configuration that meet goals, or the smallest cluster that does
+    Tune(Box<tune::TuneArgs>),
     /// Run a grid of settings and seeds in parallel, and print one CSV
     Sweep(sweep::SweepArgs),
     /// Print a script that lets a shell complete commands and flags
@@ -66,6 +70,7 @@ fn run(command: Command) -> Result<Answer, Failure> {
         Command::Replay(args) => replay::run(&args),
         Command::Check(arguments) => check::run(&arguments),
         Command::Compare(arguments) => compare::run(&arguments),
+        Command::Tune(arguments) => tune::run(&arguments),
         Command::Sweep(arguments) => sweep::run(&arguments),
         Command::Completions(arguments) => completions::run(&arguments),
     }

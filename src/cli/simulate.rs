@@ -5,16 +5,16 @@ use std::path::PathBuf;
 
 use clap::Args;
 
+use super::advice::{AdviceArgs, MOST_QUEUES};
 use super::outcome::{Answer, Failure, diagnosing, print, say};
 use super::progress::{run_with_progress, start};
 use super::simulation_args::SimulationArgs;
-use super::threads::ThreadArgs;
-use crate::experiment::{Seeds, trust};
+use crate::experiment::{Seeds, Subject, trust};
 use crate::explain::{Explanation, Reason};
 use crate::formats::json_out;
 use crate::model::AppId;
 use crate::report::output::OutputDir;
-use crate::report::{entitlement, html, jobruntime, run_csv, run_json, run_table};
+use crate::report::{causes, entitlement, html, jobruntime, run_csv, run_json, run_table};
 use crate::sim::{JobResult, JobState, Results, Simulation};
 
 #[derive(Args)]
@@ -32,18 +32,20 @@ pub(super) struct SimulateArgs {
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u64).range(1..=10_000))]
     seeds: u64,
     #[command(flatten)]
-    threads: ThreadArgs,
+    advice: AdviceArgs,
     #[command(flatten)]
     simulation: SimulationArgs,
 }
 
 pub(super) fn run(arguments: &SimulateArgs) -> Result<Answer, Failure> {
     let scenario = arguments.simulation.scenario()?;
+    let gives_advice = arguments.out.is_some() && !arguments.advice.is_off();
     let (mut trial, seeds) = match arguments.seeds {
-        1 => (diagnosing(|diagnostics| scenario.prepare(diagnostics))?, None),
+        // One run needs no second copy of the inputs.
+        1 if !gives_advice => (diagnosing(|diagnostics| scenario.prepare(diagnostics))?, None),
         count => {
             let seeds = diagnosing(|diagnostics| Seeds::prepare(&scenario, count, diagnostics))?;
-            (seeds.first(), Some(seeds))
+            (seeds.trials().first(), Some(seeds))
         }
     };
     trial.options.entitlement = arguments.json || arguments.out.is_some();
@@ -57,18 +59,23 @@ pub(super) fn run(arguments: &SimulateArgs) -> Result<Answer, Failure> {
 
     let mut notes = simulation.workload().notes.clone();
     notes.extend(scenario.run.notes(&results));
-    notes.extend(trust::one_seed(simulation.workload()).filter(|_| seeds.is_none()));
+    notes.extend(trust::one_seed(simulation.workload()).filter(|_| arguments.seeds == 1));
     notes.iter().for_each(|note| say("note", note));
-    let run_all = |seeds: Seeds| arguments.threads.run(arguments.seeds as usize, |bar| Ok(seeds.run(|| bar.inc(1))?));
-    let over_seeds = seeds.map(run_all).transpose()?;
+    let run_all =
+        |seeds: &Seeds| arguments.advice.threads.run(arguments.seeds as usize, |bar| Ok(seeds.run(|| bar.inc(1))?));
+    let over_seeds = seeds.as_ref().filter(|_| arguments.seeds > 1).map(run_all).transpose()?;
     let over_seeds = over_seeds.as_ref();
     let summary = run_json::summary(&results, over_seeds, &notes);
     if let Some(mut output) = output {
+        let worst = causes::leaves_by_wait(&results).into_iter().take(MOST_QUEUES);
+        let worst: Vec<Subject> = worst.map(|queue| Subject::Queue(queue.name.clone())).collect();
+        let advice =
+            seeds.map(|seeds| arguments.advice.seek(seeds.trials(), &results, &worst)).transpose()?.unwrap_or_default();
         output.stage("jobs.csv", |out| run_csv::write_jobs(out, &results))?;
         output.stage("queues.csv", |out| run_csv::write_queues(out, &results))?;
         output.stage("users.csv", |out| entitlement::write_users(out, &results))?;
         output.stage("summary.json", |out| json_out::write(out, &summary))?;
-        output.stage("report.html", |out| html::run::write(out, &simulation, &results, over_seeds, &notes))?;
+        output.stage("report.html", |out| html::run::write(out, &simulation, &results, over_seeds, &advice, &notes))?;
         if arguments.jobruntime {
             output.stage("jobruntime.csv", |out| jobruntime::write(out, simulation.workload(), &results))?;
         }

@@ -203,6 +203,16 @@ impl Settings {
         size.is_valid(self.resource_count())
     }
 
+    /// A valid size, raised to the minimum and rounded up to the increment.
+    #[inline]
+    pub(crate) fn rounded_up(&self, size: &Resources) -> Resources {
+        let raised = self.resource_types.iter().enumerate().map(|(index, kind)| {
+            let amount = size.get(index).max(kind.minimum).cast_unsigned();
+            amount.next_multiple_of(kind.increment.max(1).cast_unsigned()).cast_signed()
+        });
+        raised.collect()
+    }
+
     pub(super) fn validate(&self) -> Result<(), String> {
         self.validate_resource_types()?;
         let delay = self.locality_delay.unwrap_or(LocalityDelay::new(0.0, 0.0));

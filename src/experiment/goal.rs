@@ -39,6 +39,8 @@ pub(super) enum Target {
     Queue(String),
     /// The jobs whose name or label matches. `*` stands for any text.
     Jobs(String),
+    /// The job of this index, which may have namesakes.
+    Job(usize),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -108,7 +110,7 @@ impl Goal {
     /// The figure in this run. A time has none if one of the jobs is stuck without it, or if no job has it:
     /// leaving out those that never finish would flatter the run. No figure has one if no job is a target.
     pub fn value(&self, results: &Results) -> Option<u64> {
-        let jobs = || results.jobs.iter().filter(|job| self.covers(job));
+        let jobs = || self.jobs(results).map(|(_, job)| job);
         jobs().next()?;
         match self.measure {
             Measure::Time(time, _) if jobs().any(|job| job.state == JobState::Stuck && time.of(job).is_none()) => None,
@@ -142,27 +144,31 @@ impl Goal {
     pub fn check(&self, runs: &[&Results]) -> Result<(), ScenarioError> {
         let all = || runs.iter().flat_map(|results| &results.jobs);
         let refuse = |cause: String| Err(format!("--goal \"{self}\": {cause}").into());
-        if !all().any(|job| self.covers(job)) {
+        let targets = || runs.iter().flat_map(|results| self.jobs(results));
+        if targets().next().is_none() {
             let queues = runs.iter().flat_map(|results| &results.queues).map(|queue| queue.name.as_str());
             let (cause, wanted, known): (_, _, Vec<&str>) = match &self.target {
                 Target::Queue(queue) => ("no job runs in that queue", queue, queues.collect()),
                 Target::Jobs(pattern) => ("no job has that name", pattern, all().map(|job| &*job.name).collect()),
+                Target::Job(_) => return refuse("there is no such job".to_owned()),
             };
             let example = nearest(wanted, known.iter().copied()).or(known.last().copied()).unwrap_or(names::ROOT);
             return refuse(format!("{cause}; give one such as {example:?}"));
         }
         let is_on_lateness = matches!(self.measure, Measure::Late | Measure::Lateness);
-        if is_on_lateness && !all().any(|job| self.covers(job) && job.deadline.is_some()) {
+        if is_on_lateness && targets().all(|(_, job)| job.deadline.is_none()) {
             return refuse("none of these jobs has a deadline; give deadline_s or --slack".to_owned());
         }
         Ok(())
     }
 
-    pub(super) fn covers(&self, job: &JobResult) -> bool {
-        match &self.target {
+    /// The jobs that it is about, with their indexes.
+    pub(super) fn jobs<'a>(&self, results: &'a Results) -> impl Iterator<Item = (usize, &'a JobResult)> {
+        results.jobs.iter().enumerate().filter(|&(index, job)| match &self.target {
             Target::Queue(queue) => names::ancestors(&names::qualified(&job.queue)).any(|name| name == queue),
             Target::Jobs(pattern) => std::iter::once(&job.name).chain(&job.label).any(|name| matches(pattern, name)),
-        }
+            Target::Job(wanted) => index == *wanted,
+        })
     }
 
     fn parse(text: &str) -> Result<Self, String> {
@@ -223,6 +229,7 @@ impl fmt::Display for Goal {
         match &self.target {
             Target::Queue(queue) => write!(out, "{queue} ")?,
             Target::Jobs(pattern) => write!(out, "job:{pattern} ")?,
+            Target::Job(index) => write!(out, "job {} ", index + 1)?,
         }
         match self.measure {
             Measure::Time(time, point) => write!(out, "{}.{}", name_of(&TIMES, time), name_of(&POINTS, point))?,

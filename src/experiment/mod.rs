@@ -1,4 +1,4 @@
-//! Many simulations at once: comparisons and sweeps. `docs/experiments.md` describes both.
+//! Many simulations at once: comparisons and sweeps (`docs/experiments.md`), tuning and advice (`docs/tune.md`).
 //!
 //! They run on the current `rayon` pool, and give the same results on any number of threads.
 //!
@@ -27,9 +27,12 @@
 //! # Ok::<(), yarn_fair::scenario::ScenarioError>(())
 //! ```
 
+mod advice;
 mod cases;
 mod compare;
 mod comparison;
+mod edit;
+mod effect;
 mod figure;
 mod gate;
 mod goal;
@@ -37,16 +40,22 @@ mod grid;
 mod judge;
 mod moves;
 mod noise;
+mod search;
 mod seeds;
 mod store;
 mod sweep;
 pub(crate) mod trust;
+mod tune;
+mod tuning;
 mod turnaround;
 
+pub use advice::{Advice, Subject};
 pub use compare::{Compare, PreparedCompare};
 pub use comparison::{
     Breach, Candidate, Change, Comparison, Fault, GoalResult, Move, MovedJobs, QueueChange, Sample, Verdict,
 };
+pub use edit::{Edit, Scope};
+pub use effect::{Effect, Figures};
 #[cfg(all(test, feature = "cli"))]
 pub(crate) use figure::FIGURES;
 pub use figure::{Figure, Kind};
@@ -58,4 +67,6 @@ pub use grid::{Axis, Grid, Knob};
 pub use seeds::{OverSeeds, Seeds};
 pub use store::Store;
 pub use sweep::{CaseFigures, CaseResult, PreparedSweep, Sweep};
+pub use tune::{PreparedTune, Tune};
+pub use tuning::{Binding, TunedGoal, Tuning};
 pub use turnaround::Turnaround;

@@ -4,18 +4,15 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::Turnaround;
-use crate::scenario::{Diagnostics, Inputs, Scenario, ScenarioError, Setup, Trial};
+use crate::scenario::{Diagnostics, Scenario, ScenarioError, Trials};
 
 const MAX_SEEDS: u64 = 10_000;
 
 /// A scenario whose inputs have been read, to be run under several seeds.
 #[derive(Debug)]
 pub struct Seeds {
-    inputs: Inputs,
-    setup: Setup,
+    trials: Trials,
     seeds: Vec<Option<u64>>,
-    /// That of the first seed.
-    first: Trial,
 }
 
 /// How much a scenario's results hang on its seed.
@@ -35,15 +32,14 @@ impl Seeds {
     /// The first input that cannot be used.
     pub fn prepare(scenario: &Scenario, count: u64, diagnostics: &mut Diagnostics) -> Result<Self, ScenarioError> {
         let seeds = list(scenario.run.seed, count)?;
-        let inputs = scenario.workload.open()?;
-        let setup = scenario.config.load_for(&inputs, diagnostics)?;
-        let first = scenario.trial(&setup, inputs.build(&setup, seeds[0])?, diagnostics)?;
-        Ok(Self { inputs, setup, seeds, first })
+        let mut scenario = scenario.clone();
+        scenario.run.seed = seeds[0];
+        Ok(Self { trials: scenario.read(diagnostics)?, seeds })
     }
 
-    /// The run of the first seed.
-    pub fn first(&self) -> Trial {
-        self.first.clone()
+    /// The scenario under the first seed.
+    pub fn trials(&self) -> &Trials {
+        &self.trials
     }
 
     /// Runs them all, and calls `on_run` as each ends.
@@ -52,12 +48,7 @@ impl Seeds {
     /// That of the first seed that fails.
     pub fn run(&self, on_run: impl Fn() + Sync) -> Result<OverSeeds, ScenarioError> {
         let runs = in_order(self.seeds.par_iter().with_max_len(1).map(|&seed| {
-            let mut trial = self.first();
-            if seed != self.seeds[0] {
-                trial.workload = self.inputs.build(&self.setup, seed)?.into();
-                trial.options.seed = seed.unwrap_or(trial.options.seed);
-            }
-            let results = trial.run()?;
+            let results = self.trials.of_seed(seed)?.run()?;
             on_run();
             Ok(Turnaround::of(&results))
         }))?;

@@ -120,6 +120,12 @@ impl Change {
         }
     }
 
+    /// The same with another value.
+    #[cfg(feature = "cli")]
+    pub(super) fn to(&self, setting: Setting, settings: &Settings) -> Self {
+        Self { is_parent: self.is_parent, ..Self::of_user(&self.target, setting, settings) }
+    }
+
     /// Whether the two set the same thing, to whatever values.
     pub(super) fn replaces(&self, other: &Self) -> bool {
         self.target == other.target && discriminant(&self.setting) == discriminant(&other.setting)

@@ -12,6 +12,8 @@
 
 pub mod activities;
 mod admission;
+#[cfg(feature = "cli")]
+pub(crate) mod advised;
 mod change;
 mod element;
 mod first_in_line;

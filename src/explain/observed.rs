@@ -3,13 +3,15 @@
 use ahash::{AHashMap, AHashSet};
 
 use super::Explainer;
+use super::advised::Advised;
 use super::obstacle::Obstacle;
 use super::result::{Explanation, Reason, RequestExplanation, TriedChanges};
+use crate::config::Config;
 use crate::model::{AppId, Error, RequestKey};
 use crate::scheduler::FairScheduler;
 use crate::scheduler::cause::Cause;
 
-/// A simulation has none of these.
+/// What is known beside the scheduler's state.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Observed {
     pub(crate) unhealthy: Option<Obstacle>,
@@ -19,6 +21,8 @@ pub(crate) struct Observed {
     pub(crate) finished: AHashSet<AppId>,
     /// Once changes have been tried, only those that helped are offered.
     tried: Option<AHashMap<AppId, TriedChanges>>,
+    /// The same for a simulation: its configuration, and the edits that help each leaf.
+    pub(crate) advised: Option<(Config, AHashMap<String, Advised>)>,
 }
 
 impl Observed {
@@ -42,6 +46,9 @@ impl Explainer<'_> {
         let mut explanation = self.explain(app)?;
         if let Some(tried) = &observed.tried {
             explanation.keep_tried(tried.get(&app));
+        }
+        if let Some((config, advised)) = &observed.advised {
+            explanation.keep_advised(config, advised.get(&explanation.queue));
         }
         if let Some(obstacle @ Obstacle::NodesUnhealthy { nodes, .. }) = &observed.unhealthy {
             let are_most = *nodes > self.yarn.state.ledger.nodes.count();

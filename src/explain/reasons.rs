@@ -6,7 +6,7 @@ use super::line::Lines;
 use super::masters::Masters;
 use super::obstacle::Obstacle;
 use super::preemption;
-use super::result::{NodeGroup, NodeVerdict, Place, Reason, RequestExplanation};
+use super::result::{NodeGroup, NodeVerdict, Place, Reason, Remedy, RequestExplanation};
 use super::sizing::Sizing;
 use super::survey::Surveys;
 use super::text::MOST_NAMED;
@@ -121,7 +121,8 @@ impl Case<'_> {
         let binds_then =
             state.tree()[location.queue].master_headroom(&then_free).is_some_and(|room| !size.fits_in(&room));
         for reason in &mut for_lack_of_room {
-            reason.is_advised = reason.cause() == Cause::AmShare && counts_on_preemption && binds_then;
+            let helps = reason.cause() == Cause::AmShare && counts_on_preemption && binds_then;
+            reason.remedy = if helps { Remedy::OfChange } else { Remedy::Withdrawn };
         }
         reasons.append(&mut for_lack_of_room);
         reasons

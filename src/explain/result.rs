@@ -220,9 +220,20 @@ pub struct Reason {
     pub is_hard: bool,
     /// The change to the allocations that lifts it, if they set it.
     pub change: Option<Change>,
-    /// Whether lifting it could get the request anything.
-    pub(super) is_advised: bool,
+    pub(super) remedy: Remedy,
     pub(super) names: ResourceNames,
+}
+
+/// What a reason offers.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Remedy {
+    /// Its change, or else what lifts its obstacle.
+    OfChange,
+    /// Nothing, since lifting it would not help.
+    Withdrawn,
+    /// Edits that were seen to help.
+    #[cfg(feature = "cli")]
+    Advised(Box<str>),
 }
 
 impl Reason {
@@ -231,7 +242,7 @@ impl Reason {
     }
 
     pub(super) fn soft(obstacle: Obstacle) -> Self {
-        Self { obstacle, is_hard: false, change: None, is_advised: true, names: ResourceNames::default() }
+        Self { obstacle, is_hard: false, change: None, remedy: Remedy::OfChange, names: ResourceNames::default() }
     }
 
     pub(super) fn lifted_by(self, change: Option<Change>) -> Self {
@@ -240,7 +251,12 @@ impl Reason {
 
     /// For a reason that no change is known to lift to any effect.
     pub(super) fn withdraw_change(&mut self) {
-        (self.change, self.is_advised) = (None, false);
+        (self.change, self.remedy) = (None, Remedy::Withdrawn);
+    }
+
+    #[cfg(feature = "cli")]
+    pub(super) fn advise(&mut self, change: Option<Change>, remedy: String) {
+        (self.change, self.remedy) = (change, Remedy::Advised(remedy.into()));
     }
 
     /// Its kind.
@@ -285,8 +301,11 @@ impl Reason {
     /// What would lift it, in words: the [`change`](Self::change), or something outside the allocations.
     /// `None` also where lifting it would not help, as for a limit that binds only while the cluster is full.
     pub fn remedy(&self) -> Option<String> {
-        if !self.is_advised {
-            return None;
+        match &self.remedy {
+            Remedy::OfChange => {}
+            Remedy::Withdrawn => return None,
+            #[cfg(feature = "cli")]
+            Remedy::Advised(remedy) => return Some(remedy.to_string()),
         }
         let Some(change) = &self.change else { return self.obstacle.other_remedy(&self.names) };
         Some(match self.element().filter(|element| element.is_shared(self.queue())) {

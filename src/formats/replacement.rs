@@ -62,5 +62,5 @@ pub(super) fn applied(source: &Source, replacements: &[Replacement]) -> Option<S
     }
     let is_for_it = |replacement: &Replacement| replacement.file() == source.name();
     let is_unchanged = replacements.first()?.span.whole_text() == old;
-    (is_unchanged && replacements.iter().all(is_for_it)).then(|| Source::new(source.name(), new + &old[done..]))
+    (is_unchanged && replacements.iter().all(is_for_it)).then(|| source.with_text(new + &old[done..]))
 }

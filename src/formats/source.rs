@@ -17,16 +17,25 @@ pub(super) const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
 type EncodingOf = fn(&[u8]) -> &'static Encoding;
 
 /// The text of one input, and the name by which messages know it.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Eq)]
 pub struct Source {
     name: String,
     text: String,
+    /// The file's encoding, and whether it has a byte order mark.
+    saved_as: (&'static Encoding, bool),
+}
+
+/// How the text was saved makes no difference.
+impl PartialEq for Source {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.name, &self.text) == (&other.name, &other.text)
+    }
 }
 
 impl Source {
     /// Text that is already in memory.
     pub fn new(name: impl Into<String>, text: impl Into<String>) -> Self {
-        Self { name: name.into(), text: text.into() }
+        Self { name: name.into(), text: text.into(), saved_as: (UTF_8, false) }
     }
 
     /// Reads a file, or standard input for `-`. It may be gzipped, and is UTF-8 unless a byte
@@ -72,7 +81,7 @@ impl Source {
         }
         let (text, encoding, is_malformed) = encoding_of(&bytes).decode(&bytes);
         let Some(offset) = text.find('\0').or_else(|| is_malformed.then(|| text.find('\u{fffd}'))?) else {
-            return Ok(Self::new(name, text));
+            return Ok(Self { name, text: text.into(), saved_as: (encoding, Encoding::for_bom(&bytes).is_some()) });
         };
         Err(binary::named(&name, &bytes).unwrap_or_else(|| {
             let cause = format_args!("this is not {} text", encoding.name());
@@ -99,6 +108,26 @@ impl Source {
     ) -> InputError {
         let breaks = self.text.bytes().take(offset).filter(|&byte| byte == b'\n').count();
         InputError::new(&self.name, cause, remedy).at_line(1 + breaks)
+    }
+}
+
+impl Source {
+    /// The same file with other text.
+    pub(super) fn with_text(&self, text: String) -> Self {
+        Self { name: self.name.clone(), text, saved_as: self.saved_as }
+    }
+
+    /// The text, encoded as the file was. What the encoding lacks becomes a character reference.
+    #[cfg(feature = "scenario")]
+    pub(crate) fn to_bytes(&self) -> Vec<u8> {
+        let (encoding, has_mark) = self.saved_as;
+        let text = format!("{}{}", if has_mark { "\u{feff}" } else { "" }, self.text);
+        // `encoding_rs` writes no UTF-16.
+        match encoding.name() {
+            "UTF-16LE" => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+            "UTF-16BE" => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+            _ => encoding.encode(&text).0.into_owned(),
+        }
     }
 }
 

@@ -60,6 +60,13 @@ impl Limits {
         }
     }
 
+    /// The same, through all its ancestors.
+    #[cfg(feature = "scenario")]
+    pub(crate) fn of(config: &crate::config::Config, name: &str) -> Self {
+        let parent = crate::config::names::parent(name).map(|parent| Self::of(config, parent));
+        Self::new(name, parent.as_ref(), config.allocations(), config.settings().resource_count())
+    }
+
     /// Whether it limits any resource.
     pub(crate) fn has_maximum(&self) -> bool {
         !matches!(&self.maximum, Limit::Amounts(amounts) if amounts.iter().all(|&amount| amount == i64::MAX))

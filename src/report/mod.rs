@@ -1,5 +1,6 @@
 //! Results for people: tables, CSV and HTML.
 
+pub(crate) mod advice;
 pub(crate) mod causes;
 mod changes;
 pub(crate) mod check;
@@ -17,5 +18,6 @@ pub(crate) mod run_table;
 pub(crate) mod sweep;
 pub(crate) mod text;
 pub(crate) mod tried;
+pub(crate) mod tune;
 pub(crate) mod units;
 pub(crate) mod waits;

@@ -13,10 +13,10 @@ use crate::model::{NodeSpec, Resources};
 use crate::workload::Workload;
 
 /// The files of a configuration folder, in the order in which later ones override earlier ones.
-const SITE_FILES: [&str; 5] =
+pub(super) const SITE_FILES: [&str; 5] =
     ["core-site.xml", "yarn-site.xml", "resource-types.xml", "node-resources.xml", "sls-runner.xml"];
-const PROFILES_ENABLED: &str = "yarn.resourcemanager.resource-profiles.enabled";
-const PROFILES_FILE: &str = "yarn.resourcemanager.resource-profiles.source-file";
+pub(super) const PROFILES_ENABLED: &str = "yarn.resourcemanager.resource-profiles.enabled";
+pub(super) const PROFILES_FILE: &str = "yarn.resourcemanager.resource-profiles.source-file";
 
 /// The files of a Hadoop configuration, and settings over them.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -132,13 +132,16 @@ impl ConfigFiles {
     }
 
     fn read_profiles(&self, site: &Site, settings: &Settings) -> Result<Option<Profiles>, InputError> {
-        let path = match &self.profiles {
+        self.profiles_file(site)?.map(|path| profiles::read(&Source::read(path)?, settings)).transpose()
+    }
+
+    pub(super) fn profiles_file(&self, site: &Site) -> Result<Option<PathBuf>, InputError> {
+        match &self.profiles {
             None if site.boolean(PROFILES_ENABLED) == Some(true) => {
-                self.find_in_folder(site, PROFILES_FILE, "resource-profiles.json", "--profiles")?
+                self.find_in_folder(site, PROFILES_FILE, "resource-profiles.json", "--profiles")
             }
-            given => given.clone(),
-        };
-        path.map(|path| profiles::read(&Source::read(path)?, settings)).transpose()
+            given => Ok(given.clone()),
+        }
     }
 
     /// A folder is often a copy from another machine, so a file of the same name in it comes

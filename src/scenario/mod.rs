@@ -24,9 +24,11 @@ mod check;
 mod configuration;
 mod diagnostics;
 mod error;
+mod folder;
 mod inputs;
 mod run;
 mod swim;
+mod trials;
 mod window;
 pub(crate) mod words;
 
@@ -41,11 +43,13 @@ pub use configuration::ConfigFiles;
 pub(crate) use configuration::Setup;
 pub use diagnostics::{Diagnostic, Diagnostics};
 pub use error::ScenarioError;
+pub use folder::ConfigFile;
 pub use inputs::WorkloadFiles;
 pub(crate) use inputs::{FACTORS, Inputs, Nodes, load_nodes};
 pub use run::RunSettings;
 pub(crate) use run::check_policy;
 pub use swim::SwimSettings;
+pub use trials::Trials;
 
 use crate::config::Config;
 use crate::sim::{Options, Results, SimError, Simulation};

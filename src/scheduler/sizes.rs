@@ -35,11 +35,7 @@ pub(super) fn largest(settings: &Settings, ledger: &Ledger, queue: Option<QueueI
 /// `FairScheduler.getNormalizedResource`: raises a size to the minimum, rounds it up to the increment,
 /// and cuts it to the largest.
 pub(crate) fn normalized(settings: &Settings, ledger: &Ledger, queue: Option<QueueId>, size: &Resources) -> Resources {
-    let raised = settings.resource_types.iter().enumerate().map(|(index, kind)| {
-        let amount = size.get(index).max(kind.minimum).cast_unsigned();
-        amount.next_multiple_of(kind.increment.max(1).cast_unsigned()).cast_signed()
-    });
-    raised.collect::<Resources>().min(&largest(settings, ledger, queue))
+    settings.rounded_up(size).min(&largest(settings, ledger, queue))
 }
 
 /// A master that is too large is rejected at submission, where a task would be cut down.

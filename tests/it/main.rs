@@ -38,6 +38,8 @@ mod simulation;
 mod sls;
 #[cfg(feature = "formats")]
 mod traces;
+#[cfg(feature = "cli")]
+mod tune;
 mod validation;
 #[cfg(feature = "cli")]
 mod versions;

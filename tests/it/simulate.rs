@@ -45,7 +45,7 @@ fn read(folder: &TempDir, name: &str) -> String {
 fn the_demo_gives_the_same_bytes_under_both_engines() {
     let folder = folder("j");
     // Fewer heartbeats and ticks keep the naive engine quick.
-    let demo = "--demo --set yarn.sls.nm.heartbeat.interval.ms=5000 --set yarn.scheduler.fair.update-interval-ms=5000";
+    let demo = "--demo --budget 0 --set yarn.sls.nm.heartbeat.interval.ms=5000 --set yarn.scheduler.fair.update-interval-ms=5000";
     let indexed = simulate(&folder, &format!("{demo} --json --out a"));
     assert_eq!((indexed.code, &indexed.json()["ending"]), (0, &json!("complete")));
     assert_eq!(indexed.out, read(&folder, "a/summary.json"));

@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
+use crate::experiment::Advice;
 use crate::explain::{Explanation, HolderIndex, Observed};
 use crate::formats::snapshot::Diagnosis;
 use crate::model::{AppId, Error};
 use crate::report::html::moment::Known;
 use crate::report::units::counted;
-use crate::report::waits;
+use crate::report::{advice, tried, waits};
 use crate::scheduler::FairScheduler;
 
 /// Each try runs a few copies of the scheduler, so the number tried times the number live is bounded too.
@@ -29,6 +30,9 @@ pub(super) struct Moment {
     pub(super) observed: Observed,
     /// What a real ResourceManager blames for each master that waits, by application id.
     pub(super) diagnoses: BTreeMap<String, Diagnosis>,
+    /// What was tried in whole simulations. There is none on a real cluster, or if the budget allows none.
+    pub(super) advice: Option<Vec<Advice>>,
+    pub(super) is_simulated: bool,
 }
 
 /// An application of which Hadoop's diagnostics say something that we do not find.
@@ -69,6 +73,21 @@ impl Moment {
             self.notes.push(format!("changes were tried for {some} and are offered to no other; --app tries any"));
         }
         self.observed.try_changes(&self.scheduler, &chosen[..chosen.len().min(most)])
+    }
+
+    pub(super) fn advice_in_words(&self) -> Vec<String> {
+        let sentences = |each: &Advice| {
+            let label = if each.edits.is_empty() { "" } else { "Tried, from the start of the run. " };
+            Some(format!("{label}{}", advice::sentences(each)?))
+        };
+        self.advice.iter().flatten().filter_map(sentences).collect()
+    }
+
+    /// What was not tried.
+    pub(super) fn caveat(&self, explanations: &[Explanation]) -> Option<&'static str> {
+        let is_untried =
+            self.is_simulated && self.advice.is_none() && explanations.iter().any(|app| app.main_reason().is_some());
+        tried::caveat(explanations).or(is_untried.then_some(advice::NOT_TRIED))
     }
 
     pub(super) fn holders(&self) -> HolderIndex<'_> {

@@ -10,7 +10,6 @@ use crate::formats::Source;
 use crate::formats::rest::{ContainerLogs, read_container_logs};
 use crate::report::html::moment::{self, Known};
 use crate::report::output::OutputDir;
-use crate::report::tried;
 use crate::report::units::counted;
 
 /// A page whose inputs and folder have been tried, so that a long run does not end in a refusal.
@@ -48,10 +47,16 @@ impl Page {
                 format_args!("--logs: the page has separate entries for the logs of {others} (first {:?})", first.name),
             );
         }
+        let advice = moment.advice_in_words();
+        // The page of one application opens at its attempt view.
+        if let (Some(app), Some(_)) = (apps.first_mut(), &moment.subject) {
+            app.remarks.extend(advice.clone());
+        }
         let Moment { scheduler, observed, description, notes, .. } = moment;
         let notes: Vec<String> =
-            tried::caveat(explanations).map(str::to_owned).into_iter().chain(notes.clone()).collect();
-        self.output.stage("report.html", |out| moment::write(out, scheduler, observed, description, &apps, &notes))?;
+            moment.caveat(explanations).map(str::to_owned).into_iter().chain(notes.clone()).collect();
+        self.output
+            .stage("report.html", |out| moment::write(out, scheduler, observed, description, &advice, &apps, &notes))?;
         Ok(self.output.commit()?)
     }
 }

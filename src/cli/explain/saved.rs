@@ -65,7 +65,17 @@ pub(super) fn moment(
         names.spell(scheduler.usage()),
         names.spell(scheduler.capacity())
     );
-    let mut moment = Moment { scheduler, description, subject, listed, notes, observed, diagnoses };
+    let mut moment = Moment {
+        scheduler,
+        description,
+        subject,
+        listed,
+        notes,
+        observed,
+        diagnoses,
+        advice: None,
+        is_simulated: false,
+    };
     moment.try_changes()?;
     Ok(moment)
 }

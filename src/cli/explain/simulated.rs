@@ -1,14 +1,20 @@
 //! A moment of a simulation: the one asked for, or one worth looking at.
 
+use std::collections::BTreeSet;
+
 use super::moment::{Moment, Subject, unknown_app};
+use crate::cli::advice::{AdviceArgs, MOST_QUEUES};
 use crate::cli::outcome::{Failure, diagnosing};
 use crate::cli::progress::{run_with_progress, start};
+use crate::experiment;
+use crate::explain::advised::Advised;
 use crate::formats::snapshot::number_of;
 use crate::model::{AppId, Millis};
+use crate::report::advice::remedy;
 use crate::report::causes::{self, is_routine};
 use crate::report::html::moment::Known;
 use crate::report::units::duration;
-use crate::scenario::Scenario;
+use crate::scenario::{Scenario, Trials};
 use crate::sim::{JobResult, JobState, Phase, Results, Simulation, Wait};
 
 /// About how many times a job is looked at while one cause holds it, and how many times at most in all.
@@ -20,29 +26,30 @@ pub(super) fn moment(
     scenario: &Scenario,
     at: Option<Millis>,
     wanted: Option<&str>,
+    advice: &AdviceArgs,
     has_page: bool,
 ) -> Result<Moment, Failure> {
-    let mut simulation = start(diagnosing(|diagnostics| scenario.prepare(diagnostics))?, has_page)?;
+    let trials = diagnosing(|diagnostics| scenario.read(diagnostics))?;
+    let mut simulation = start(trials.first(), has_page)?;
+    let gives_advice = advice.is_enough_for(&trials);
+    let whole = (at.is_none() || gives_advice).then(|| to_the_end(simulation.clone())).transpose()?;
     let (mut job, mut why, mut loss, mut run_notes) = (None, "", String::new(), None);
-    let time = match at {
-        Some(time) => time,
-        None => {
-            let mut whole = simulation.clone();
-            run_with_progress(&mut whole)?;
-            let results = whole.results();
-            run_notes = Some(scenario.run.notes(&results));
-            let stuck = (whole.now(), ", when it is found stuck");
+    let time = match (at, &whole) {
+        (Some(_), _) | (_, None) => at.unwrap_or_default(),
+        (None, Some((results, end))) => {
+            run_notes = Some(scenario.run.notes(results));
+            let stuck = (*end, ", when it is found stuck");
             job = wanted.map(|wanted| find_job(&results.jobs, wanted)).transpose()?;
-            let typical = job.or_else(|| worst_after_start(&results).filter(|_| results.total.stuck == 0));
+            let typical = job.or_else(|| worst_after_start(results).filter(|_| results.total.stuck == 0));
             let time;
             (time, why) = match typical {
                 Some(job) if results.jobs[job].state == JobState::Stuck => stuck,
                 Some(job) => {
                     loss = main_loss(&results.jobs[job]).unwrap_or_default();
-                    moment_of_job(&mut simulation, &results, job)?
+                    moment_of_job(&mut simulation, results, job)?
                 }
                 None if results.total.stuck > 0 => stuck,
-                None => busiest_moment(&results),
+                None => busiest_moment(results),
             };
             time
         }
@@ -63,7 +70,7 @@ pub(super) fn moment(
         Some(job) => vec![entry(job, app_of(&simulation, job))],
         None => simulation.live_jobs().map(|(job, app)| entry(job, Some(app))).collect(),
     };
-    Ok(Moment {
+    let mut moment = Moment {
         listed,
         description: format!("At {} of the simulation{why}{hint}.{loss}", duration(time)),
         subject: job.map(|job| subject(&jobs[job], app_of(&simulation, job), time)),
@@ -71,7 +78,47 @@ pub(super) fn moment(
         scheduler: simulation.scheduler().clone(),
         observed: Default::default(),
         diagnoses: Default::default(),
-    })
+        advice: None,
+        is_simulated: true,
+    };
+    if let Some((results, _)) = whole.filter(|_| gives_advice) {
+        advise(&mut moment, job, &trials, &results, advice)?;
+    }
+    Ok(moment)
+}
+
+/// The results, and when the run ended.
+fn to_the_end(mut simulation: Simulation) -> Result<(Results, Millis), Failure> {
+    run_with_progress(&mut simulation)?;
+    Ok((simulation.results(), simulation.now()))
+}
+
+/// For the job or, of the leaves in which jobs now wait, for those that lose most in the whole run.
+fn advise(
+    moment: &mut Moment,
+    job: Option<usize>,
+    trials: &Trials,
+    results: &Results,
+    arguments: &AdviceArgs,
+) -> Result<(), Failure> {
+    let (leaves, subjects): (Vec<&String>, Vec<experiment::Subject>) = match job {
+        Some(job) => (vec![&results.jobs[job].queue], vec![experiment::Subject::Job(job)]),
+        None => {
+            let waiting: BTreeSet<String> = moment.explanations()?.into_iter().map(|app| app.queue).collect();
+            let leaves = causes::leaves_by_wait(results)
+                .into_iter()
+                .map(|leaf| &leaf.name)
+                .filter(|&leaf| waiting.contains(leaf));
+            leaves.take(MOST_QUEUES).map(|leaf| (leaf, experiment::Subject::Queue(leaf.clone()))).unzip()
+        }
+    };
+    let advice = arguments.seek(trials, results, &subjects)?;
+    let helpful = leaves.into_iter().zip(&advice).filter(|(_, advice)| !advice.edits.is_empty());
+    let advised =
+        helpful.map(|(leaf, advice)| (leaf.clone(), Advised { config: advice.config.clone(), remedy: remedy(advice) }));
+    moment.observed.advised = Some((trials.setup.config.clone(), advised.collect()));
+    moment.advice = Some(advice);
+    Ok(())
 }
 
 fn app_of(simulation: &Simulation, job: usize) -> Option<AppId> {

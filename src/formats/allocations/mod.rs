@@ -17,6 +17,8 @@ mod audit;
 mod bound_parents;
 mod cluster;
 mod defaults;
+#[cfg(feature = "scenario")]
+pub(crate) mod edit;
 mod elements;
 mod ignored;
 mod minimums;

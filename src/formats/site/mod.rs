@@ -13,6 +13,8 @@
 mod allocation_file;
 mod audit;
 mod defaults;
+#[cfg(feature = "scenario")]
+mod edit;
 mod file;
 mod keys;
 #[cfg(feature = "scenario")]

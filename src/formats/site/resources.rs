@@ -109,14 +109,7 @@ impl Site {
         let mut amounts = Vec::new();
         let mut has_manager_size = false;
         for (index, kind) in settings.resource_types.iter().enumerate() {
-            let typed = format!("yarn.nodemanager.resource-type.{}", kind.name);
-            let [simulated, plain] = match index {
-                Resources::MEMORY => {
-                    ["yarn.sls.nm.memory.mb", "yarn.nodemanager.resource.memory-mb"].map(str::to_owned)
-                }
-                Resources::VCORES => ["yarn.sls.nm.vcores", "yarn.nodemanager.resource.cpu-vcores"].map(str::to_owned),
-                _ => [format!("yarn.sls.nm.{}", kind.name), typed.clone()],
-            };
+            let [simulated, plain, typed] = node_keys(index, &kind.name);
             let manager =
                 self.node_amount(&typed, kind)?.filter(|&amount| amount > 0).or(self.node_amount(&plain, kind)?);
             has_manager_size |= manager.is_some() && index <= Resources::VCORES;
@@ -138,6 +131,17 @@ impl Site {
             amount => Ok(amount),
         }
     }
+}
+
+/// The properties that give a node's amount of one resource: SLS's, the NodeManager's usual one, and its one by type.
+pub(super) fn node_keys(index: usize, name: &str) -> [String; 3] {
+    let typed = format!("yarn.nodemanager.resource-type.{name}");
+    let [simulated, plain] = match index {
+        Resources::MEMORY => ["yarn.sls.nm.memory.mb", "yarn.nodemanager.resource.memory-mb"].map(str::to_owned),
+        Resources::VCORES => ["yarn.sls.nm.vcores", "yarn.nodemanager.resource.cpu-vcores"].map(str::to_owned),
+        _ => [format!("yarn.sls.nm.{name}"), typed.clone()],
+    };
+    [simulated, plain, typed]
 }
 
 fn is_resource_name(name: &str) -> bool {

@@ -19,6 +19,12 @@ pub(in crate::formats) fn tagged(name: &str, text: &str) -> String {
     format!("<{name}>{}</{name}>", partial_escape(text))
 }
 
+/// `<tag name="name"…>markup</tag>`, where `more` has any other attributes.
+#[cfg(feature = "scenario")]
+pub(in crate::formats) fn named_around(tag: &str, name: &str, more: &str, markup: &str) -> String {
+    format!("<{tag} name=\"{}\"{more}>{markup}</{tag}>", escape(name))
+}
+
 impl<'a> Markup<'a> {
     pub(in crate::formats) fn removed(self) -> Replacement {
         let (whole, own) = (self.0.whole_text(), self.0.range());
@@ -38,6 +44,21 @@ impl<'a> Markup<'a> {
             Some(content) => self.part(content, partial_escape(text)),
             None => self.opened(&partial_escape(text)),
         }
+    }
+
+    /// As [`Self::with_text`], but the blanks and comments around the old value stay.
+    #[cfg(feature = "scenario")]
+    pub(in crate::formats) fn with_value(self, value: &str) -> Replacement {
+        let Some(content) = self.content() else { return self.with_text(value) };
+        let mut old = self.0.text()[content.clone()].trim_start();
+        while let Some((_, rest)) = old.strip_prefix("<!--").and_then(|comment| comment.split_once("-->")) {
+            old = rest.trim_start();
+        }
+        let start = content.end - old.len();
+        while let Some((rest, _)) = old.trim_end().strip_suffix("-->").and_then(|comment| comment.rsplit_once("<!--")) {
+            old = rest;
+        }
+        self.part(start..start + old.trim_end().len(), partial_escape(value))
     }
 
     /// Its markup under another name.

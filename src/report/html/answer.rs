@@ -1,13 +1,14 @@
-//! What a report opens with: which queues waited, how long, why, and what would lift it.
+//! What a report opens with: which queues waited, how long, why, and what helped when it was tried.
 
 use std::cmp::Reverse;
 
 use super::attempts::shown;
 use super::figures::colour;
-use crate::config::{Assignment, Settings};
+use crate::experiment::{Advice, Subject};
 use crate::explain::{Cause, Explanation, Obstacle, Reason};
 use crate::model::Millis;
-use crate::report::causes::{self, is_routine, mean, name, name_within, part};
+use crate::report::advice::sentences;
+use crate::report::causes::{self, is_routine, mean, name_within, part};
 use crate::report::units::{count, counted, duration};
 use crate::report::waits::further_reasons;
 use crate::sim::{JobState, Phase, QueueResult, Results, Wait};
@@ -32,6 +33,8 @@ pub(super) struct Finding {
     pub(super) queue: String,
     pub(super) colour: usize,
     pub(super) points: Vec<Point>,
+    /// What was tried for it, and whether that helped.
+    pub(super) advice: Option<(String, bool)>,
 }
 
 /// A figure, what it measures and its main cause lead. The sentence and the example are folded away.
@@ -41,7 +44,6 @@ pub(super) struct Point {
     pub(super) cause: Option<String>,
     time: Millis,
     pub(super) sentence: String,
-    pub(super) remedy: Option<String>,
     pub(super) example: Option<Example>,
 }
 
@@ -52,15 +54,8 @@ pub(super) struct Example {
     pub(super) text: String,
 }
 
-impl Finding {
-    /// That of the costliest point that has one.
-    pub(super) fn remedy(&self) -> Option<&str> {
-        self.points.iter().filter(|point| point.remedy.is_some()).max_by_key(|point| point.time)?.remedy.as_deref()
-    }
-}
-
 impl Answer {
-    pub(super) fn new(results: &Results, settings: &Settings) -> Self {
+    pub(super) fn new(results: &Results, advice: &[Advice]) -> Self {
         let (total, leaves) = (&results.total, causes::leaves_by_wait(results));
         let headline = match (total.stuck, causes::longest(results)) {
             (0, Some(sentence)) => shown(&sentence),
@@ -68,7 +63,11 @@ impl Answer {
             (0, None) => "No job waited.".to_owned(),
             (stuck, _) => format!("{} of {} will never finish.", count(stuck), counted(total.submitted, "job")),
         };
-        let finding = |queue: &&QueueResult| Case { results, settings, queue }.finding();
+        let finding = |queue: &&QueueResult| {
+            let advice = advice.iter().find(|advice| advice.subject == Subject::Queue(queue.name.clone()));
+            let advice = advice.and_then(|advice| Some((shown(&sentences(advice)?), !advice.edits.is_empty())));
+            Finding { advice, ..Case { results, queue }.finding() }
+        };
         let findings = leaves.iter().take(MOST_FINDINGS).map(finding).collect();
         let rejected = results.jobs.iter().enumerate().find(|(_, row)| row.state == JobState::Rejected);
         let rejection = rejected.map(|(job, row)| Example {
@@ -82,7 +81,6 @@ impl Answer {
 
 struct Case<'a> {
     results: &'a Results,
-    settings: &'a Settings,
     queue: &'a QueueResult,
 }
 
@@ -93,7 +91,7 @@ impl Case<'_> {
             return stuck;
         }
         let mut points = Vec::new();
-        let [before, after] = [Phase::Waiting, Phase::Pending].map(|phase| self.to_remedy(phase));
+        let [before, after] = [Phase::Waiting, Phase::Pending].map(|phase| self.to_name(phase));
         // A cause of both is shown where it cost more.
         let [before, after] = match before.filter(|_| before == after) {
             Some(both) if both.pending > both.waiting.max(NOTABLE_TIME * queue.accepted as u64) => [None, after],
@@ -118,18 +116,18 @@ impl Case<'_> {
         }
         points.sort_by_key(|point| Reverse(point.time));
         let leading = causes::costliest(&queue.waits);
-        Finding { queue: shown(&queue.name), colour: colour(leading.and_then(|wait| wait.cause)), points }
+        Finding { queue: shown(&queue.name), colour: colour(leading.and_then(|wait| wait.cause)), points, advice: None }
     }
 
     /// The costliest cause of a phase, if it is a limit or cost enough to act on.
-    fn to_remedy(&self, phase: Phase) -> Option<&Wait> {
+    fn to_name(&self, phase: Phase) -> Option<&Wait> {
         let main = phase.main(&self.queue.waits);
         main.filter(|main| {
             !is_routine(main) || main.cause.is_some() && mean(main.time(phase), self.queue) >= NOTABLE_TIME
         })
     }
 
-    fn point(&self, time: Millis, opening: String, phase: Phase, to_remedy: Option<&Wait>) -> Point {
+    fn point(&self, time: Millis, opening: String, phase: Phase, to_name: Option<&Wait>) -> Point {
         let waits = &self.queue.waits;
         let mut notable: Vec<&Wait> = waits.iter().filter(|wait| part(wait, waits, phase) >= NOTABLE_PART).collect();
         notable.sort_by_key(|wait| Reverse(wait.time(phase)));
@@ -138,14 +136,14 @@ impl Case<'_> {
         let causes: Vec<String> = notable.iter().copied().map(share).collect();
         let sentence = match causes.split_last() {
             None => format!("{opening}."),
-            Some(_) if to_remedy.is_none() && notable.iter().all(|wait| is_routine(wait)) => {
+            Some(_) if to_name.is_none() && notable.iter().all(|wait| is_routine(wait)) => {
                 format!("{opening}: the usual time for heartbeats, ticks and a job's own start-up.")
             }
             Some((only, [])) => format!("{opening}, because of {only}."),
             Some((last, others)) => format!("{opening}, because of {} and {last}.", others.join(", ")),
         };
         let cause = match phase.main(waits) {
-            Some(main) if to_remedy.is_some() || !is_routine(main) => share(main),
+            Some(main) if to_name.is_some() || !is_routine(main) => share(main),
             _ => "no limit".to_owned(),
         };
         Point {
@@ -154,8 +152,7 @@ impl Case<'_> {
             cause: Some(shown(&cause)),
             time,
             sentence: shown(&sentence),
-            remedy: to_remedy.and_then(|wait| self.remedy(wait)).map(|remedy| shown(&remedy)),
-            example: to_remedy.and_then(|wait| self.example(wait, phase)),
+            example: to_name.and_then(|wait| self.example(wait, phase)),
         }
     }
 
@@ -181,30 +178,13 @@ impl Case<'_> {
                 count(self.queue.stuck),
                 counted(self.queue.submitted, "job")
             ),
-            remedy: reason.and_then(Reason::remedy).map(|remedy| shown(&remedy)),
             example: Some(Example { job, name: shown(&row.name), text: shown(&format!(" is the first: {why}.")) }),
         };
-        Some(Finding { queue: shown(&self.queue.name), colour: colour(reason.map(Reason::cause)), points: vec![point] })
-    }
-
-    fn remedy(&self, wait: &Wait) -> Option<String> {
-        Some(match wait.cause? {
-            Cause::QueueMaxApps | Cause::UserMaxApps | Cause::QueueMaxResources => format!("raise {}", name(wait)),
-            Cause::AmShare => format!("raise {}, or use smaller masters", name(wait)),
-            Cause::ClusterFull | Cause::NodesFull if self.results.queues.len() == 1 => "add nodes".to_owned(),
-            Cause::ClusterFull | Cause::NodesFull => {
-                "add nodes or, at other queues' cost, raise this queue's weight or minResources".to_owned()
-            }
-            Cause::NoNodes | Cause::NodeTooSmall => "add nodes that can hold the containers".to_owned(),
-            Cause::NotAdmitted => "reload the allocation file".to_owned(),
-            Cause::DelayScheduling => "lower yarn.scheduler.fair.locality.threshold.node and .rack".to_owned(),
-            Cause::DemandNotSeen => "lower yarn.scheduler.fair.update-interval-ms".to_owned(),
-            Cause::AwaitingHeartbeat if self.settings.assignment == Assignment::Single => {
-                "set yarn.scheduler.fair.assignmultiple to true, so that a heartbeat can grant several containers"
-                    .into()
-            }
-            Cause::AwaitingHeartbeat => "add nodes, or shorten their heartbeat interval".to_owned(),
-            _ => return None,
+        Some(Finding {
+            queue: shown(&self.queue.name),
+            colour: colour(reason.map(Reason::cause)),
+            points: vec![point],
+            advice: None,
         })
     }
 
@@ -217,7 +197,6 @@ impl Case<'_> {
                 Some((own.time(phase), job, explanation, reason_for(wait, explanation)?))
             });
         let (time, job, explanation, reason) = candidates.min_by_key(|&(time, ..)| Reverse(time))?;
-        let least = reason.remedy().map(|remedy| format!(" To lift it then, {remedy}."));
         let oddity = match &reason.obstacle {
             Obstacle::AmShare { fair_share, short, .. }
                 if short.iter().any(|short| fair_share.get(short.index) == 0) =>
@@ -230,10 +209,7 @@ impl Case<'_> {
         let further = further_reasons(explanation).filter(|other| !other.is_hard && other.cause() != reason.cause());
         let further: String = further.map(|other| format!(" Also, {other}.")).collect();
         let (time, moment) = (duration(time), duration(explanation.time_ms));
-        let text = shown(&format!(
-            " lost {time} to this. At {moment}, {reason}.{oddity}{further}{}",
-            least.unwrap_or_default()
-        ));
+        let text = shown(&format!(" lost {time} to this. At {moment}, {reason}.{oddity}{further}"));
         Some(Example { job, name: shown(&explanation.name), text })
     }
 }

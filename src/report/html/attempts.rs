@@ -73,6 +73,8 @@ pub(super) struct Attempts {
     texts: Vec<String>,
     encoded: Vec<String>,
     bytes: usize,
+    /// A run's own report has none, as they were not tried for each job.
+    has_remedies: bool,
 }
 
 #[derive(Template)]
@@ -82,6 +84,10 @@ struct Section {
 }
 
 impl Attempts {
+    pub(super) fn with_remedies() -> Self {
+        Self { has_remedies: true, ..Self::default() }
+    }
+
     pub(super) fn len(&self) -> usize {
         self.encoded.len()
     }
@@ -186,7 +192,7 @@ impl Attempts {
 
     fn reasons(&mut self, reasons: &[Reason]) -> Value {
         let encode = |reason: &Reason| {
-            let remedy = reason.remedy().map(|remedy| self.text(&remedy));
+            let remedy = reason.remedy().filter(|_| self.has_remedies).map(|remedy| self.text(&remedy));
             json!([self.text(reason.code()), u8::from(reason.is_hard), self.text(&reason.to_string()), remedy])
         };
         reasons.iter().map(encode).collect()

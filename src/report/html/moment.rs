@@ -58,6 +58,7 @@ pub(crate) struct Known {
 struct Report {
     description: String,
     headline: String,
+    advice: Vec<String>,
     cards: Vec<Card>,
     notes: Vec<String>,
     attempts: String,
@@ -84,6 +85,7 @@ pub(crate) fn write(
     scheduler: &FairScheduler,
     observed: &Observed,
     description: &str,
+    advice: &[String],
     apps: &[Known],
     notes: &[String],
 ) -> io::Result<()> {
@@ -97,7 +99,7 @@ pub(crate) fn write(
     let has_logs = apps.iter().any(|known| !known.logs.is_empty());
     let columns = &CONTAINER_COLUMNS[..CONTAINER_COLUMNS.len() - usize::from(!has_logs)];
     let has_waits = apps.iter().any(|known| !known.waits.is_empty());
-    let mut attempts = Attempts::default();
+    let mut attempts = Attempts::with_remedies();
     for (number, (known, explanation)) in (1..).zip(&explained) {
         if attempts.is_full() {
             break;
@@ -144,6 +146,7 @@ pub(crate) fn write(
     let mut holders = HolderIndex::new(scheduler, observed);
     let report = Report {
         description: shown(description),
+        advice: advice.iter().map(|advice| shown(advice)).collect(),
         headline: format!("Waiting: {} of {}", count(waiting), counted(apps.len(), "application")),
         cards: groups.iter().take(MOST_CARDS).map(|group| card(group, holders.of(group.reason), number_at)).collect(),
         notes: notes.iter().cloned().chain(left_out).map(|note| shown(&note)).collect(),

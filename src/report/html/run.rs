@@ -8,7 +8,8 @@ use askama::Template;
 use super::answer::Answer;
 use super::attempts::{SCRIPT, shown};
 use super::{entitlement, figures, jobs, page};
-use crate::experiment::OverSeeds;
+use crate::experiment::{Advice, OverSeeds};
+use crate::report::advice::NOT_TRIED;
 use crate::report::units::{count, counted, duration, percent};
 use crate::report::{causes, replayed, run_table};
 use crate::sim::{Details, Phase, QueueResult, Results, Simulation, Spread};
@@ -50,11 +51,12 @@ pub(crate) fn write(
     simulation: &Simulation,
     results: &Results,
     over_seeds: Option<&OverSeeds>,
+    advice: &[Advice],
     notes: &[String],
 ) -> io::Result<()> {
     let settings = simulation.scheduler().config().settings();
     let details = results.details.as_ref().ok_or(io::ErrorKind::InvalidInput)?;
-    let (answer, leaves) = (Answer::new(results, settings), causes::leaves_by_wait(results));
+    let (answer, leaves) = (Answer::new(results, advice), causes::leaves_by_wait(results));
     let charted = &leaves[..leaves.len().min(MOST_CHARTED)];
     let points = answer.findings.iter().flat_map(|finding| &finding.points);
     let examples: Vec<usize> =
@@ -85,7 +87,7 @@ pub(crate) fn write(
         kills,
         killed: killed(&leaves),
         has_stuck: results.total.stuck > 0,
-        notes: notes.chain(summarised(results, details, leaves.len(), attempts.len())).collect(),
+        notes: notes.chain(summarised(results, details, leaves.len(), attempts.len(), advice.len())).collect(),
         attempts: attempts.render(&jobs::COLUMNS, &jobs::CONTAINER_COLUMNS, None)?,
     };
     page::write(out, &format!("Simulation: {}", report.answer.headline), &report, SCRIPT)
@@ -122,11 +124,20 @@ fn killed(leaves: &[&QueueResult]) -> Vec<(String, [String; 4])> {
 }
 
 /// What the report leaves out, or shows in part.
-fn summarised(results: &Results, details: &Details, leaves: usize, listed: usize) -> Vec<String> {
+fn summarised(results: &Results, details: &Details, leaves: usize, listed: usize, advised: usize) -> Vec<String> {
     let (jobs, most) = (results.jobs.len(), details.most_containers);
     let is_cut = results.jobs.iter().any(|job| job.used.containers > most as u64);
     let queues = |what, most| format!("{what} the {most} of {} queues that waited longest.", count(leaves));
     let sentences = [
+        (advised == 0, NOT_TRIED.to_owned()),
+        (
+            advised > 0,
+            format!(
+                "Changes were tried for the first {}, each by itself and from the start of the run. \
+                 `yarn-fair explain --app` tries them for one job.",
+                counted(advised, "queue")
+            ),
+        ),
         (
             true,
             format!(

@@ -115,7 +115,7 @@ fn a_line_has_those_that_the_same_limit_holds_and_the_change_passes_them() {
     ] {
         let case = Case::new(&allocations, jobs);
         assert_says(&case.run("explain --app d --at 1m"), &[&format!("that the same limit holds: {place}")]);
-        let value = text(&case.reasons("d --at 1m")[0]["change"]["text"]).to_owned();
+        let value = text(&case.reasons("d --at 1m --budget 0")[0]["change"]["text"]).to_owned();
         case.write("changed.xml", &case.read("fair-scheduler.xml").replace(old, &format!(">{value}<")));
         let case = case.with("--reload changed.xml@1m");
         let holds = |job| case.json(&format!("explain --app {job} --at 2m"))["usage"][0] != 0;

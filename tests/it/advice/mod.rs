@@ -3,6 +3,7 @@
 mod cases;
 mod limits;
 mod preemption;
+mod tried;
 
 use std::fs;
 use std::process::Command;
@@ -72,7 +73,11 @@ impl Case {
     }
 
     fn codes(&self, job: &str) -> String {
-        self.reasons(job).iter().map(|reason| text(&reason["code"])).collect::<Vec<_>>().join(" ")
+        self.reasons(&format!("{job} --budget 0"))
+            .iter()
+            .map(|reason| text(&reason["code"]))
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 
     /// The cause that took most of a queue's wait to start, and the whole minutes that it took.

@@ -36,7 +36,7 @@ fn under_a_limit_it_helps_only_if_its_victims_count_against_that() {
     let capped =
         "<queue name='p'><maxResources>14336 mb, 60 vcores</maxResources><queue name='a'/><queue name='b'/></queue>";
     let case = preempting(capped, "hog,0,p.a,13,3600 late,60,p.b,1,5");
-    let reasons = case.reasons("late");
+    let reasons = case.reasons("late --budget 0");
     assert_eq!(case.codes("late"), "queue_max_resources preemption_no_timeout");
     assert_says(text(&reasons[1]["remedy"]), &["fairSharePreemptionTimeout of root.p.b"]);
     case.edit(

@@ -165,7 +165,7 @@ fn bad_input_exits_2_with_a_remedy() {
 
 #[test]
 fn json_has_parts_as_written_and_null_for_no_limit() {
-    for flags in ["--at 9s", "--at 9s --app first"] {
+    for flags in ["--budget 0 --at 9s", "--budget 0 --at 9s --app first"] {
         let reason = |limits| Folder::new(limits).json(SIMULATED, flags)["requests"][0]["reasons"][0].clone();
         assert_eq!(reason("<maxAMShare>0.01</maxAMShare>")["figures"]["share"], 0.01);
         let change = &reason("<maxResources>vcores=1</maxResources><maxAMShare>-1</maxAMShare>")["change"];

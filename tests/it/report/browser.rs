@@ -47,7 +47,7 @@ fn focused(browser: &mut Chromium) -> Value {
 #[ignore = "needs chromium on PATH"]
 fn back_returns_to_the_same_row_and_link() {
     let folder = Folder::new();
-    let mut browser = phone_with(&folder, "simulate --demo");
+    let mut browser = phone_with(&folder, "simulate --demo --budget 0");
     let (names, link) = (texts(&mut browser, "#table a"), "#table tr:nth-child(20) a");
     let title = browser.evaluate("document.title");
     browser.click("nav a[href='#cluster']");
@@ -83,7 +83,7 @@ fn back_returns_to_the_same_row_and_link() {
 #[ignore = "needs chromium on PATH"]
 fn the_address_keeps_the_filters_and_the_controls_agree_with_the_table() {
     let folder = Folder::new();
-    let mut browser = phone_with(&folder, "simulate --demo");
+    let mut browser = phone_with(&folder, "simulate --demo --budget 0");
     search(&mut browser, "maxAMShare");
     browser.evaluate(
         "const queue = document.querySelector('[aria-label=Queue]');
@@ -122,8 +122,8 @@ fn the_filter_knows_real_names_and_the_names_of_limits() {
     for (command, words, range) in [
         ("simulate --trace apps.json --nodes 2", "nightly REVENUE", "1 to 1 of 1"),
         ("explain --apps apps.json --nodes 2", "nightly REVENUE", "1 to 1 of 1"),
-        ("explain --demo --at 6284103ms", "maxAMShare", "1 to 19 of 19"),
-        ("explain --demo --at 6284103ms", "am_share", "1 to 19 of 19"),
+        ("explain --demo --budget 0 --at 6284103ms", "maxAMShare", "1 to 19 of 19"),
+        ("explain --demo --budget 0 --at 6284103ms", "am_share", "1 to 19 of 19"),
     ] {
         let mut browser = phone_with(&folder, command);
         search(&mut browser, words);
@@ -187,7 +187,7 @@ fn a_chart_gives_the_figures_of_the_moment_that_is_tapped() {
 #[ignore = "needs chromium on PATH"]
 fn reports_work_offline_and_in_silence() {
     let (folder, mut browser) = (Folder::new(), Chromium::start());
-    folder.run("simulate --demo --out demo");
+    folder.run("simulate --demo --budget 0 --out demo");
     browser.open(&folder.report("demo"));
     assert_eq!(texts(&mut browser, "#range"), json!(["1 to 25 of 278"]));
     search(&mut browser, "CRON reports-1");

@@ -113,18 +113,18 @@ impl Data {
 }
 
 #[test]
-fn the_demo_opens_with_each_queue_s_limit_and_its_remedy() {
+fn the_demo_opens_with_each_queue_s_limit_and_a_change_that_was_tried() {
     let folder = Folder::new();
-    let table = folder.run("simulate --demo --out out");
+    let table = folder.run("simulate --demo --budget 20 --out out");
     let page = folder.page("out");
     let opening = &page[page.find("<h1>").unwrap()..page.find("<h2").unwrap()];
     for words in [
         "<h1>root.etl waits longest",
-        "raise maxRunningApps of root.reports",
-        "raise maxAMShare of root.adhoc",
-        "raise maxResources of root.ml",
+        "held by its maxRunningApps",
+        "held by its maxResources",
         "because of a full cluster",
-        "set maxAMShare of root.adhoc to 0.",
+        "<b>Tried.</b> Set ",
+        "s mean wait falls from",
     ] {
         assert!(opening.contains(words), "{words:?} is not in {opening}");
     }
@@ -170,7 +170,7 @@ fn names_stay_text() {
         assert_eq!(["<script", "</script", "<!--", "<img"].map(|markup| page.matches(markup).count()), [2, 2, 0, 0]);
         assert_eq!(data.text(&data.attempts()[0][1][0]), EVIL);
         assert!(command == "explain" || page.contains("<h1>1 of 1 job will never finish."));
-        assert!(page.contains("set maxRunningApps of root.q to 1"));
+        assert!(page.contains("Set queueMaxAppsDefault to 1"));
     }
 }
 
@@ -192,7 +192,7 @@ fn an_attempt_with_only_its_master_shows_that_container() {
 #[test]
 fn explain_lists_the_containers_that_have_ended() {
     let folder = Folder::new();
-    folder.run("explain --demo --app adhoc-1 --at 1h50m --out out");
+    folder.run("explain --demo --budget 0 --app adhoc-1 --at 1h50m --out out");
     let data = Data::of(&folder.page("out"));
     assert_eq!(data.containers(0, 0), ["1 (master)", "2 (task)", "3 (task)", "4 (task)", "5 (task)"]);
     assert_eq!(data.containers(0, 3)[0], "finished at 11m 33s");
@@ -201,7 +201,7 @@ fn explain_lists_the_containers_that_have_ended() {
 #[test]
 fn the_page_of_a_moment_says_what_the_terminal_says() {
     let folder = Folder::new();
-    let (terminal, page) = (folder.run("explain --demo --out out"), folder.page("out"));
+    let (terminal, page) = (folder.run("explain --demo --budget 0 --out out"), folder.page("out"));
     let overview = &page[page.find("<h1>").unwrap()..page.find("<h2").unwrap()];
     let said: Vec<&str> = terminal.lines().filter_map(|line| line.strip_prefix("  ")).collect();
     assert!(said.len() >= 4 && said.iter().all(|line| overview.contains(line)), "{terminal}{overview}");

@@ -1,0 +1,89 @@
+//! `yarn-fair tune`: finds the configuration that meets goals.
+
+use std::path::{Path, PathBuf};
+
+use clap::{Args, ValueEnum};
+
+use super::outcome::{Answer, Failure, diagnosing, print, say};
+use super::simulation_args::SimulationArgs;
+use super::threads::ThreadArgs;
+use crate::experiment::{Goal, Tune};
+use crate::formats::json_out;
+use crate::report::output::OutputDir;
+use crate::report::tune;
+
+#[derive(Args)]
+pub(super) struct TuneArgs {
+    /// Such as 'root.adhoc wait.p95 <= 60s' or 'job:etl-* late <= 0'; may be repeated. TARGET is a queue or job:NAME.
+    /// FIGURE is wait, run or turnaround with .mean, .p50, .p95, .p99 or .max; or late, or preempted
+    #[arg(long, value_name = "TARGET FIGURE <= VALUE", required = true)]
+    goal: Vec<Goal>,
+    /// What may not change: a queue, user:NAME, a setting, site, or such as 'root.prod weight'; may be repeated
+    #[arg(long, value_name = "WHAT")]
+    pin: Vec<String>,
+    /// Also find the smallest cluster that meets the goals, with the same mix of nodes
+    #[arg(long, value_name = "WHAT")]
+    minimize: Option<Minimize>,
+    /// The most simulations to run
+    #[arg(long, value_name = "N", default_value_t = 300)]
+    budget: usize,
+    /// The most edits to make
+    #[arg(long, value_name = "N", default_value_t = 8)]
+    max_edits: usize,
+    /// How many seeds confirm the result that the search has not seen
+    #[arg(long, value_name = "N", default_value_t = 3)]
+    seeds: usize,
+    /// Print the result as JSON, in place of text
+    #[arg(long)]
+    json: bool,
+    /// Write the tuned configuration, for --conf-dir, and tune.json in this folder
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    #[command(flatten)]
+    threads: ThreadArgs,
+    #[command(flatten)]
+    simulation: SimulationArgs,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Minimize {
+    Nodes,
+}
+
+pub(super) fn run(arguments: &TuneArgs) -> Result<Answer, Failure> {
+    let tune = Tune {
+        scenario: arguments.simulation.scenario()?,
+        goals: arguments.goal.clone(),
+        pins: arguments.pin.clone(),
+        budget: arguments.budget,
+        max_edits: arguments.max_edits,
+        seeds: arguments.seeds,
+        minimize_nodes: arguments.minimize.is_some(),
+    };
+    let prepared = diagnosing(|diagnostics| tune.prepare(diagnostics))?;
+    let create = |out: &Path| -> Result<_, Failure> {
+        prepared.check_folder(out)?;
+        Ok(OutputDir::create(out)?)
+    };
+    let output = arguments.out.as_deref().map(create).transpose()?;
+    let tuning = arguments.threads.run(tune.budget, |bar| Ok(prepared.run(|| bar.inc(1))?))?;
+    tuning.notes.iter().for_each(|note| say("note", note));
+    tuning.warnings.iter().for_each(|warning| say("warning", warning));
+
+    let summary = tune::summary(&tuning)?;
+    if let Some(mut output) = output {
+        for file in &tuning.files {
+            output.stage(&file.name, |out| out.write_all(&file.bytes))?;
+        }
+        output.stage("tune.json", |out| json_out::write(out, &summary))?;
+        output.commit()?;
+    }
+    print(|out| {
+        if arguments.json {
+            json_out::write(out, &summary)
+        } else {
+            tune::write(out, &tuning, arguments.out.as_deref())
+        }
+    })?;
+    Ok(tuning.is_met().into())
+}

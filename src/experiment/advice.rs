@@ -1,0 +1,219 @@
+//! Advice that was tried: the edits that end most of the wait of one job or one queue.
+
+use serde::Serialize;
+
+use super::goal::{Measure, Point, Target, Time};
+use super::search::{Candidate, Runner, Search, Seed};
+use super::{Edit, Effect, Figures, Goal};
+use crate::config::Config;
+use crate::model::Millis;
+use crate::scenario::{ScenarioError, Trials};
+use crate::sim::{JobState, Results, Spread};
+use crate::workload::Workload;
+
+const MOST_EDITS: usize = 4;
+const BATCH: usize = 4;
+/// Those of the baseline and of the edits, under another order of heartbeats.
+const RUNS_TO_CONFIRM: usize = 2;
+const USUAL_BUDGET: usize = 24;
+/// The usual budget simulates at most so many tasks in all, which takes up to half a minute of one core.
+const MOST_TASKS: u64 = 10_000_000;
+/// Every job loses a few heartbeats, and no edit is worth less than that.
+const ROUTINE_LOSS: Millis = 5_000;
+
+/// An edit is not advised if other jobs together lose more than so many times the time that it saves.
+const MOST_COST: u64 = 10;
+/// Once a job finishes that never did, a further edit must save it this much.
+const WORTH_AN_EDIT: Millis = 60_000;
+
+/// Whom advice is for.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Subject {
+    /// The job of this index in the workload.
+    Job(usize),
+    /// The jobs in the queue of this full name, and beneath it.
+    Queue(String),
+}
+
+/// What came of a search for edits that help one [`Subject`]. The figures are those of whole simulations,
+/// from the start and under the scenario's seed.
+///
+/// ```
+/// use yarn_fair::experiment::{Advice, Subject};
+/// use yarn_fair::scenario::{Diagnostics, Scenario};
+///
+/// let mut scenario = Scenario::default();
+/// scenario.workload.traces.push("fixtures/advice/reserved-node/jobs.csv".into());
+/// scenario.workload.nodes = Some("1".to_owned());
+/// scenario.config.conf_dir = Some("fixtures/advice/reserved-node".into());
+/// let trials = scenario.read(&mut Diagnostics::default())?;
+/// let results = trials.first().run()?;
+///
+/// let advice = Advice::seek(&trials, &results, &Subject::Job(1), 24, || {})?;
+/// assert_eq!(advice.edits[0].name(), "fairSharePreemptionTimeout of root.control");
+/// assert!(advice.before.waiting_time > Some(35_000_000) && advice.after.waiting_time < Some(120_000));
+/// # Ok::<(), yarn_fair::scenario::ScenarioError>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Advice {
+    /// Whom it is for.
+    pub subject: Subject,
+    /// To be made together. There are none if nothing that was tried helps.
+    pub edits: Vec<Edit>,
+    /// The configuration with them.
+    #[serde(skip)]
+    pub config: Config,
+    /// The subject without them.
+    pub before: Figures,
+    /// The subject with them.
+    pub after: Figures,
+    /// Each leaf that fares otherwise with them, losses first.
+    pub effects: Vec<Effect>,
+    /// Whether the subject loses more than a few heartbeats at all.
+    pub has_loss: bool,
+    /// How many simulations were run.
+    pub simulations: usize,
+}
+
+impl Advice {
+    /// The least budget with which anything is tried.
+    pub const LEAST_BUDGET: usize = RUNS_TO_CONFIRM + 2;
+
+    /// 24 simulations for each subject, or fewer if that would take long.
+    pub fn usual_budget(workload: &Workload, subjects: usize) -> usize {
+        let tasks = workload.jobs.iter().flat_map(|job| &job.stages).flat_map(|stage| &stage.tasks);
+        let size = tasks.fold(workload.jobs.len() as u64, |sum, tasks| sum.saturating_add(tasks.count.into()));
+        USUAL_BUDGET.saturating_mul(subjects).min((MOST_TASKS / size.max(1)) as usize)
+    }
+
+    /// Runs at most `budget` simulations, and calls `on_run` as each ends. `results` are those of the first trial.
+    ///
+    /// Edits are given only if they end a tenth of the time that the subject loses, cost other jobs at most ten times
+    /// what they save, leave no job stuck or rejected that was not, and help under another order of heartbeats too.
+    ///
+    /// # Errors
+    /// If the scenario itself cannot be run under another seed.
+    pub fn seek(
+        trials: &Trials,
+        results: &Results,
+        subject: &Subject,
+        budget: usize,
+        on_run: impl Fn() + Sync,
+    ) -> Result<Self, ScenarioError> {
+        let (goal, least) = goal_for(subject, trials, results);
+        let goals = [goal];
+        let budget = if budget < Self::LEAST_BUDGET { 0 } else { budget - RUNS_TO_CONFIRM };
+        let mut search = Search::new(Runner::new(trials, results, &goals, &on_run), MOST_EDITS, BATCH, budget);
+        let baseline = search.baseline();
+        let loss = |candidate: &Candidate| Loss::of(candidate, least);
+        let is_worth_its_cost =
+            |candidate: &Candidate| loss(candidate).is_worth(loss(&baseline), &candidate.runs[0].effects);
+        search.is_worth_its_cost = &is_worth_its_cost;
+        let found = search.spending(budget - budget / 3, |search| search.improve(baseline.clone(), None));
+        let mut helpful = None;
+        if loss(&found).is_well_below(loss(&baseline)) {
+            let serves = |lesser: &Candidate| loss(lesser).keeps_most_of(loss(&found), loss(&baseline));
+            let fewer = search.drop_edits(found.clone(), serves);
+            let smaller = search.shrink_edits(fewer.clone(), 1, |lesser| loss(lesser).is_about(loss(&fewer)));
+
+            let seed = Seed { heartbeats: search.seeds[0].heartbeats.wrapping_add(1), ..search.seeds[0] };
+            (search.seeds, search.budget) = (vec![seed], budget + RUNS_TO_CONFIRM);
+            search.is_worth_its_cost = &|_| true;
+            search.runner.add_baselines(&[seed])?;
+            let (before, after) = (search.baseline(), search.judge(smaller.plan.clone()));
+            helpful = after.is_some_and(|after| loss(&after).is_well_below(loss(&before))).then_some(smaller);
+        }
+        let Candidate { edits, runs, .. } = helpful.unwrap_or(baseline.clone());
+        Ok(Self {
+            subject: subject.clone(),
+            config: search.runner.setup(&edits).map_or_else(|| trials.setup.config.clone(), |setup| setup.config),
+            edits,
+            before: baseline.runs[0].targets[0],
+            after: runs[0].targets[0],
+            effects: runs[0].effects.clone(),
+            has_loss: !baseline.is_met(),
+            simulations: search.runner.simulations,
+        })
+    }
+}
+
+/// To lose next to nothing, and the figure if nothing at all were lost.
+fn goal_for(subject: &Subject, trials: &Trials, results: &Results) -> (Goal, Millis) {
+    let target = match subject {
+        Subject::Job(index) => Target::Job(*index),
+        Subject::Queue(queue) => Target::Queue(queue.clone()),
+    };
+    let goal = |time, limit| Goal { target: target.clone(), measure: Measure::Time(time, Point::Mean), limit };
+    let [wait, turnaround] = [Time::Wait, Time::Turnaround].map(|time| goal(time, 0));
+    let has_run = turnaround.jobs(results).any(|(_, job)| job.state != JobState::Rejected);
+    let accepted = turnaround.jobs(results).filter(|(_, job)| job.state != JobState::Rejected || !has_run);
+    let runs = accepted.map(|(index, _)| Some(trials.first_workload().jobs.get(index)?.shortest_run()));
+    let shortest = Spread::of(runs).map_or(0, |runs| runs.mean);
+    let lost = turnaround.value(results).map(|time| time.saturating_sub(shortest));
+    // A service ends at its time, however late it starts.
+    let (time, least, lost) = match (wait.value(results), lost) {
+        (Some(wait), Some(lost)) if wait > lost.saturating_add(ROUTINE_LOSS) => (Time::Wait, 0, wait),
+        _ => (Time::Turnaround, shortest, lost.unwrap_or(0)),
+    };
+    (goal(time, least + ROUTINE_LOSS + lost / 50), least)
+}
+
+/// What the subject loses in one run.
+#[derive(Clone, Copy)]
+struct Loss {
+    jobs: usize,
+    /// Those that are stuck or rejected.
+    failures: usize,
+    /// For each, beyond the least possible. It is not known while jobs are stuck.
+    time: Option<Millis>,
+}
+
+impl Loss {
+    fn of(candidate: &Candidate, least: Millis) -> Self {
+        let run = &candidate.runs[0];
+        Self {
+            jobs: run.targets[0].jobs,
+            failures: run.targets[0].stuck + run.targets[0].rejected,
+            time: run.standings[0].value.map(|time| time.saturating_sub(least)),
+        }
+    }
+
+    fn is_well_below(self, before: Self) -> bool {
+        match self.time.zip(before.time) {
+            Some((after, before)) => after + ROUTINE_LOSS.max(before / 10) <= before,
+            None => self.failures < before.failures,
+        }
+    }
+
+    /// Nine tenths of what `best` gains, which is itself a gain worth having.
+    fn keeps_most_of(self, best: Self, before: Self) -> bool {
+        let margin =
+            before.time.zip(best.time).map_or(WORTH_AN_EDIT, |(before, best)| before.saturating_sub(best) / 10);
+        self.is_well_below(before) && self.is_within(best, margin)
+    }
+
+    /// Nothing is too dear for a job that would never finish.
+    fn is_worth(self, before: Self, effects: &[Effect]) -> bool {
+        let cost = |effect: &Effect| {
+            let longer = effect.after.turnaround_time?.saturating_sub(effect.before.turnaround_time?);
+            effect.growth().map(|_| u128::from(longer) * effect.after.jobs as u128)
+        };
+        let saved = before
+            .time
+            .zip(self.time)
+            .map(|(before, after)| u128::from(before.saturating_sub(after)) * self.jobs as u128);
+        saved.is_none_or(|saved| effects.iter().filter_map(cost).sum::<u128>() <= saved * u128::from(MOST_COST))
+    }
+
+    fn is_about(self, best: Self) -> bool {
+        self.is_within(best, 0)
+    }
+
+    fn is_within(self, best: Self, margin: Millis) -> bool {
+        let is_soon_enough = |best: Millis| self.time.is_some_and(|time| time <= best + margin.max(best / 50 + 1_000));
+        self.failures <= best.failures && best.time.is_none_or(is_soon_enough)
+    }
+}

@@ -1,0 +1,187 @@
+//! Simulates plans, many at once and none twice, and keeps of each run what a search needs.
+
+use std::borrow::Cow;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::blame::{Blame, blame};
+use super::demand::Demand;
+use super::plan::{Plan, edited};
+use super::proposals::{Proposal, Proposer};
+use super::shortfall::Standing;
+use crate::config::names;
+use crate::experiment::seeds::in_order;
+use crate::experiment::{Edit, Effect, Figures, Goal};
+use crate::scenario::{ScenarioError, Setup, Trial, Trials};
+use crate::sim::{JobResult, JobState, Results};
+use crate::workload::resize_cluster;
+
+/// How many of a goal's causes are kept to be told.
+const MOST_TOLD: usize = 3;
+
+/// All that chance decides in a run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(in crate::experiment) struct Seed {
+    /// `None` is the workload's own.
+    pub(in crate::experiment) workload: Option<u64>,
+    pub(in crate::experiment) heartbeats: u64,
+}
+
+impl Seed {
+    /// As `--seed` has it.
+    pub(in crate::experiment) fn of(seed: Option<u64>) -> Self {
+        Self { workload: seed, heartbeats: seed.unwrap_or(0) }
+    }
+}
+
+/// What is kept of one simulation.
+#[derive(Debug)]
+pub(in crate::experiment) struct Run {
+    /// One for each goal, as are the next two.
+    pub(in crate::experiment) standings: Vec<Standing>,
+    pub(in crate::experiment) targets: Vec<Figures>,
+    pub(in crate::experiment) blames: Vec<Vec<Blame>>,
+    pub(in crate::experiment) effects: Vec<Effect>,
+    pub(super) proposals: Vec<Proposal>,
+}
+
+struct Baseline<'a> {
+    trial: Trial,
+    results: Cow<'a, Results>,
+}
+
+type Key = (Vec<Edit>, Option<usize>, Seed);
+
+pub(in crate::experiment) struct Runner<'a> {
+    pub(super) trials: &'a Trials,
+    goals: &'a [Goal],
+    on_run: &'a (dyn Fn() + Sync),
+    baselines: BTreeMap<Seed, Baseline<'a>>,
+    parents: BTreeSet<String>,
+    /// `None` for a plan that cannot be run, or that costs a job.
+    runs: BTreeMap<Key, Option<Arc<Run>>>,
+    pub(in crate::experiment) simulations: usize,
+}
+
+impl<'a> Runner<'a> {
+    /// `first` has the results of the first trial.
+    pub(in crate::experiment) fn new(
+        trials: &'a Trials,
+        first: &'a Results,
+        goals: &'a [Goal],
+        on_run: &'a (dyn Fn() + Sync),
+    ) -> Self {
+        let parents = first.queues.iter().filter_map(|queue| names::parent(&queue.name)).map(String::from).collect();
+        let mut runner =
+            Self { trials, goals, on_run, baselines: BTreeMap::new(), parents, runs: BTreeMap::new(), simulations: 0 };
+        runner.keep(Seed::of(trials.seed()), Baseline { trial: trials.first(), results: Cow::Borrowed(first) });
+        runner
+    }
+
+    /// Runs the scenario as it is. A plan is judged against that, under the same seed.
+    pub(in crate::experiment) fn add_baselines(&mut self, seeds: &[Seed]) -> Result<(), ScenarioError> {
+        let baselines = in_order(seeds.par_iter().with_max_len(1).map(|seed| {
+            let mut trial = self.trials.of_seed(seed.workload)?;
+            (trial.options.seed, trial.options.backlog_log) = (seed.heartbeats, None);
+            let results = trial.clone().run()?;
+            (self.on_run)();
+            Ok(Baseline { trial, results: Cow::Owned(results) })
+        }))?;
+        self.simulations += seeds.len();
+        seeds.iter().zip(baselines).for_each(|(&seed, baseline)| self.keep(seed, baseline));
+        Ok(())
+    }
+
+    fn keep(&mut self, seed: Seed, baseline: Baseline<'a>) {
+        let run = self.digest(&baseline.trial, &baseline.results, &baseline.results);
+        self.runs.insert((Vec::new(), None, seed), Some(run.into()));
+        self.baselines.insert(seed, baseline);
+    }
+
+    pub(in crate::experiment) fn baseline(&self, seed: Seed) -> &Results {
+        &self.baselines[&seed].results
+    }
+
+    pub(in crate::experiment) fn setup(&self, edits: &[Edit]) -> Option<Setup> {
+        edited(&self.trials.setup, edits, &self.parents)
+    }
+
+    /// The runs of each plan under each seed, for as many of the plans as `most` simulations in all allow.
+    pub(super) fn run(&mut self, plans: &[Plan], seeds: &[Seed], most: usize) -> Vec<Vec<Option<Arc<Run>>>> {
+        let (mut wanted, mut new) = (Vec::new(), BTreeSet::new());
+        let usual = self.trials.first_workload().nodes.len();
+        for plan in plans {
+            let (edits, nodes) = (plan.edits(&self.trials.setup.config), plan.nodes.filter(|&nodes| nodes != usual));
+            let keys: Vec<Key> = seeds.iter().map(|&seed| (edits.clone(), nodes, seed)).collect();
+            let unknown: Vec<Key> =
+                keys.iter().filter(|&key| !self.runs.contains_key(key) && !new.contains(key)).cloned().collect();
+            if !unknown.is_empty() && self.simulations + new.len() + unknown.len() > most {
+                break;
+            }
+            new.extend(unknown);
+            wanted.push(keys);
+        }
+        let new = Vec::from_iter(new);
+        let runs: Vec<_> = new.par_iter().with_max_len(1).map(|key| self.simulate(key).map(Arc::new)).collect();
+        self.simulations += new.len();
+        self.runs.extend(new.into_iter().zip(runs));
+        wanted.iter().map(|keys| keys.iter().map(|key| self.runs[key].clone()).collect()).collect()
+    }
+
+    fn simulate(&self, key: &Key) -> Option<Run> {
+        let run = self.trial(key).and_then(|trial| Some((trial.clone().run().ok()?, trial)));
+        (self.on_run)();
+        let ((results, trial), baseline) = (run?, self.baseline(key.2));
+        let keeps_all = baseline.jobs.len() == results.jobs.len()
+            && baseline.jobs.iter().zip(&results.jobs).all(|(before, after)| keeps(before, after));
+        keeps_all.then(|| self.digest(&trial, &results, baseline))
+    }
+
+    fn trial(&self, (edits, nodes, seed): &Key) -> Option<Trial> {
+        let (setup, mut trial) = (self.setup(edits)?, self.baselines[seed].trial.clone());
+        // Some traces leave it to the declared queues where their jobs go.
+        if !setup.config.allocations().queues.keys().eq(trial.config.allocations().queues.keys()) {
+            trial.workload = self.trials.inputs.build(&setup, seed.workload).ok()?.into();
+        }
+        if let Some(count) = *nodes {
+            Arc::make_mut(&mut trial.workload).nodes = resize_cluster(&trial.workload.nodes, count);
+        }
+        trial.options.backlog_log = None;
+        Some(Trial { config: setup.config, ..trial })
+    }
+
+    fn digest(&self, trial: &Trial, results: &Results, baseline: &Results) -> Run {
+        let (config, workload) = (&trial.config, &*trial.workload);
+        let mut proposer = Proposer::new(config, Demand { workload, results, settings: config.settings() });
+        let (mut standings, mut blames) = (Vec::new(), Vec::new());
+        for goal in self.goals {
+            let (standing, offenders) = Standing::of(goal, results, workload);
+            let mut causes = blame(goal, offenders, results, workload);
+            proposer.add(&causes);
+            causes.truncate(MOST_TOLD);
+            standings.push(standing);
+            blames.push(causes);
+        }
+        let targets =
+            self.goals.iter().map(|goal| Figures::of(&goal.jobs(results).map(|(_, job)| job).collect::<Vec<_>>()));
+        Run {
+            standings,
+            targets: targets.collect(),
+            blames,
+            effects: Effect::between(baseline, results),
+            proposals: proposer.finish(),
+        }
+    }
+}
+
+/// Whether a job gets as far as it did, in the same queue. No goal is worth one that does not.
+fn keeps(before: &JobResult, after: &JobResult) -> bool {
+    let progress = |job: &JobResult| match job.state {
+        JobState::Finished => 2,
+        JobState::Rejected => 0,
+        _ => 1,
+    };
+    progress(after) >= progress(before) && (before.attempts == 0 || before.queue == after.queue)
+}

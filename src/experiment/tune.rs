@@ -1,0 +1,209 @@
+//! Finds the configuration that meets goals.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use super::search::{Candidate, Pins, Plan, Runner, Search, Seed};
+use super::{Goal, Scope, Tuning};
+use crate::config::names;
+use crate::formats::Severity;
+use crate::scenario::{Diagnostics, Scenario, ScenarioError, Trials};
+use crate::sim::Results;
+
+const BATCH: usize = 8;
+const MAX_SEEDS: usize = 1_000;
+/// An edit is not made smaller once a figure is this near its limit, as the logarithm of their ratio: about 10%.
+const MARGIN: f64 = -0.1;
+/// Where the goals cannot be met, an edit goes if the score rises by less than this factor without it.
+const NO_MATTER: f64 = 1.02;
+
+/// What to tune, and for what. `docs/tune.md` describes the search.
+///
+/// ```
+/// use yarn_fair::experiment::Tune;
+/// use yarn_fair::scenario::{Diagnostics, Scenario};
+///
+/// let mut scenario = Scenario::default();
+/// scenario.workload.traces.push("fixtures/advice/default-maximum/jobs.csv".into());
+/// scenario.workload.nodes = Some("3".to_owned());
+/// scenario.config.conf_dir = Some("fixtures/advice/default-maximum".into());
+///
+/// let tune = Tune::new(scenario, vec!["job:workers turnaround.max <= 70m".parse()?]);
+/// let tuning = tune.prepare(&mut Diagnostics::default())?.run(|| {})?;
+/// assert!(tuning.is_met());
+/// assert_eq!(tuning.edits[0].setting, "queueMaxResourcesDefault");
+/// # Ok::<(), yarn_fair::scenario::ScenarioError>(())
+/// ```
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Tune {
+    /// The workload, and the configuration to start from.
+    pub scenario: Scenario,
+    /// All are to be met.
+    pub goals: Vec<Goal>,
+    /// What may not change, each as `--pin` takes it.
+    pub pins: Vec<String>,
+    /// The most simulations to run, those that confirm included.
+    pub budget: usize,
+    /// The most edits to make.
+    pub max_edits: usize,
+    /// How many seeds confirm the result that the search has not seen.
+    pub seeds: usize,
+    /// Whether to seek the smallest cluster too. It keeps the mix of the scenario's nodes.
+    pub minimize_nodes: bool,
+}
+
+/// A search whose inputs have all been read.
+#[derive(Debug)]
+pub struct PreparedTune<'a> {
+    pub(super) tune: &'a Tune,
+    pub(super) trials: Trials,
+}
+
+/// How a search ended.
+pub(super) struct Found {
+    /// Under the seeds that it was searched with, and then those that confirmed it.
+    pub(super) candidate: Candidate,
+    pub(super) searched: usize,
+}
+
+impl Tune {
+    /// With nothing pinned, 300 simulations, 8 edits and 3 seeds to confirm.
+    pub fn new(scenario: Scenario, goals: Vec<Goal>) -> Self {
+        Self { scenario, goals, pins: Vec::new(), budget: 300, max_edits: 8, seeds: 3, minimize_nodes: false }
+    }
+
+    /// Reads every input.
+    ///
+    /// # Errors
+    /// The first input that cannot be used. An allocation file that Hadoop refuses is one, as it would the tuned file.
+    pub fn prepare(&self, diagnostics: &mut Diagnostics) -> Result<PreparedTune<'_>, ScenarioError> {
+        if self.goals.is_empty() {
+            return Err("there is nothing to tune for; give a goal, such as --goal 'root.adhoc wait.p95 <= 60s'".into());
+        } else if self.seeds > MAX_SEEDS {
+            return Err(format!("--seeds: it is {}; give 0 to {MAX_SEEDS}", self.seeds).into());
+        } else if self.budget < self.runs_to_confirm() + 2 {
+            let (budget, least) = (self.budget, self.runs_to_confirm() + 2);
+            return Err(format!(
+                "--budget: {budget} leaves nothing to search with; give at least {least}, or fewer --seeds"
+            )
+            .into());
+        } else if !self.scenario.run.reload.is_empty() {
+            return Err(
+                "--reload would replace the file that is tuned; tune each file by itself, with --from and --to".into(),
+            );
+        }
+        let trials = self.scenario.read(diagnostics)?;
+        match trials.setup.loaded.findings.iter().find(|finding| finding.severity() == Severity::Error) {
+            Some(refusal) => Err(refusal.to_error().into()),
+            None => Ok(PreparedTune { tune: self, trials }),
+        }
+    }
+
+    /// The baseline and the edits, under each seed.
+    fn runs_to_confirm(&self) -> usize {
+        2 * self.seeds
+    }
+}
+
+impl PreparedTune<'_> {
+    /// Searches, and calls `on_run` as each simulation ends.
+    ///
+    /// # Errors
+    /// If the scenario cannot be run as it is, or a goal or a pin names nothing in it.
+    pub fn run(&self, on_run: impl Fn() + Sync) -> Result<Tuning, ScenarioError> {
+        let Tune { goals, pins, budget, max_edits, .. } = self.tune;
+        let first = self.trials.first().run()?;
+        on_run();
+        goals.iter().try_for_each(|goal| goal.check(&[&first]))?;
+        let mut search = Search::new(Runner::new(&self.trials, &first, goals, &on_run), *max_edits, BATCH, *budget);
+        (search.pins, search.runner.simulations) = (Pins::read(pins, &self.owners(&first))?, 1);
+        let found = self.search(&mut search)?;
+        Tuning::new(self, &mut search, found)
+    }
+
+    /// Tells, before the search, whether the tuned files can be written to this folder and then run as they are.
+    ///
+    /// # Errors
+    /// If they would replace an input, or another site file is there.
+    pub fn check_folder(&self, folder: &Path) -> Result<(), ScenarioError> {
+        self.tune.scenario.config.check_folder(&self.trials.setup, folder)
+    }
+
+    /// Every queue and user that is declared or has a job.
+    fn owners(&self, results: &Results) -> Vec<Scope> {
+        let allocations = self.trials.setup.config.allocations();
+        let queues =
+            allocations.queues.keys().chain(results.queues.iter().map(|queue| &queue.name)).map(String::as_str);
+        let queues: BTreeSet<&str> = queues.chain([names::ROOT]).collect();
+        let users: BTreeSet<&String> =
+            allocations.user_max_apps.keys().chain(results.jobs.iter().map(|job| &job.user)).collect();
+        queues
+            .into_iter()
+            .map(|queue| Scope::Queue(queue.to_owned()))
+            .chain(users.into_iter().cloned().map(Scope::User))
+            .collect()
+    }
+
+    /// A seed that a result fails on joins those of the search, and new ones confirm the next result.
+    fn search(&self, search: &mut Search<'_>) -> Result<Found, ScenarioError> {
+        let (mut plan, mut last_seed) = (Plan::default(), search.seeds[0].heartbeats);
+        loop {
+            let most = search.simulations_left().saturating_sub(self.tune.runs_to_confirm());
+            let found = search.spending(most, |search| self.find(search, plan));
+            let fresh: Vec<Seed> =
+                (1..=self.tune.seeds as u64).map(|step| Seed::of(Some(last_seed.wrapping_add(step)))).collect();
+            last_seed = last_seed.wrapping_add(fresh.len() as u64);
+            search.runner.add_baselines(&fresh)?;
+            let searched = search.seeds.clone();
+            search.seeds.extend(fresh);
+            let confirmed = search.judge(found.plan.clone());
+
+            let is_final = confirmed.as_ref().is_some_and(|confirmed| confirmed.is_met() || !found.is_met());
+            if is_final || search.simulations_left() < self.tune.runs_to_confirm() + BATCH * (searched.len() + 1) {
+                return Ok(Found {
+                    candidate: confirmed.unwrap_or_else(|| search.baseline()),
+                    searched: searched.len(),
+                });
+            }
+            let failed = search.worst_seed(&found.plan);
+            (search.seeds, plan) = ([searched, vec![failed]].concat(), found.plan);
+        }
+    }
+
+    /// The best plan under the seeds of the search, starting from the last.
+    fn find(&self, search: &mut Search<'_>, last: Plan) -> Candidate {
+        let (baseline, last) = (search.baseline(), search.judge(last));
+        // The rest is for making it simpler, and for starting again if other seeds do not confirm it.
+        let most = search.simulations_left() * 4 / 5;
+        let mut found = search.spending(most, |search| match self.tune.minimize_nodes {
+            true => search.fit_cluster(last.unwrap_or(baseline.clone())),
+            false => search.improve(baseline.clone(), last),
+        });
+        if !found.is_met() {
+            let score = found.score;
+            let serves = |lesser: &Candidate| lesser.score <= score * NO_MATTER;
+            let fewer = search.drop_edits(found, serves);
+            return search.shrink_edits(fewer, 1, serves);
+        }
+        found = search.drop_edits(found, Candidate::is_met);
+        if found.edits.len() > 1 && !self.tune.minimize_nodes {
+            search.max_edits = found.edits.len() - 1;
+            let most = (search.simulations_left() / 4).min(3 * BATCH * search.seeds.len());
+            let other = search.spending(most, |search| search.improve(baseline, None));
+            search.max_edits = self.tune.max_edits;
+            found = if other.is_met() { search.drop_edits(other, Candidate::is_met) } else { found };
+        }
+        let known = found.clone();
+        found = search.shrink_edits(found, 2, |lesser| lesser.is_met() && keeps_margin(lesser, &known));
+        if self.tune.minimize_nodes { search.remove_nodes(found) } else { found }
+    }
+}
+
+/// Whether each figure is still well within its limit, or no nearer it than it was.
+fn keeps_margin(lesser: &Candidate, known: &Candidate) -> bool {
+    let excesses = |candidate: &Candidate| -> Vec<f64> {
+        candidate.runs.iter().flat_map(|run| &run.standings).map(|standing| standing.excess).collect()
+    };
+    excesses(lesser).into_iter().zip(excesses(known)).all(|(now, before)| now <= MARGIN.max(before + 0.005))
+}

@@ -1,0 +1,205 @@
+//! What `tune` found, as data.
+
+use serde::Serialize;
+
+use super::goal::{Measure, Time};
+use super::search::{Blame, Candidate, Loss, Search};
+use super::tune::{Found, PreparedTune};
+use super::{Edit, Effect, Goal, Turnaround, trust};
+use crate::explain::Cause;
+use crate::model::Millis;
+use crate::scenario::{ConfigFile, Diagnostics, ScenarioError, Setup};
+use crate::sim::Results;
+use crate::workload::{Workload, resize_cluster};
+
+/// The edits that meet the goals or, if none were found, that come nearest.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Tuning {
+    /// In the order in which they were given.
+    pub goals: Vec<TunedGoal>,
+    /// To be made together.
+    pub edits: Vec<Edit>,
+    /// How many nodes the scenario has.
+    pub nodes_before: usize,
+    /// How many the result has.
+    pub nodes: usize,
+    /// Each leaf that fares otherwise under the first seed, losses first.
+    pub effects: Vec<Effect>,
+    /// How many simulations were run.
+    pub simulations: usize,
+    /// The seeds that the search saw. `None` is the workload's own.
+    pub search_seeds: Vec<Option<u64>>,
+    /// Those under which only the result was run.
+    pub confirm_seeds: Vec<Option<u64>>,
+    /// A configuration folder with the edits made.
+    #[serde(skip)]
+    pub files: Vec<ConfigFile>,
+    /// What was assumed of the workload.
+    pub notes: Vec<String>,
+    /// Reasons to doubt the result, and what `check` finds in it that is new.
+    pub warnings: Vec<String>,
+}
+
+/// One goal, without the edits and with them. See [`Goal::value`] for the figures.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct TunedGoal {
+    /// The goal.
+    pub goal: Goal,
+    /// Whether it is met under every seed.
+    #[serde(rename = "met")]
+    pub is_met: bool,
+    /// Its figure under the first seed, without the edits.
+    pub before: Option<u64>,
+    /// The same with them.
+    pub after: Option<u64>,
+    /// Its worst figure under any seed, without the edits.
+    pub worst_before: Option<u64>,
+    /// The same with them.
+    pub worst_after: Option<u64>,
+    /// If it is missed: where most of the time goes of the jobs that miss it.
+    pub binds: Vec<Binding>,
+    /// If it is missed even by jobs that never wait: the figure that their own tasks come to.
+    pub least: Option<u64>,
+}
+
+/// One cause that keeps a goal from being met.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Binding {
+    /// The leaf whose jobs it holds back.
+    pub queue: String,
+    /// The [code](crate::explain::Cause::code) of a cause of waiting, or `preempted`, or `rejected`.
+    pub code: &'static str,
+    /// That cause of waiting.
+    #[serde(skip)]
+    pub cause: Option<Cause>,
+    /// The queue or user that sets the limit, if one does.
+    pub owner: Option<String>,
+    /// Its part of the time that those jobs lose.
+    pub part: f64,
+}
+
+impl Tuning {
+    /// Whether every goal is met under every seed.
+    pub fn is_met(&self) -> bool {
+        self.goals.iter().all(|goal| goal.is_met)
+    }
+
+    pub(super) fn new(
+        prepared: &PreparedTune<'_>,
+        search: &mut Search<'_>,
+        found: Found,
+    ) -> Result<Self, ScenarioError> {
+        let (PreparedTune { tune, trials }, Found { candidate, searched }) = (prepared, found);
+        let (baseline, workload) = (search.baseline(), trials.first_workload());
+        let first = search.runner.baseline(search.seeds[0]);
+        let goal = |(index, goal): (usize, &Goal)| {
+            TunedGoal::new(goal, index, [&baseline, &candidate], least(goal, first, workload))
+        };
+        let setup = search.runner.setup(&candidate.edits).ok_or("the allocation file cannot be edited")?;
+        let nodes = resize_cluster(&workload.nodes, candidate.plan.nodes.unwrap_or(workload.nodes.len()));
+        let mut files = tune.scenario.config.folder(&trials.setup, &setup)?;
+        files.extend(tune.minimize_nodes.then(|| ConfigFile::of_nodes(&nodes, setup.config.settings())));
+
+        let baselines: Vec<&Results> = search.seeds.iter().map(|&seed| search.runner.baseline(seed)).collect();
+        let mut warnings = doubts(workload, &baselines);
+        warnings.extend(new_warnings([(&trials.setup, &workload.nodes), (&setup, &nodes)]));
+        let seeds: Vec<Option<u64>> = search.seeds.iter().map(|seed| seed.workload).collect();
+        Ok(Self {
+            goals: tune.goals.iter().enumerate().map(goal).collect(),
+            nodes_before: workload.nodes.len(),
+            nodes: nodes.len(),
+            effects: candidate.runs[0].effects.clone(),
+            edits: candidate.edits,
+            simulations: search.runner.simulations,
+            search_seeds: seeds[..searched].into(),
+            confirm_seeds: seeds[searched..].into(),
+            files,
+            notes: [workload.notes.clone(), tune.scenario.run.notes(first)].concat(),
+            warnings,
+        })
+    }
+}
+
+impl TunedGoal {
+    fn new(goal: &Goal, index: usize, [before, after]: [&Candidate; 2], least: Option<u64>) -> Self {
+        // No figure at all is the worst.
+        let worst = |candidate: &Candidate| {
+            let runs = candidate.runs.iter().max_by_key(|run| run.standings[index].value.unwrap_or(u64::MAX));
+            runs.cloned().unwrap_or(candidate.runs[0].clone())
+        };
+        let [worst_before, worst_after] = [before, after].map(worst);
+        let is_met = worst_after.standings[index].is_met;
+        Self {
+            goal: goal.clone(),
+            is_met,
+            before: before.runs[0].standings[index].value,
+            after: after.runs[0].standings[index].value,
+            worst_before: worst_before.standings[index].value,
+            worst_after: worst_after.standings[index].value,
+            binds: worst_after.blames[index].iter().map(Binding::of).collect(),
+            least: least.filter(|&least| !is_met && least > goal.limit),
+        }
+    }
+}
+
+impl Binding {
+    fn of(blame: &Blame) -> Self {
+        let (code, cause, owner) = match &blame.loss {
+            Loss::Waiting(cause, owner) => (cause.code(), Some(*cause), owner.clone()),
+            Loss::Kills => ("preempted", None, None),
+            Loss::Rejection => ("rejected", None, None),
+        };
+        Self { queue: blame.leaf.clone(), code, cause, owner, part: blame.part }
+    }
+}
+
+/// The goal's figure if no job ever waited for a container.
+fn least(goal: &Goal, results: &Results, workload: &Workload) -> Option<u64> {
+    if matches!(goal.measure, Measure::Preempted | Measure::Time(Time::Wait, _)) {
+        return None;
+    }
+    let mut ideal = results.clone();
+    // Jobs were submitted after all that they depend on, so in this order those have their ends.
+    let mut order: Vec<usize> = (0..ideal.jobs.len()).filter(|&job| ideal.jobs[job].finished.is_some()).collect();
+    order.sort_by_key(|&job| (ideal.jobs[job].submitted, ideal.jobs[job].finished));
+    let mut ends = std::collections::BTreeMap::<&str, Millis>::new();
+    for index in order {
+        let (job, row) = (&workload.jobs[index], &mut ideal.jobs[index]);
+        let start =
+            job.dependencies().iter().filter_map(|name| ends.get(&**name).copied()).fold(job.submit, Millis::max);
+        let end = start.saturating_add(job.shortest_run());
+        (row.submitted, row.first_task_started, row.finished) = (start, Some(start), Some(end));
+        let last = ends.entry(&job.name).or_default();
+        *last = end.max(*last);
+    }
+    goal.value(&ideal)
+}
+
+/// Why a replay of a real cluster may mislead.
+fn doubts(workload: &Workload, baselines: &[&Results]) -> Vec<String> {
+    let turnarounds: Vec<Vec<Turnaround>> = baselines.iter().map(|results| Turnaround::of(results)).collect();
+    let mut observed = Turnaround::over_seeds(turnarounds.iter());
+    observed.retain(|queue| queue.observed.is_some());
+    let failed = baselines.iter().filter_map(|results| Some(results.total.replayed.as_ref()?.failed)).max();
+    (trust::of_source(workload))
+        .chain(trust::one_seed(workload).filter(|_| baselines.len() == 1))
+        .chain(trust::of_baseline("the configuration as it is", &observed, failed.unwrap_or(0)))
+        .collect()
+}
+
+/// Those of the tuned configuration, of each kind that it has more of.
+fn new_warnings(setups: [(&Setup, &Vec<crate::model::NodeSpec>); 2]) -> Vec<String> {
+    let [before, after] = setups.map(|(setup, nodes)| {
+        let mut diagnostics = Diagnostics::default();
+        diagnostics.warn_of([setup.loaded.findings.clone(), setup.site.findings(&setup.config)].concat());
+        setup.check_cluster(nodes, &mut diagnostics);
+        diagnostics.iter().filter_map(|diagnostic| diagnostic.finding.clone()).collect::<Vec<_>>()
+    });
+    let count =
+        |findings: &[crate::formats::Finding], code: &str| findings.iter().filter(|other| other.code() == code).count();
+    let new = after.iter().filter(|finding| count(&after, finding.code()) > count(&before, finding.code()));
+    new.map(|finding| format!("after tuning, {} [{}]", finding.message(), finding.code())).collect()
+}

@@ -1,0 +1,44 @@
+//! On a simulation, `explain` and the report offer only what helped in a whole run.
+
+use super::{Case, assert_says, text};
+
+#[test]
+fn the_claim_is_what_the_edited_file_does_and_the_report_opens_with_it() {
+    let case = Case::fixture("default-maximum", "--conf-dir . --trace jobs.csv --nodes 3");
+    let words = ["Set queueMaxResourcesDefault to", "turnaround falls from 4h 00m to 1h 00m. No queue pays for it."];
+    assert_says(&case.run("explain --app workers --out out"), &words);
+    assert_says(&case.read("out/report.html"), &words);
+    assert_says(&case.run("explain --at 1m"), &words);
+    case.run("simulate --out out");
+    assert_says(&case.read("out/report.html"), &words);
+
+    let advice = case.json("explain --app workers")["advice"][0].take();
+    case.edit("8192 mb,24vcores", text(&advice["edits"][0]["after"]));
+    assert_eq!(case.json("simulate")["turnaround_time_ms"]["max"], advice["after"]["turnaround_time_ms"]);
+}
+
+#[test]
+fn a_limit_whose_lifting_gains_nothing_is_not_offered() {
+    // With no limit `second` would start at once, and then wait as long for the nodes that `first` holds.
+    let case =
+        Case::new("<queue name='q'><maxRunningApps>1</maxRunningApps></queue>", "first,0,q,15,600 second,10,q,15,600")
+            .with("--set yarn.scheduler.fair.waitTimeBeforeKill=900000");
+    assert_eq!(case.reasons("second --at 1m --budget 0")[0]["change"]["text"], "2");
+    assert_says(&case.run("explain --app second --at 1m --budget 0"), &["No change was tried in a simulation"]);
+
+    let answer = case.json("explain --app second --at 1m");
+    let reason = &answer["requests"][0]["reasons"][0];
+    assert!(reason["code"] == "queue_max_apps" && reason["change"].is_null() && reason["remedy"].is_null(), "{answer}");
+    assert_says(&case.run("explain --app second --at 1m"), &["no change of settings helped this job"]);
+}
+
+#[test]
+fn it_names_who_pays_and_rescues_a_rejected_job() {
+    let case = Case::new("", "hog,0,big,15,3600 late,60,small,4,60");
+    assert_says(
+        &case.run("explain --app late"),
+        &["this job's wait falls from 59m", "In root.big, the mean turnaround rises"],
+    );
+    let case = Case::fixture("no-gpu-allowed", "--conf-dir . --trace jobs.csv --nodes 2");
+    assert_says(&case.run("explain --app fit"), &["yarn.io/gpu=2\": this job then finishes, in 1m 0"]);
+}

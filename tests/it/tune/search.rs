@@ -1,0 +1,135 @@
+//! What the search finds.
+
+use super::{Lab, NARROW, RUN, SIX_JOBS, edits};
+
+/// `hog` fills both nodes for an hour, and `quick` comes after a minute.
+const BEHIND_A_HOG: &str = "hog,0,b,19,3600 quick,60,a,2,30";
+const OPEN: &str = "<queue name='a'/><queue name='b'/>";
+
+#[test]
+fn it_makes_the_smallest_edit_and_shows_it() {
+    let lab = Lab::new(NARROW, SIX_JOBS);
+    let [out, _] = lab.run(&format!("tune {RUN} --goal 'root.a wait.max <= 90s'"), 0);
+    for phrase in [
+        "The goal is met with 1 edit.",
+        "set maxRunningApps of root.a to 3 (was 1)",
+        "+++ b/fair-scheduler.xml",
+        "Nobody pays",
+    ] {
+        assert!(out.contains(phrase), "{phrase}: {out}");
+    }
+    let tuning = lab.json(&format!("tune {RUN} --goal 'root.a wait.max <= 1h'"), 0);
+    assert_eq!((edits(&tuning), &tuning["simulations"]), (String::new(), &4.into()));
+    assert_eq!(tuning["confirm_seeds"], serde_json::json!([1, 2, 3]));
+}
+
+#[test]
+fn it_lifts_limits_that_hide_behind_one_another() {
+    let queues = "<userMaxAppsDefault>1</userMaxAppsDefault><queue name='p'><maxRunningApps>1</maxRunningApps>
+        <queue name='a'><maxRunningApps>1</maxRunningApps><maxAMShare>0.05</maxAMShare></queue></queue>";
+    let lab = Lab::new(queues, &SIX_JOBS.replace(",a,", ",p.a,"));
+    let tuning = lab.json(&format!("tune {RUN} --goal 'root.p wait.max <= 30s'"), 0);
+    assert_eq!(tuning["edits"].as_array().unwrap().len(), 4, "{}", edits(&tuning));
+    lab.run(&format!("tune {RUN} --goal 'root.p wait.max <= 30s' --max-edits 3 --budget 40"), 1);
+}
+
+#[test]
+fn a_pin_turns_it_to_another_way_and_it_names_who_pays() {
+    let lab = Lab::new(OPEN, BEHIND_A_HOG);
+    let tune =
+        |pins: &str, code| lab.json(&format!("tune {RUN} --goal 'job:quick wait.max <= 2m' --budget 60 {pins}"), code);
+    let capped = tune("--pin site", 0);
+    assert!(edits(&capped).starts_with("maxResources root.b"), "{}", edits(&capped));
+    assert_eq!(capped["effects"][0]["queue"], "root.b");
+    let preempting = edits(&tune("--pin root.b", 0));
+    assert!(
+        preempting.contains("yarn.scheduler.fair.preemption - true") && !preempting.contains("root.b"),
+        "{preempting}"
+    );
+
+    let neither = tune("--pin site --pin 'root.b max*'", 1);
+    assert_eq!((edits(&neither), &neither["goals"][0]["binds"][0]["code"]), (String::new(), &"cluster_full".into()));
+}
+
+#[test]
+fn a_goal_below_the_tasks_own_time_is_called_so() {
+    let lab = Lab::new(NARROW, SIX_JOBS);
+    let [out, _] = lab.run(&format!("tune {RUN} --goal 'root.a turnaround.max <= 30s' --budget 40 --out near"), 1);
+    assert!(
+        out.contains("the tasks themselves would give 1m 00s") && out.contains("set maxRunningApps of root.a to 6"),
+        "{out}"
+    );
+    assert!(String::from_utf8(lab.read("near/fair-scheduler.xml")).unwrap().contains(">6<"));
+}
+
+#[test]
+fn no_job_is_stranded_for_a_goal() {
+    // Any maximum of b that leaves room for `quick` is too small for the one task of `hog`.
+    let lab = Lab::new(OPEN, "");
+    lab.write("jobs.csv", "job,submit_s,queue,memory_mb,duration_s\nhog,0,b,8192,3600\nquick,60,a,2048,30\n");
+    let line =
+        "tune --conf-dir conf --trace jobs.csv --nodes 1 --goal 'job:quick wait.max <= 1m' --pin site --budget 40";
+    assert_eq!(edits(&lab.json(line, 1)), "");
+}
+
+#[test]
+fn kills_are_ended() {
+    let queues = format!("<defaultFairSharePreemptionTimeout>5</defaultFairSharePreemptionTimeout>{OPEN}");
+    let lab = Lab::new(&queues, BEHIND_A_HOG);
+    let tuning =
+        lab.json(&format!("tune {RUN} --set yarn.scheduler.fair.preemption=true --goal 'root.b preempted <= 0'"), 0);
+    assert!(tuning["goals"][0]["before"].as_u64() > Some(0) && tuning["goals"][0]["worst_after"] == 0, "{tuning}");
+}
+
+#[test]
+fn a_late_job_is_helped_through_the_job_that_it_depends_on() {
+    let lab = Lab::new("<queue name='a'/><queue name='b'><maxResources>3072 mb, 10 vcores</maxResources></queue>", "");
+    lab.write(
+        "jobs.csv",
+        "job,queue,count,duration_s,depends_on,deadline_s\nload,b,12,300,,\nreport,a,1,60,load,900\n",
+    );
+    let tuning = lab.json(&format!("tune {RUN} --goal 'job:report late <= 0'"), 0);
+    assert!(edits(&tuning).starts_with("maxResources root.b") && tuning["edits"][1].is_null(), "{}", edits(&tuning));
+}
+
+#[test]
+fn the_smallest_cluster_keeps_the_mix_and_one_node_fewer_misses() {
+    let lab = Lab::new(OPEN, "wide,0,a,70,600");
+    let node = |index: usize| {
+        format!(r#"{{"node":"n{index}","memory-mb":{},"vcores":64}}"#, [8_192, 8_192, 32_768][index % 3])
+    };
+    for (nodes, pins) in [(3, ""), (30, "--pin *")] {
+        lab.write(
+            "nodes.json",
+            format!(r#"{{"rack":"r","nodes":[{}]}}"#, (0..nodes).map(node).collect::<Vec<_>>().join(",")),
+        );
+        let goal = "--goal 'job:wide turnaround.max <= 12m' --trace jobs.csv";
+        let tuning =
+            lab.json(&format!("tune --conf-dir conf --nodes nodes.json {goal} --minimize nodes --out small {pins}"), 0);
+        let list = String::from_utf8(lab.read("small/nodes.json")).unwrap();
+        let [small, large] = ["8192", "32768"].map(|size| list.matches(size).count());
+        assert_eq!(tuning["nodes"], small + large);
+        // The job needs 71 GB at once, and four nodes of this mix have 56.
+        assert_eq!([small, large], [3, 2], "{list}");
+        let fresh = lab.json("simulate --conf-dir small --nodes small/nodes.json --trace jobs.csv", 0);
+        assert_eq!(fresh["turnaround_time_ms"]["max"], tuning["goals"][0]["after"]);
+    }
+}
+
+#[test]
+#[ignore = "takes minutes in a debug build"]
+fn the_company_meets_its_goals() {
+    let (lab, company) = (Lab::new("", ""), concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/company"));
+    let day = format!("--trace '{company}/day.csv' --nodes '{company}/nodes.json'");
+    let goals = "--goal 'job:n-publish* late <= 0' --goal 'root.adhoc.spark wait.p95 <= 60s'";
+    let tuning = lab.json(&format!("tune --conf-dir '{company}/conf' {day} {goals} --seeds 1 --out tuned"), 0);
+    assert!(
+        tuning["goals"][0]["before"] == 4
+            && tuning["simulations"].as_u64() <= Some(300)
+            && tuning["edits"][8].is_null()
+    );
+    let fresh = lab.json(&format!("simulate --conf-dir tuned {day} --seed 77"), 0);
+    assert!(
+        fresh["late"] == 0 && fresh["queues"]["root.adhoc.spark"]["waiting_time_ms"]["p95"].as_u64() < Some(60_000)
+    );
+}
