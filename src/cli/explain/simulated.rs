@@ -203,9 +203,12 @@ fn moment_of_job(
     Ok(found.map_or(as_submitted, |time| (time, ", in the middle of the job's longest wait")))
 }
 
-/// While a job asks for nothing, there is nothing to explain.
+/// While a job asks for nothing, there is nothing to explain. In a near tie a limit wins, since an edit lifts it.
 fn costliest_request(job: &JobResult) -> Option<Wait> {
-    causes::costliest(&Vec::from_iter(job.waits.iter().filter(|wait| wait.cause.is_some()).cloned())).cloned()
+    let asking = Vec::from_iter(job.waits.iter().filter(|wait| wait.cause.is_some()).cloned());
+    let most = causes::costliest(&asking)?;
+    let limit = asking.iter().filter(|wait| wait.element.is_some()).max_by_key(|wait| wait.total());
+    Some(limit.filter(|limit| limit.total() >= most.total() - most.total() / 5).unwrap_or(most).clone())
 }
 
 fn main_loss(job: &JobResult) -> Option<String> {

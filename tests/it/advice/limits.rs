@@ -135,6 +135,16 @@ fn the_moment_is_of_the_cause_that_cost_most_in_all() {
 }
 
 #[test]
+fn in_a_near_tie_the_moment_is_of_the_limit() {
+    // A full cluster holds it for 10 minutes, and then its maximum for 9, or for 5.
+    for (tasks, code) in [(10, "queue_max_resources"), (6, "cluster_full")] {
+        let capped = queue("q", "<maxResources>2048 mb, 9 vcores</maxResources>");
+        let case = Case::new(&capped, &format!("hog,0,big,15,660 b,60,q,{tasks},60"));
+        assert_eq!(case.reasons("b")[0]["code"], code);
+    }
+}
+
+#[test]
 fn time_in_which_a_job_asks_for_nothing_is_not_blamed_on_the_scheduler() {
     let case = Case::new("", "a,0,q,1,5").with("--master-startup 40s");
     assert_eq!(case.main_wait("root.q").0, "master_starting");
