@@ -74,7 +74,7 @@ pub fn all(folder: &Path) -> Result<Vec<Case>> {
         ),
         case(
             "streams",
-            drawn("streams", "30", &streams)?,
+            drawn("streams", "18", &streams)?,
             &["root.stream preempted <= 0", "root.adhoc wait.p95 <= 45s", "root.batch.hourly turnaround.p95 <= 15m"],
         ),
     ])

@@ -37,13 +37,20 @@ fn keeps_every_job(before: &Results, after: &Results) -> bool {
     before.jobs.iter().zip(&after.jobs).all(is_kept)
 }
 
+/// The mean turnaround and the kills of a leaf's jobs, but for one.
+fn of_others(results: &Results, queue: &str, left_out: usize) -> (Option<u64>, u64) {
+    let others = || results.jobs.iter().enumerate().filter(|&(index, job)| index != left_out && job.queue == queue);
+    let times: Vec<u64> = others().filter_map(|(_, job)| job.turnaround_time()).collect();
+    (times.iter().sum::<u64>().checked_div(times.len() as u64), others().map(|(_, job)| job.preempted.containers).sum())
+}
+
 #[test]
 fn advice_does_what_it_claims() {
     Property::small(12).reaching(2, "found costs_others").check(any::<u64>(), |seed, reached| {
         let ((cluster, job), folder) = (with_a_long_wait(seed), tempfile::tempdir().unwrap());
         let trials = cluster.write(folder.path()).read(&mut Diagnostics::default()).unwrap();
         let before = trials.first().run().unwrap();
-        let advice = Advice::seek(&trials, &before, &Subject::Job(job), 24, || {}).unwrap();
+        let advice = Advice::seek(&trials, &before, &Subject::Job(job), &[], 24, || {}).unwrap();
         prop_assert!(advice.simulations <= 24);
         reached.add(if advice.edits.is_empty() { "none" } else { "found" }, 1);
         if advice.edits.is_empty() {
@@ -53,11 +60,9 @@ fn advice_does_what_it_claims() {
         for (claim, row) in [(advice.before, &before.jobs[job]), (advice.after, &after.jobs[job])] {
             prop_assert_eq!((claim.waiting_time, claim.turnaround_time), (row.waiting_time(), row.turnaround_time()));
         }
-        for queue in after.queues.iter().filter(|queue| after.jobs.iter().any(|job| job.queue == queue.name)) {
-            let earlier = before.queues.iter().find(|earlier| earlier.name == queue.name).unwrap();
-            let [old, new] =
-                [earlier, queue].map(|queue| (queue.turnaround_time.map(|time| time.mean), queue.preempted.containers));
-            match advice.effects.iter().find(|effect| effect.queue == queue.name) {
+        for queue in after.jobs.iter().map(|job| &job.queue) {
+            let [old, new] = [&before, &after].map(|results| of_others(results, queue, job));
+            match advice.effects.iter().find(|effect| effect.queue == *queue) {
                 Some(told) => prop_assert_eq!((told.after.turnaround_time, told.after.preempted), new),
                 None => prop_assert!(new.1 == old.1 && new.0 <= old.0.map(|old| old + (old / 100).max(2_000))),
             }

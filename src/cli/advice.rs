@@ -5,6 +5,7 @@ use clap::Args;
 use super::outcome::Failure;
 use super::threads::ThreadArgs;
 use crate::experiment::{Advice, Subject};
+use crate::explain::Change;
 use crate::scenario::Trials;
 use crate::sim::Results;
 
@@ -43,6 +44,7 @@ impl AdviceArgs {
         trials: &Trials,
         results: &Results,
         subjects: &[Subject],
+        at_least: &[Change],
     ) -> Result<Vec<Advice>, Failure> {
         let mut left = self.budget(trials, subjects.len());
         self.threads.run(left, |bar| {
@@ -52,7 +54,7 @@ impl AdviceArgs {
                     break;
                 }
                 let budget = (left / (subjects.len() - found.len())).max(FAIR_BUDGET).min(left);
-                let advice = Advice::seek(trials, results, subject, budget, || bar.inc(1))?;
+                let advice = Advice::seek(trials, results, subject, at_least, budget, || bar.inc(1))?;
                 left -= advice.simulations;
                 found.push(advice);
             }

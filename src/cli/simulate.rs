@@ -69,8 +69,10 @@ pub(super) fn run(arguments: &SimulateArgs) -> Result<Answer, Failure> {
     if let Some(mut output) = output {
         let worst = causes::leaves_by_wait(&results).into_iter().take(MOST_QUEUES);
         let worst: Vec<Subject> = worst.map(|queue| Subject::Queue(queue.name.clone())).collect();
-        let advice =
-            seeds.map(|seeds| arguments.advice.seek(seeds.trials(), &results, &worst)).transpose()?.unwrap_or_default();
+        let advice = seeds
+            .map(|seeds| arguments.advice.seek(seeds.trials(), &results, &worst, &[]))
+            .transpose()?
+            .unwrap_or_default();
         output.stage("jobs.csv", |out| run_csv::write_jobs(out, &results))?;
         output.stage("queues.csv", |out| run_csv::write_queues(out, &results))?;
         output.stage("users.csv", |out| entitlement::write_users(out, &results))?;

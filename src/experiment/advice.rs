@@ -1,11 +1,15 @@
 //! Advice that was tried: the edits that end most of the wait of one job or one queue.
 
+mod loss;
+
+use loss::{Loss, ROUTINE_LOSS};
 use serde::Serialize;
 
 use super::goal::{Measure, Point, Target, Time};
 use super::search::{Candidate, Runner, Search, Seed};
 use super::{Edit, Effect, Figures, Goal};
 use crate::config::Config;
+use crate::explain::Change;
 use crate::model::Millis;
 use crate::scenario::{ScenarioError, Trials};
 use crate::sim::{JobState, Results, Spread};
@@ -18,13 +22,6 @@ const RUNS_TO_CONFIRM: usize = 2;
 const USUAL_BUDGET: usize = 24;
 /// The usual budget simulates at most so many tasks in all, which takes up to half a minute of one core.
 const MOST_TASKS: u64 = 10_000_000;
-/// Every job loses a few heartbeats, and no edit is worth less than that.
-const ROUTINE_LOSS: Millis = 5_000;
-
-/// An edit is not advised if other jobs together lose more than so many times the time that it saves.
-const MOST_COST: u64 = 10;
-/// Once a job finishes that never did, a further edit must save it this much.
-const WORTH_AN_EDIT: Millis = 60_000;
 
 /// Whom advice is for.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -51,7 +48,7 @@ pub enum Subject {
 /// let trials = scenario.read(&mut Diagnostics::default())?;
 /// let results = trials.first().run()?;
 ///
-/// let advice = Advice::seek(&trials, &results, &Subject::Job(1), 24, || {})?;
+/// let advice = Advice::seek(&trials, &results, &Subject::Job(1), &[], 24, || {})?;
 /// assert_eq!(advice.edits[0].name(), "fairSharePreemptionTimeout of root.control");
 /// assert!(advice.before.waiting_time > Some(35_000_000) && advice.after.waiting_time < Some(120_000));
 /// # Ok::<(), yarn_fair::scenario::ScenarioError>(())
@@ -70,7 +67,7 @@ pub struct Advice {
     pub before: Figures,
     /// The subject with them.
     pub after: Figures,
-    /// Each leaf that fares otherwise with them, losses first.
+    /// Each leaf that fares otherwise with them, losses first. A job that is the subject is left out of its own.
     pub effects: Vec<Effect>,
     /// Whether the subject loses more than a few heartbeats at all.
     pub has_loss: bool,
@@ -91,8 +88,9 @@ impl Advice {
 
     /// Runs at most `budget` simulations, and calls `on_run` as each ends. `results` are those of the first trial.
     ///
-    /// Edits are given only if they end a tenth of the time that the subject loses, cost other jobs at most ten times
+    /// Edits are given only if they end a tenth of the time that the subject loses, cost other jobs at most five times
     /// what they save, leave no job stuck or rejected that was not, and help under another order of heartbeats too.
+    /// An edit of a setting that is in `at_least`, such as the changes of an explanation, is made no smaller than that.
     ///
     /// # Errors
     /// If the scenario itself cannot be run under another seed.
@@ -100,6 +98,7 @@ impl Advice {
         trials: &Trials,
         results: &Results,
         subject: &Subject,
+        at_least: &[Change],
         budget: usize,
         on_run: impl Fn() + Sync,
     ) -> Result<Self, ScenarioError> {
@@ -109,15 +108,15 @@ impl Advice {
         let mut search = Search::new(Runner::new(trials, results, &goals, &on_run), MOST_EDITS, BATCH, budget);
         let baseline = search.baseline();
         let loss = |candidate: &Candidate| Loss::of(candidate, least);
-        let is_worth_its_cost =
-            |candidate: &Candidate| loss(candidate).is_worth(loss(&baseline), &candidate.runs[0].effects);
+        let is_worth_its_cost = |candidate: &Candidate| loss(candidate).is_worth_its_cost(loss(&baseline));
         search.is_worth_its_cost = &is_worth_its_cost;
         let found = search.spending(budget - budget / 3, |search| search.improve(baseline.clone(), None));
         let mut helpful = None;
         if loss(&found).is_well_below(loss(&baseline)) {
-            let serves = |lesser: &Candidate| loss(lesser).keeps_most_of(loss(&found), loss(&baseline));
+            let serves = |lesser: &Candidate| loss(lesser).will_do_for(loss(&found), loss(&baseline));
             let fewer = search.drop_edits(found.clone(), serves);
-            let smaller = search.shrink_edits(fewer.clone(), 1, |lesser| loss(lesser).is_about(loss(&fewer)));
+            let serves = |lesser: &Candidate| loss(lesser).is_as_good_as(loss(&fewer), loss(&baseline));
+            let smaller = search.shrink_edits(fewer.clone(), &with_changes(&trials.setup.config, at_least), 1, serves);
 
             let seed = Seed { heartbeats: search.seeds[0].heartbeats.wrapping_add(1), ..search.seeds[0] };
             (search.seeds, search.budget) = (vec![seed], budget + RUNS_TO_CONFIRM);
@@ -140,6 +139,12 @@ impl Advice {
     }
 }
 
+fn with_changes(config: &Config, changes: &[Change]) -> Config {
+    let mut allocations = config.allocations().clone();
+    changes.iter().for_each(|change| change.apply(&mut allocations));
+    Config::new(config.settings().clone(), allocations).unwrap_or_else(|_| config.clone())
+}
+
 /// To lose next to nothing, and the figure if nothing at all were lost.
 fn goal_for(subject: &Subject, trials: &Trials, results: &Results) -> (Goal, Millis) {
     let target = match subject {
@@ -159,61 +164,4 @@ fn goal_for(subject: &Subject, trials: &Trials, results: &Results) -> (Goal, Mil
         _ => (Time::Turnaround, shortest, lost.unwrap_or(0)),
     };
     (goal(time, least + ROUTINE_LOSS + lost / 50), least)
-}
-
-/// What the subject loses in one run.
-#[derive(Clone, Copy)]
-struct Loss {
-    jobs: usize,
-    /// Those that are stuck or rejected.
-    failures: usize,
-    /// For each, beyond the least possible. It is not known while jobs are stuck.
-    time: Option<Millis>,
-}
-
-impl Loss {
-    fn of(candidate: &Candidate, least: Millis) -> Self {
-        let run = &candidate.runs[0];
-        Self {
-            jobs: run.targets[0].jobs,
-            failures: run.targets[0].stuck + run.targets[0].rejected,
-            time: run.standings[0].value.map(|time| time.saturating_sub(least)),
-        }
-    }
-
-    fn is_well_below(self, before: Self) -> bool {
-        match self.time.zip(before.time) {
-            Some((after, before)) => after + ROUTINE_LOSS.max(before / 10) <= before,
-            None => self.failures < before.failures,
-        }
-    }
-
-    /// Nine tenths of what `best` gains, which is itself a gain worth having.
-    fn keeps_most_of(self, best: Self, before: Self) -> bool {
-        let margin =
-            before.time.zip(best.time).map_or(WORTH_AN_EDIT, |(before, best)| before.saturating_sub(best) / 10);
-        self.is_well_below(before) && self.is_within(best, margin)
-    }
-
-    /// Nothing is too dear for a job that would never finish.
-    fn is_worth(self, before: Self, effects: &[Effect]) -> bool {
-        let cost = |effect: &Effect| {
-            let longer = effect.after.turnaround_time?.saturating_sub(effect.before.turnaround_time?);
-            effect.growth().map(|_| u128::from(longer) * effect.after.jobs as u128)
-        };
-        let saved = before
-            .time
-            .zip(self.time)
-            .map(|(before, after)| u128::from(before.saturating_sub(after)) * self.jobs as u128);
-        saved.is_none_or(|saved| effects.iter().filter_map(cost).sum::<u128>() <= saved * u128::from(MOST_COST))
-    }
-
-    fn is_about(self, best: Self) -> bool {
-        self.is_within(best, 0)
-    }
-
-    fn is_within(self, best: Self, margin: Millis) -> bool {
-        let is_soon_enough = |best: Millis| self.time.is_some_and(|time| time <= best + margin.max(best / 50 + 1_000));
-        self.failures <= best.failures && best.time.is_none_or(is_soon_enough)
-    }
 }

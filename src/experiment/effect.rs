@@ -58,13 +58,13 @@ impl Figures {
         }
     }
 
-    fn by_leaf(results: &Results) -> BTreeMap<&str, Self> {
+    fn by_leaf(results: &Results, left_out: Option<usize>) -> BTreeMap<&str, Self> {
         let mut leaves = BTreeMap::<&str, Vec<&JobResult>>::new();
-        results
-            .jobs
-            .iter()
-            .filter(|job| job.attempts > 0)
-            .for_each(|job| leaves.entry(&job.queue).or_default().push(job));
+        for (_, job) in
+            results.jobs.iter().enumerate().filter(|&(index, job)| job.attempts > 0 && Some(index) != left_out)
+        {
+            leaves.entry(&job.queue).or_default().push(job);
+        }
         leaves.into_iter().map(|(leaf, jobs)| (leaf, Self::of(&jobs))).collect()
     }
 }
@@ -84,8 +84,9 @@ impl Effect {
     }
 
     /// Those of the leaves that fare otherwise: the losses first, and the worst first of those.
-    pub(super) fn between(before: &Results, after: &Results) -> Vec<Self> {
-        let (before, after) = (Figures::by_leaf(before), Figures::by_leaf(after));
+    /// `left_out` is the index of a job whose own gain would hide what the others of its leaf pay.
+    pub(super) fn between(before: &Results, after: &Results, left_out: Option<usize>) -> Vec<Self> {
+        let (before, after) = (Figures::by_leaf(before, left_out), Figures::by_leaf(after, left_out));
         let effect = |(queue, before): (&str, Figures)| {
             Some(Self { queue: queue.to_owned(), before, after: *after.get(queue)? })
         };

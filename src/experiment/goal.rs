@@ -162,6 +162,10 @@ impl Goal {
         Ok(())
     }
 
+    pub(super) fn only_job(&self) -> Option<usize> {
+        if let Target::Job(index) = self.target { Some(index) } else { None }
+    }
+
     /// The jobs that it is about, with their indexes.
     pub(super) fn jobs<'a>(&self, results: &'a Results) -> impl Iterator<Item = (usize, &'a JobResult)> {
         results.jobs.iter().enumerate().filter(|&(index, job)| match &self.target {

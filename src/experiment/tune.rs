@@ -173,7 +173,7 @@ impl PreparedTune<'_> {
 
     /// The best plan under the seeds of the search, starting from the last.
     fn find(&self, search: &mut Search<'_>, last: Plan) -> Candidate {
-        let (baseline, last) = (search.baseline(), search.judge(last));
+        let (config, baseline, last) = (&self.trials.setup.config, search.baseline(), search.judge(last));
         // The rest is for making it simpler, and for starting again if other seeds do not confirm it.
         let most = search.simulations_left() * 4 / 5;
         let mut found = search.spending(most, |search| match self.tune.minimize_nodes {
@@ -184,7 +184,7 @@ impl PreparedTune<'_> {
             let score = found.score;
             let serves = |lesser: &Candidate| lesser.score <= score * NO_MATTER;
             let fewer = search.drop_edits(found, serves);
-            return search.shrink_edits(fewer, 1, serves);
+            return search.shrink_edits(fewer, config, 1, serves);
         }
         found = search.drop_edits(found, Candidate::is_met);
         if found.edits.len() > 1 && !self.tune.minimize_nodes {
@@ -195,7 +195,7 @@ impl PreparedTune<'_> {
             found = if other.is_met() { search.drop_edits(other, Candidate::is_met) } else { found };
         }
         let known = found.clone();
-        found = search.shrink_edits(found, 2, |lesser| lesser.is_met() && keeps_margin(lesser, &known));
+        found = search.shrink_edits(found, config, 2, |lesser| lesser.is_met() && keeps_margin(lesser, &known));
         if self.tune.minimize_nodes { search.remove_nodes(found) } else { found }
     }
 }

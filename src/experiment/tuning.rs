@@ -1,5 +1,7 @@
 //! What `tune` found, as data.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 
 use super::goal::{Measure, Time};
@@ -7,8 +9,8 @@ use super::search::{Blame, Candidate, Loss, Search};
 use super::tune::{Found, PreparedTune};
 use super::{Edit, Effect, Goal, Turnaround, trust};
 use crate::explain::Cause;
-use crate::model::Millis;
-use crate::scenario::{ConfigFile, Diagnostics, ScenarioError, Setup};
+use crate::model::{Millis, NodeSpec};
+use crate::scenario::{ConfigFile, Diagnostics, ScenarioError, Setup, lacking_in};
 use crate::sim::Results;
 use crate::workload::{Workload, resize_cluster};
 
@@ -165,7 +167,7 @@ fn least(goal: &Goal, results: &Results, workload: &Workload) -> Option<u64> {
     // Jobs were submitted after all that they depend on, so in this order those have their ends.
     let mut order: Vec<usize> = (0..ideal.jobs.len()).filter(|&job| ideal.jobs[job].finished.is_some()).collect();
     order.sort_by_key(|&job| (ideal.jobs[job].submitted, ideal.jobs[job].finished));
-    let mut ends = std::collections::BTreeMap::<&str, Millis>::new();
+    let mut ends = BTreeMap::<&str, Millis>::new();
     for index in order {
         let (job, row) = (&workload.jobs[index], &mut ideal.jobs[index]);
         let start =
@@ -190,16 +192,14 @@ fn doubts(workload: &Workload, baselines: &[&Results]) -> Vec<String> {
         .collect()
 }
 
-/// Those of the tuned configuration, of each kind that it has more of.
-fn new_warnings(setups: [(&Setup, &Vec<crate::model::NodeSpec>); 2]) -> Vec<String> {
+/// Those that only the second configuration has.
+fn new_warnings(setups: [(&Setup, &Vec<NodeSpec>); 2]) -> Vec<String> {
     let [before, after] = setups.map(|(setup, nodes)| {
         let mut diagnostics = Diagnostics::default();
         diagnostics.warn_of([setup.loaded.findings.clone(), setup.site.findings(&setup.config)].concat());
         setup.check_cluster(nodes, &mut diagnostics);
         diagnostics.iter().filter_map(|diagnostic| diagnostic.finding.clone()).collect::<Vec<_>>()
     });
-    let count =
-        |findings: &[crate::formats::Finding], code: &str| findings.iter().filter(|other| other.code() == code).count();
-    let new = after.iter().filter(|finding| count(&after, finding.code()) > count(&before, finding.code()));
+    let new = after.iter().zip(lacking_in(&before, &after)).filter(|&(_, is_new)| is_new).map(|(finding, _)| finding);
     new.map(|finding| format!("after tuning, {} [{}]", finding.message(), finding.code())).collect()
 }

@@ -2,7 +2,7 @@
 
 use super::change::Setting;
 use super::result::{Explanation, Reason};
-use crate::config::Config;
+use crate::config::{Config, Preemption};
 use crate::queue::Limits;
 use crate::scheduler::cause::Cause;
 
@@ -45,8 +45,7 @@ impl Reason {
         let differs =
             |target: &str, setting: &Setting| value_in(before, target, setting) != value_in(after, target, setting);
         let [old, new] = [before, after].map(Config::settings);
-        let threshold =
-            |preemption: &Option<crate::config::Preemption>| preemption.as_ref().map(|on| on.utilization_threshold);
+        let threshold = |preemption: &Option<Preemption>| preemption.as_ref().map(|on| on.utilization_threshold);
         match (&self.change, self.cause()) {
             (Some(change), _) => differs(&change.target, &change.setting),
             (None, Cause::DelayScheduling) => old.locality_delay != new.locality_delay,

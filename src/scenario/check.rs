@@ -240,7 +240,7 @@ fn has_no_error(findings: &[Finding]) -> bool {
 }
 
 /// For each of `findings`, whether `others` has no like one left for it. Those that were cut off may be anything.
-fn lacking_in(others: &[Finding], findings: &[Finding]) -> Vec<bool> {
+pub(crate) fn lacking_in(others: &[Finding], findings: &[Finding]) -> Vec<bool> {
     let mut left: HashMap<_, usize> = HashMap::new();
     for other in others.iter().filter(|other| other.code != Code::TooManyFindings) {
         *left.entry(other.identity()).or_default() += 1;

@@ -38,6 +38,7 @@ pub use changes::{
     AccessChange, Bound, Changes, Grantees, Landing, PlacementChange, QueueChanges, QueueStatus, Right, RulesChange,
     SettingChange, SettingValue, Share, UserChange,
 };
+pub(crate) use check::lacking_in;
 pub use check::{Against, Check, Checked};
 pub use configuration::ConfigFiles;
 pub(crate) use configuration::Setup;

@@ -101,10 +101,11 @@ fn advise(
     results: &Results,
     arguments: &AdviceArgs,
 ) -> Result<(), Failure> {
+    let explanations = moment.explanations()?;
     let (leaves, subjects): (Vec<&String>, Vec<experiment::Subject>) = match job {
         Some(job) => (vec![&results.jobs[job].queue], vec![experiment::Subject::Job(job)]),
         None => {
-            let waiting: BTreeSet<String> = moment.explanations()?.into_iter().map(|app| app.queue).collect();
+            let waiting: BTreeSet<&String> = explanations.iter().map(|app| &app.queue).collect();
             let leaves = causes::leaves_by_wait(results)
                 .into_iter()
                 .map(|leaf| &leaf.name)
@@ -112,7 +113,10 @@ fn advise(
             leaves.take(MOST_QUEUES).map(|leaf| (leaf, experiment::Subject::Queue(leaf.clone()))).unzip()
         }
     };
-    let advice = arguments.seek(trials, results, &subjects)?;
+    // What is advised should also end the wait if it is set only now.
+    let reasons = explanations.iter().flat_map(|app| app.main_reasons()).filter(|reason| reason.is_hard);
+    let changes: Vec<_> = reasons.filter_map(|reason| reason.change.clone()).collect();
+    let advice = arguments.seek(trials, results, &subjects, &changes)?;
     let helpful = leaves.into_iter().zip(&advice).filter(|(_, advice)| !advice.edits.is_empty());
     let advised =
         helpful.map(|(leaf, advice)| (leaf.clone(), Advised { config: advice.config.clone(), remedy: remedy(advice) }));

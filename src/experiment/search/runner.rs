@@ -170,7 +170,7 @@ impl<'a> Runner<'a> {
             standings,
             targets: targets.collect(),
             blames,
-            effects: Effect::between(baseline, results),
+            effects: Effect::between(baseline, results, self.goals.iter().find_map(Goal::only_job)),
             proposals: proposer.finish(),
         }
     }

@@ -3,6 +3,7 @@
 use super::parameter::Parameter;
 use super::value::Value;
 use super::{Candidate, Search, better};
+use crate::config::Config;
 use crate::model::Resources;
 
 /// How far from the value in force each is tried, as parts of the way to the one that is known to serve.
@@ -28,16 +29,17 @@ impl Search<'_> {
         }
     }
 
-    /// Moves each value in turn back towards the one in force, as far as still serves.
+    /// Moves each value in turn back towards the one in `least`, as far as still serves.
     pub(in crate::experiment) fn shrink_edits(
         &mut self,
         mut found: Candidate,
+        least: &Config,
         rounds: usize,
         serves: impl Fn(&Candidate) -> bool,
     ) -> Candidate {
         let cluster: Resources = self.runner.trials.first_workload().nodes.iter().map(|node| &node.capacity).sum();
-        // Each parameter with the nearest value that is known not to serve, or else the one in force.
-        let start = |parameter: &Parameter| Some((parameter.clone(), parameter.start_in(self.config(), &cluster)?));
+        // Each parameter with the nearest value that is known not to serve, or else the least.
+        let start = |parameter: &Parameter| Some((parameter.clone(), parameter.start_in(least, &cluster)?));
         let mut bounds: Vec<(Parameter, Value)> = found.plan.values.keys().filter_map(start).collect();
         for _ in 0..rounds {
             for (parameter, bound) in &mut bounds {
@@ -46,6 +48,9 @@ impl Search<'_> {
                     PARTS.iter().filter_map(|&part| known.part_way_from(bound, part)).collect();
                 values.dedup();
                 values.retain(|value| value != bound && value != known);
+                let is_untried = parameter.value_in(least).as_ref() == Some(bound)
+                    && parameter.value_in(self.config()).as_ref() != Some(bound);
+                values.extend((is_untried && bound != known).then(|| bound.clone()));
                 let plan = |value: &Value| found.plan.with(vec![(parameter.clone(), value.clone())], self.config());
                 let judged = self.judge_all(values.iter().map(plan).collect());
                 // A value that serves where a larger edit does not has only been lucky.

@@ -22,7 +22,7 @@ const FAMILIES: [&str; 8] = [
     "user's maxRunningApps",
     "nearly full nodes",
     "locality, node size and others",
-    "heartbeats, ticks and the master's start",
+    "heartbeats, ticks and a job's own start-up",
 ];
 const MOST_POINTS: u64 = 150;
 /// The cluster is full when this part of a resource is in use. Containers seldom fill a node to the brim.

@@ -42,3 +42,23 @@ fn it_names_who_pays_and_rescues_a_rejected_job() {
     let case = Case::fixture("no-gpu-allowed", "--conf-dir . --trace jobs.csv --nodes 2");
     assert_says(&case.run("explain --app fit"), &["yarn.io/gpu=2\": this job then finishes, in 1m 0"]);
 }
+
+#[test]
+fn the_advised_share_also_starts_the_job_if_it_is_set_at_that_moment() {
+    let jobs: Vec<String> = (0..6).map(|job| format!("j{job},{},q,1,100", job * 40)).collect();
+    let case = Case::new("<queue name='q'><maxAMShare>0.07</maxAMShare></queue>", &jobs.join(" "));
+    let value = text(&case.reasons("j5 --at 201s")[0]["change"]["text"]).to_owned();
+    case.write("changed.xml", &case.read("fair-scheduler.xml").replace("0.07", &value));
+    assert_ne!(
+        case.with("--reload changed.xml@201s --budget 0").json("explain --app j5 --at 210s")["usage"][0],
+        0,
+        "{value}"
+    );
+}
+
+#[test]
+fn a_little_gain_is_not_bought_with_a_great_loss() {
+    // Only preemption or a maximum could save `late` its half minute, and either would cost `hog` an hour.
+    let case = Case::new("", "hog,0,big,15,3600 late,3570,small,1,10");
+    assert_says(&case.run("explain --app late"), &["no change of settings helped this job at a fair cost to others"]);
+}
