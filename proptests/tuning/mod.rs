@@ -7,7 +7,8 @@ use std::fs;
 use clusters::Cluster;
 use proptest::prelude::*;
 use yarn_fair::experiment::{Advice, Goal, Scope, Subject, Tune};
-use yarn_fair::scenario::{Diagnostics, Scenario};
+use yarn_fair::formats::Severity;
+use yarn_fair::scenario::{Check, Diagnostics, Scenario};
 use yarn_fair::sim::{JobResult, JobState, Phase, Results};
 
 use crate::property::Property;
@@ -122,7 +123,15 @@ fn a_tuned_folder_does_what_is_claimed_on_any_number_of_threads() {
             prop_assert!(keeps_every_job(&before, &after));
             is_met &= goal.is_met_by(goal.value(&after));
         }
-        prop_assert_eq!((is_met, tuning.confirm_seeds.len()), (tuning.is_met(), tune.seeds));
+        prop_assert_eq!(is_met, tuning.is_met());
+        prop_assert!(!is_met || tuning.confirm_seeds.len() == tune.seeds);
+        let mut seeds = tuning.search_seeds.iter().chain(&tuning.confirm_seeds).zip(0..);
+        prop_assert!(seeds.all(|(seed, place)| seed.unwrap_or(0) == place), "a seed that was run is left out");
+        let mut review = Check::default();
+        (review.config, review.nodes) = (scenario.config.clone(), scenario.workload.nodes.clone());
+        review.against = Some(folder.path().join("fair-scheduler.xml"));
+        let checked = review.run(&mut Diagnostics::default()).unwrap();
+        prop_assert!(checked.passes(Severity::Warning), "{:?}", checked.new_findings().collect::<Vec<_>>());
         reached.add(if is_met { "met" } else { "missed" }, 1);
         Ok(())
     });

@@ -7,7 +7,7 @@ use super::threads::ThreadArgs;
 use crate::experiment::{Advice, Subject};
 use crate::explain::Change;
 use crate::scenario::Trials;
-use crate::sim::Results;
+use crate::sim::{Intervention, Results};
 
 /// Advice is sought for so many queues at most.
 pub(super) const MOST_QUEUES: usize = 6;
@@ -35,6 +35,10 @@ impl AdviceArgs {
     }
 
     fn budget(&self, trials: &Trials, subjects: usize) -> usize {
+        // A reload would undo each edit.
+        if trials.first().options.changes.iter().any(|(_, change)| matches!(change, Intervention::Reload(_))) {
+            return 0;
+        }
         self.budget.unwrap_or_else(|| Advice::usual_budget(trials.first_workload(), subjects))
     }
 

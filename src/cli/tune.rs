@@ -82,7 +82,7 @@ pub(super) fn run(arguments: &TuneArgs) -> Result<Answer, Failure> {
         if arguments.json {
             json_out::write(out, &summary)
         } else {
-            tune::write(out, &tuning, arguments.out.as_deref())
+            tune::write(out, &tuning, arguments.out.as_deref(), tune.scenario.config.hadoop)
         }
     })?;
     Ok(tuning.is_met().into())

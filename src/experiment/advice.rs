@@ -6,13 +6,14 @@ use loss::{Loss, ROUTINE_LOSS};
 use serde::Serialize;
 
 use super::goal::{Measure, Point, Target, Time};
+use super::least::least;
 use super::search::{Candidate, Runner, Search, Seed};
 use super::{Edit, Effect, Figures, Goal};
 use crate::config::Config;
 use crate::explain::Change;
 use crate::model::Millis;
 use crate::scenario::{ScenarioError, Trials};
-use crate::sim::{JobState, Results, Spread};
+use crate::sim::{JobResult, JobState, Results, Spread};
 use crate::workload::Workload;
 
 const MOST_EDITS: usize = 4;
@@ -113,14 +114,17 @@ impl Advice {
         let found = search.spending(budget - budget / 3, |search| search.improve(baseline.clone(), None));
         let mut helpful = None;
         if loss(&found).is_well_below(loss(&baseline)) {
-            let serves = |lesser: &Candidate| loss(lesser).will_do_for(loss(&found), loss(&baseline));
+            let serves = |lesser: &Candidate| {
+                is_worth_its_cost(lesser) && loss(lesser).will_do_for(loss(&found), loss(&baseline))
+            };
             let fewer = search.drop_edits(found.clone(), serves);
-            let serves = |lesser: &Candidate| loss(lesser).is_as_good_as(loss(&fewer), loss(&baseline));
+            let serves = |lesser: &Candidate| {
+                is_worth_its_cost(lesser) && loss(lesser).is_as_good_as(loss(&fewer), loss(&baseline))
+            };
             let smaller = search.shrink_edits(fewer.clone(), &with_changes(&trials.setup.config, at_least), 1, serves);
 
             let seed = Seed { heartbeats: search.seeds[0].heartbeats.wrapping_add(1), ..search.seeds[0] };
             (search.seeds, search.budget) = (vec![seed], budget + RUNS_TO_CONFIRM);
-            search.is_worth_its_cost = &|_| true;
             search.runner.add_baselines(&[seed])?;
             let (before, after) = (search.baseline(), search.judge(smaller.plan.clone()));
             helpful = after.is_some_and(|after| loss(&after).is_well_below(loss(&before))).then_some(smaller);
@@ -153,6 +157,14 @@ fn goal_for(subject: &Subject, trials: &Trials, results: &Results) -> (Goal, Mil
     };
     let goal = |time, limit| Goal { target: target.clone(), measure: Measure::Time(time, Point::Mean), limit };
     let [wait, turnaround] = [Time::Wait, Time::Turnaround].map(|time| goal(time, 0));
+    let is_put_off = |&(index, job): &(usize, &JobResult)| job.submitted > trials.first_workload().jobs[index].submit;
+    if matches!(subject, Subject::Job(_))
+        && turnaround.jobs(results).any(|job| is_put_off(&job))
+        && let Some(end) = goal(Time::Finish, 0).value(results)
+        && let Some(least) = least(&goal(Time::Finish, 0), results, trials.first_workload())
+    {
+        return (goal(Time::Finish, least + ROUTINE_LOSS + end.saturating_sub(least) / 50), least);
+    }
     let has_run = turnaround.jobs(results).any(|(_, job)| job.state != JobState::Rejected);
     let accepted = turnaround.jobs(results).filter(|(_, job)| job.state != JobState::Rejected || !has_run);
     let runs = accepted.map(|(index, _)| Some(trials.first_workload().jobs.get(index)?.shortest_run()));

@@ -13,7 +13,7 @@ use crate::config::Config;
 use crate::formats::{Finding, Severity};
 use crate::policy::AppPolicy;
 use crate::scenario::{Diagnostics, Inputs, Scenario, ScenarioError, Setup, Trial, check_policy};
-use crate::sim::{Options, Results};
+use crate::sim::{JobState, Options, Results};
 use crate::workload::Workload;
 
 /// What to compare. Every file is run under every policy, and the first such run is the baseline.
@@ -238,8 +238,16 @@ impl PreparedCompare<'_> {
             }))?;
         let all: Vec<&Results> = runs.iter().collect();
         let outcome = |(Variant { name, .. }, results): (&Variant, &Results)| {
-            let notes =
-                self.compare.scenario.run.notes(results).into_iter().map(|note| format!("under {name}, {note}"));
+            let rejected = |goal: &Goal| goal.jobs(results).filter(|(_, job)| job.state == JobState::Rejected).count();
+            let left_out = self.compare.goals.iter().filter_map(|goal| goal.leaves_out(rejected(goal)));
+            let notes = self
+                .compare
+                .scenario
+                .run
+                .notes(results)
+                .into_iter()
+                .chain(left_out)
+                .map(|note| format!("under {name}, {note}"));
             Outcome {
                 figures: self.judge.run(results),
                 turnarounds: Turnaround::of(results),

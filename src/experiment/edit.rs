@@ -34,14 +34,20 @@ pub struct Edit {
     pub after: String,
 }
 
+impl Scope {
+    pub(super) fn name_of(&self, setting: &str) -> String {
+        match self {
+            Self::Queue(queue) => format!("{setting} of {queue}"),
+            Self::User(user) => format!("{setting} of user {user}"),
+            Self::Defaults | Self::Site => setting.to_owned(),
+        }
+    }
+}
+
 impl Edit {
     /// The setting with its owner, such as `maxAMShare of root.adhoc`.
     pub fn name(&self) -> String {
-        match &self.scope {
-            Scope::Queue(queue) => format!("{} of {queue}", self.setting),
-            Scope::User(user) => format!("{} of user {user}", self.setting),
-            Scope::Defaults | Scope::Site => self.setting.to_owned(),
-        }
+        self.scope.name_of(self.setting)
     }
 }
 

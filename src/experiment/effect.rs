@@ -22,6 +22,9 @@ pub struct Figures {
     /// From submission to the finish.
     #[serde(rename = "turnaround_time_ms")]
     pub turnaround_time: Option<Millis>,
+    /// When the last of them finished.
+    #[serde(rename = "finish_time_ms")]
+    pub finish_time: Option<Millis>,
     /// How many are stuck.
     pub stuck: usize,
     /// How many were rejected.
@@ -51,6 +54,7 @@ impl Figures {
             jobs: jobs.len(),
             waiting_time: mean(JobResult::waiting_time),
             turnaround_time: mean(JobResult::turnaround_time),
+            finish_time: jobs.iter().filter_map(|job| job.finished).max(),
             stuck: jobs.iter().filter(|job| job.state == JobState::Stuck).count(),
             rejected: jobs.iter().filter(|job| job.state == JobState::Rejected).count(),
             late: jobs.iter().filter(|job| job.is_late()).count(),

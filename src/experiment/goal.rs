@@ -6,7 +6,7 @@ use std::str::FromStr;
 use serde::{Serialize, Serializer};
 
 use crate::config::names;
-use crate::explain::words::count;
+use crate::explain::words::{count, counted};
 use crate::formats::finding::nearest;
 use crate::model::{MAX_TIME, Millis};
 use crate::scenario::ScenarioError;
@@ -59,6 +59,8 @@ pub(super) enum Time {
     Wait,
     Run,
     Turnaround,
+    /// From the start of the run, for a job that others put off. Only advice has it.
+    Finish,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -80,6 +82,7 @@ impl Time {
             Self::Wait => job.waiting_time(),
             Self::Run => job.execution_time(),
             Self::Turnaround => job.turnaround_time(),
+            Self::Finish => job.finished,
         }
     }
 }
@@ -160,6 +163,12 @@ impl Goal {
             return refuse("none of these jobs has a deadline; give deadline_s or --slack".to_owned());
         }
         Ok(())
+    }
+
+    /// The warning, if so many of its jobs were rejected.
+    pub(super) fn leaves_out(&self, rejected: usize) -> Option<String> {
+        let is_blind = rejected > 0 && matches!(self.measure, Measure::Time(..) | Measure::Preempted);
+        is_blind.then(|| format!("the goal \"{self}\" leaves out {} that ended as rejected", counted(rejected, "job")))
     }
 
     pub(super) fn only_job(&self) -> Option<usize> {

@@ -38,6 +38,7 @@ mod gate;
 mod goal;
 mod grid;
 mod judge;
+mod least;
 mod moves;
 mod noise;
 mod search;

@@ -1,9 +1,13 @@
 //! Finds the configuration that meets goals.
 
+mod rounds;
+
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use super::search::{Candidate, Pins, Plan, Runner, Search, Seed};
+pub(super) use rounds::Found;
+
+use super::search::{Pins, Runner, Search};
 use super::{Goal, Scope, Tuning};
 use crate::config::names;
 use crate::formats::Severity;
@@ -12,10 +16,6 @@ use crate::sim::Results;
 
 const BATCH: usize = 8;
 const MAX_SEEDS: usize = 1_000;
-/// An edit is not made smaller once a figure is this near its limit, as the logarithm of their ratio: about 10%.
-const MARGIN: f64 = -0.1;
-/// Where the goals cannot be met, an edit goes if the score rises by less than this factor without it.
-const NO_MATTER: f64 = 1.02;
 
 /// What to tune, and for what. `docs/tune.md` describes the search.
 ///
@@ -60,13 +60,6 @@ pub struct PreparedTune<'a> {
     pub(super) trials: Trials,
 }
 
-/// How a search ended.
-pub(super) struct Found {
-    /// Under the seeds that it was searched with, and then those that confirmed it.
-    pub(super) candidate: Candidate,
-    pub(super) searched: usize,
-}
-
 impl Tune {
     /// With nothing pinned, 300 simulations, 8 edits and 3 seeds to confirm.
     pub fn new(scenario: Scenario, goals: Vec<Goal>) -> Self {
@@ -91,6 +84,11 @@ impl Tune {
         } else if !self.scenario.run.reload.is_empty() {
             return Err(
                 "--reload would replace the file that is tuned; tune each file by itself, with --from and --to".into(),
+            );
+        } else if self.minimize_nodes && !self.scenario.run.fail_node.is_empty() {
+            return Err(
+                "--fail-node names a node that a smaller cluster may lack; size it without, and add the spare nodes"
+                    .into(),
             );
         }
         let trials = self.scenario.read(diagnostics)?;
@@ -118,7 +116,7 @@ impl PreparedTune<'_> {
         goals.iter().try_for_each(|goal| goal.check(&[&first]))?;
         let mut search = Search::new(Runner::new(&self.trials, &first, goals, &on_run), *max_edits, BATCH, *budget);
         (search.pins, search.runner.simulations) = (Pins::read(pins, &self.owners(&first))?, 1);
-        let found = self.search(&mut search)?;
+        let found = self.tune.search(&mut search)?;
         Tuning::new(self, &mut search, found)
     }
 
@@ -127,7 +125,7 @@ impl PreparedTune<'_> {
     /// # Errors
     /// If they would replace an input, or another site file is there.
     pub fn check_folder(&self, folder: &Path) -> Result<(), ScenarioError> {
-        self.tune.scenario.config.check_folder(&self.trials.setup, folder)
+        self.tune.scenario.check_folder(&self.trials.setup, folder, self.tune.minimize_nodes)
     }
 
     /// Every queue and user that is declared or has a job.
@@ -144,66 +142,4 @@ impl PreparedTune<'_> {
             .chain(users.into_iter().cloned().map(Scope::User))
             .collect()
     }
-
-    /// A seed that a result fails on joins those of the search, and new ones confirm the next result.
-    fn search(&self, search: &mut Search<'_>) -> Result<Found, ScenarioError> {
-        let (mut plan, mut last_seed) = (Plan::default(), search.seeds[0].heartbeats);
-        loop {
-            let most = search.simulations_left().saturating_sub(self.tune.runs_to_confirm());
-            let found = search.spending(most, |search| self.find(search, plan));
-            let fresh: Vec<Seed> =
-                (1..=self.tune.seeds as u64).map(|step| Seed::of(Some(last_seed.wrapping_add(step)))).collect();
-            last_seed = last_seed.wrapping_add(fresh.len() as u64);
-            search.runner.add_baselines(&fresh)?;
-            let searched = search.seeds.clone();
-            search.seeds.extend(fresh);
-            let confirmed = search.judge(found.plan.clone());
-
-            let is_final = confirmed.as_ref().is_some_and(|confirmed| confirmed.is_met() || !found.is_met());
-            if is_final || search.simulations_left() < self.tune.runs_to_confirm() + BATCH * (searched.len() + 1) {
-                return Ok(Found {
-                    candidate: confirmed.unwrap_or_else(|| search.baseline()),
-                    searched: searched.len(),
-                });
-            }
-            let failed = search.worst_seed(&found.plan);
-            (search.seeds, plan) = ([searched, vec![failed]].concat(), found.plan);
-        }
-    }
-
-    /// The best plan under the seeds of the search, starting from the last.
-    fn find(&self, search: &mut Search<'_>, last: Plan) -> Candidate {
-        let (config, baseline, last) = (&self.trials.setup.config, search.baseline(), search.judge(last));
-        // The rest is for making it simpler, and for starting again if other seeds do not confirm it.
-        let most = search.simulations_left() * 4 / 5;
-        let mut found = search.spending(most, |search| match self.tune.minimize_nodes {
-            true => search.fit_cluster(last.unwrap_or(baseline.clone())),
-            false => search.improve(baseline.clone(), last),
-        });
-        if !found.is_met() {
-            let score = found.score;
-            let serves = |lesser: &Candidate| lesser.score <= score * NO_MATTER;
-            let fewer = search.drop_edits(found, serves);
-            return search.shrink_edits(fewer, config, 1, serves);
-        }
-        found = search.drop_edits(found, Candidate::is_met);
-        if found.edits.len() > 1 && !self.tune.minimize_nodes {
-            search.max_edits = found.edits.len() - 1;
-            let most = (search.simulations_left() / 4).min(3 * BATCH * search.seeds.len());
-            let other = search.spending(most, |search| search.improve(baseline, None));
-            search.max_edits = self.tune.max_edits;
-            found = if other.is_met() { search.drop_edits(other, Candidate::is_met) } else { found };
-        }
-        let known = found.clone();
-        found = search.shrink_edits(found, config, 2, |lesser| lesser.is_met() && keeps_margin(lesser, &known));
-        if self.tune.minimize_nodes { search.remove_nodes(found) } else { found }
-    }
-}
-
-/// Whether each figure is still well within its limit, or no nearer it than it was.
-fn keeps_margin(lesser: &Candidate, known: &Candidate) -> bool {
-    let excesses = |candidate: &Candidate| -> Vec<f64> {
-        candidate.runs.iter().flat_map(|run| &run.standings).map(|standing| standing.excess).collect()
-    };
-    excesses(lesser).into_iter().zip(excesses(known)).all(|(now, before)| now <= MARGIN.max(before + 0.005))
 }

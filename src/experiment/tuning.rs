@@ -1,16 +1,14 @@
 //! What `tune` found, as data.
 
-use std::collections::BTreeMap;
-
 use serde::Serialize;
 
-use super::goal::{Measure, Time};
+use super::least::least;
 use super::search::{Blame, Candidate, Loss, Search};
 use super::tune::{Found, PreparedTune};
 use super::{Edit, Effect, Goal, Turnaround, trust};
 use crate::explain::Cause;
-use crate::model::{Millis, NodeSpec};
-use crate::scenario::{ConfigFile, Diagnostics, ScenarioError, Setup, lacking_in};
+use crate::formats::Finding;
+use crate::scenario::{ConfigFile, ScenarioError, lacking_in};
 use crate::sim::Results;
 use crate::workload::{Workload, resize_cluster};
 
@@ -30,6 +28,11 @@ pub struct Tuning {
     pub effects: Vec<Effect>,
     /// How many simulations were run.
     pub simulations: usize,
+    /// Whether a larger budget might meet the goals, or meet them on fewer nodes.
+    #[serde(rename = "cut_short")]
+    pub is_cut_short: bool,
+    /// The settings that the causes called for and pins forbade, such as `weight of root.prod`.
+    pub pinned: Vec<String>,
     /// The seeds that the search saw. `None` is the workload's own.
     pub search_seeds: Vec<Option<u64>>,
     /// Those under which only the result was run.
@@ -94,7 +97,7 @@ impl Tuning {
         search: &mut Search<'_>,
         found: Found,
     ) -> Result<Self, ScenarioError> {
-        let (PreparedTune { tune, trials }, Found { candidate, searched }) = (prepared, found);
+        let (PreparedTune { tune, trials }, Found { candidate, searched, is_cut_short }) = (prepared, found);
         let (baseline, workload) = (search.baseline(), trials.first_workload());
         let first = search.runner.baseline(search.seeds[0]);
         let goal = |(index, goal): (usize, &Goal)| {
@@ -107,7 +110,16 @@ impl Tuning {
 
         let baselines: Vec<&Results> = search.seeds.iter().map(|&seed| search.runner.baseline(seed)).collect();
         let mut warnings = doubts(workload, &baselines);
-        warnings.extend(new_warnings([(&trials.setup, &workload.nodes), (&setup, &nodes)]));
+        warnings.extend(new_warnings(&trials.setup.faults(&workload.nodes), &setup.faults(&nodes)));
+        warnings.extend(
+            tune.goals.iter().zip(&candidate.runs[0].targets).filter_map(|(goal, jobs)| goal.leaves_out(jobs.rejected)),
+        );
+        if search.seeds.len() - searched < tune.seeds {
+            warnings.push("the budget ran out before new seeds could confirm this result".to_owned());
+        }
+        let elsewhere = setup
+            .allocations_elsewhere()
+            .map(|path| format!("the site has Hadoop read {path}, so the tuned allocation file must go there"));
         let seeds: Vec<Option<u64>> = search.seeds.iter().map(|seed| seed.workload).collect();
         Ok(Self {
             goals: tune.goals.iter().enumerate().map(goal).collect(),
@@ -116,10 +128,12 @@ impl Tuning {
             effects: candidate.runs[0].effects.clone(),
             edits: candidate.edits,
             simulations: search.runner.simulations,
+            is_cut_short,
+            pinned: search.forbidden.iter().cloned().collect(),
             search_seeds: seeds[..searched].into(),
             confirm_seeds: seeds[searched..].into(),
             files,
-            notes: [workload.notes.clone(), tune.scenario.run.notes(first)].concat(),
+            notes: [workload.notes.clone(), tune.scenario.run.notes(first), elsewhere.into_iter().collect()].concat(),
             warnings,
         })
     }
@@ -158,28 +172,6 @@ impl Binding {
     }
 }
 
-/// The goal's figure if no job ever waited for a container.
-fn least(goal: &Goal, results: &Results, workload: &Workload) -> Option<u64> {
-    if matches!(goal.measure, Measure::Preempted | Measure::Time(Time::Wait, _)) {
-        return None;
-    }
-    let mut ideal = results.clone();
-    // Jobs were submitted after all that they depend on, so in this order those have their ends.
-    let mut order: Vec<usize> = (0..ideal.jobs.len()).filter(|&job| ideal.jobs[job].finished.is_some()).collect();
-    order.sort_by_key(|&job| (ideal.jobs[job].submitted, ideal.jobs[job].finished));
-    let mut ends = BTreeMap::<&str, Millis>::new();
-    for index in order {
-        let (job, row) = (&workload.jobs[index], &mut ideal.jobs[index]);
-        let start =
-            job.dependencies().iter().filter_map(|name| ends.get(&**name).copied()).fold(job.submit, Millis::max);
-        let end = start.saturating_add(job.shortest_run());
-        (row.submitted, row.first_task_started, row.finished) = (start, Some(start), Some(end));
-        let last = ends.entry(&job.name).or_default();
-        *last = end.max(*last);
-    }
-    goal.value(&ideal)
-}
-
 /// Why a replay of a real cluster may mislead.
 fn doubts(workload: &Workload, baselines: &[&Results]) -> Vec<String> {
     let turnarounds: Vec<Vec<Turnaround>> = baselines.iter().map(|results| Turnaround::of(results)).collect();
@@ -192,14 +184,8 @@ fn doubts(workload: &Workload, baselines: &[&Results]) -> Vec<String> {
         .collect()
 }
 
-/// Those that only the second configuration has.
-fn new_warnings(setups: [(&Setup, &Vec<NodeSpec>); 2]) -> Vec<String> {
-    let [before, after] = setups.map(|(setup, nodes)| {
-        let mut diagnostics = Diagnostics::default();
-        diagnostics.warn_of([setup.loaded.findings.clone(), setup.site.findings(&setup.config)].concat());
-        setup.check_cluster(nodes, &mut diagnostics);
-        diagnostics.iter().filter_map(|diagnostic| diagnostic.finding.clone()).collect::<Vec<_>>()
-    });
-    let new = after.iter().zip(lacking_in(&before, &after)).filter(|&(_, is_new)| is_new).map(|(finding, _)| finding);
-    new.map(|finding| format!("after tuning, {} [{}]", finding.message(), finding.code())).collect()
+/// Those that the tuned configuration has on its cluster, and the first has not on its own.
+fn new_warnings(before: &[Finding], after: &[Finding]) -> impl Iterator<Item = String> {
+    let new = after.iter().zip(lacking_in(before, after)).filter(|&(_, is_new)| is_new);
+    new.map(|(finding, _)| format!("after tuning, {} [{}]", finding.message(), finding.code()))
 }

@@ -1,14 +1,13 @@
 //! Advice that was tried in whole simulations, in words.
 
 use super::units::{count, counted, duration};
-use crate::experiment::{Advice, Effect, Subject};
+use crate::experiment::{Advice, Effect, Figures, Subject};
 use crate::model::Millis;
 
 /// How many of the queues that pay are named.
 const MOST_NAMED: usize = 3;
 
-pub(crate) const NOT_TRIED: &str =
-    "No change was tried in a simulation, so none is known to help. --budget N allows N simulations for that.";
+pub(crate) const NOT_TRIED: &str = "No change was tried in a simulation, so none is known to help. That takes a --budget of 4 simulations or more, and no --reload.";
 
 /// What a reason offers, where the edits change its setting. One of several may not help alone.
 pub(crate) fn remedy(advice: &Advice) -> String {
@@ -24,7 +23,10 @@ pub(crate) fn sentences(advice: &Advice) -> Option<String> {
     let whom = if let Subject::Queue(queue) = &advice.subject { queue } else { "this job" };
     if advice.edits.is_empty() {
         let none = match advice.simulations {
-            0 => format!("No setting of the scheduler bears on what {whom} loses."),
+            _ if advice.before.rejected == advice.before.jobs => {
+                "No setting that is searched ends the rejection.".to_owned()
+            }
+            0 => format!("No setting that is searched bears on what {whom} loses."),
             runs => format!(
                 "In {}, no change of settings helped {whom} at a fair cost to others. More nodes were not tried: `yarn-fair tune` searches \
                  further, and --minimize nodes sizes the cluster.",
@@ -60,11 +62,20 @@ fn gains(Advice { subject, before, after, .. }: &Advice, whom: &str) -> String {
             duration(after)
         ))
     };
-    match (change(before.waiting_time, after.waiting_time), change(before.turnaround_time, after.turnaround_time)) {
-        (Some(wait), Some(turnaround)) => format!("{whose} wait {wait}, and its turnaround {turnaround}"),
-        (Some(wait), None) => format!("{whose} wait {wait}"),
-        (None, turnaround) => format!("{whose} turnaround {}", turnaround.unwrap_or_default()),
-    }
+    let times = match (
+        change(before.waiting_time, after.waiting_time),
+        change(before.turnaround_time, after.turnaround_time),
+    ) {
+        (Some(wait), Some(turnaround)) => Some(format!("{whose} wait {wait}, and its turnaround {turnaround}")),
+        (Some(wait), None) => Some(format!("{whose} wait {wait}")),
+        (None, turnaround) => turnaround.map(|turnaround| format!("{whose} turnaround {turnaround}")),
+    };
+    // A job's own times leave out how long the jobs that it depends on put it off.
+    let submitted =
+        |job: &Figures| Some(job.finish_time? - job.turnaround_time?).filter(|_| matches!(subject, Subject::Job(_)));
+    let end = change(before.finish_time, after.finish_time).filter(|_| submitted(before) != submitted(after));
+    let end = end.map(|end| format!("the time at which this job finishes {end}"));
+    end.into_iter().chain(times).collect::<Vec<_>>().join("; ")
 }
 
 fn costs(advice: &Advice) -> String {

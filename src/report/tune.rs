@@ -9,11 +9,14 @@ use similar::TextDiff;
 use super::grid::table;
 use super::text::printable;
 use super::units::{count, counted, duration};
+use crate::config::Release;
 use crate::experiment::{Binding, Effect, Figures, TunedGoal, Tuning};
 use crate::formats::json_out;
+use crate::scenario::NODES_FILE;
 
 /// How many of the queues that lose are listed. The JSON has all.
 const MOST_LISTED: usize = 15;
+const MOST_PINNED: usize = 4;
 
 pub(crate) fn summary(tuning: &Tuning) -> io::Result<Value> {
     let mut summary = json!({"version": 1, "met": tuning.is_met()});
@@ -24,14 +27,19 @@ pub(crate) fn summary(tuning: &Tuning) -> io::Result<Value> {
     Ok(summary)
 }
 
-pub(crate) fn write(out: &mut dyn Write, tuning: &Tuning, folder: Option<&Path>) -> io::Result<()> {
+pub(crate) fn write(out: &mut dyn Write, tuning: &Tuning, folder: Option<&Path>, release: Release) -> io::Result<()> {
     writeln!(out, "{}\n\n{}\n", headline(tuning), table(goal_rows(tuning), 1))?;
     for goal in tuning.goals.iter().filter(|goal| !goal.is_met) {
         writeln!(out, "{}\n", printable(&what_binds(goal)))?;
     }
+    limits_of_search(tuning).iter().try_for_each(|sentence| writeln!(out, "{}\n", printable(sentence)))?;
     if !tuning.edits.is_empty() {
         for edit in &tuning.edits {
-            writeln!(out, "{}", printable(&format!("{edit} (was {})", edit.before.as_deref().unwrap_or("none"))))?;
+            let remark = match edit.before.as_deref() {
+                Some(same) if same == edit.after => "as it was; once declared, the queue needs its own".to_owned(),
+                before => format!("was {}", before.unwrap_or("none")),
+            };
+            writeln!(out, "{}", printable(&format!("{edit} ({remark})")))?;
         }
         writeln!(out)?;
         // Tabs are a part of the layout, and harmless.
@@ -50,9 +58,10 @@ pub(crate) fn write(out: &mut dyn Write, tuning: &Tuning, folder: Option<&Path>)
         counted(tuning.simulations, "simulation")
     )?;
     let Some(folder) = folder else { return writeln!(out, "--out DIR writes the configuration.") };
-    let nodes = tuning.files.iter().find(|file| file.name == "nodes.json");
+    let nodes = tuning.files.iter().find(|file| file.name == NODES_FILE);
     let nodes = nodes.map(|file| format!(" --nodes {}", folder.join(&file.name).display())).unwrap_or_default();
-    writeln!(out, "{}", printable(&format!("To run it, give --conf-dir {}{nodes}.", folder.display())))
+    let release = if release == Release::default() { String::new() } else { format!(" --hadoop {release}") };
+    writeln!(out, "{}", printable(&format!("To run it, give --conf-dir {}{nodes}{release}.", folder.display())))
 }
 
 fn headline(tuning: &Tuning) -> String {
@@ -60,7 +69,7 @@ fn headline(tuning: &Tuning) -> String {
         0 => "no edit".to_owned(),
         edits => counted(edits, "edit"),
     };
-    let nodes = match tuning.files.iter().any(|file| file.name == "nodes.json") {
+    let nodes = match tuning.files.iter().any(|file| file.name == NODES_FILE) {
         true => format!(" on {} (there were {})", counted(tuning.nodes, "node"), count(tuning.nodes_before)),
         false => String::new(),
     };
@@ -105,6 +114,23 @@ fn what_binds(result: &TunedGoal) -> String {
         }
         causes => format!("What binds {goal}, as parts of the time lost: {}.", causes.join("; ")),
     }
+}
+
+/// What kept the search from a better result.
+fn limits_of_search(tuning: &Tuning) -> Vec<String> {
+    let pinned = tuning.pinned.iter().take(MOST_PINNED).map(String::as_str).collect::<Vec<_>>().join(", ");
+    let sentences = [
+        (
+            !tuning.is_met() && !pinned.is_empty(),
+            format!("The causes called first for settings that are pinned: {pinned}."),
+        ),
+        (tuning.is_cut_short && !tuning.is_met(), "The budget ran out; a larger --budget searches further.".to_owned()),
+        (
+            tuning.is_cut_short && tuning.is_met(),
+            "The budget ran out, so fewer nodes may do; give a larger --budget.".to_owned(),
+        ),
+    ];
+    sentences.into_iter().filter_map(|(applies, sentence)| applies.then_some(sentence)).collect()
 }
 
 fn who_pays(effects: &[Effect]) -> String {

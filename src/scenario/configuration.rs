@@ -8,7 +8,7 @@ use crate::config::{Allocations, Config, Profiles, Release, Settings};
 use crate::formats::allocations::{self, Loaded, Strictness, amounts};
 use crate::formats::finding::quoted;
 use crate::formats::site::{ALLOCATION_FILE, SCHEDULER, Site, local_path};
-use crate::formats::{InputError, Severity, Source, profiles};
+use crate::formats::{Finding, InputError, Severity, Source, profiles};
 use crate::model::{NodeSpec, Resources};
 use crate::workload::Workload;
 
@@ -175,6 +175,14 @@ impl Setup {
         let loaded = allocations::read(&source, self.config.settings(), Strictness::Lenient)?;
         diagnostics.warn_of([loaded.findings.clone(), self.site.findings(&loaded.config)].concat());
         Ok(Self { config: loaded.config.clone(), loaded, allocation_text: Some(source.into()), ..self.clone() })
+    }
+
+    /// The errors and warnings that `check` gives on these nodes.
+    pub(crate) fn faults(&self, nodes: &[NodeSpec]) -> Vec<Finding> {
+        let mut diagnostics = Diagnostics::default();
+        diagnostics.warn_of([self.loaded.findings.clone(), self.site.findings(&self.config)].concat());
+        self.check_cluster(nodes, &mut diagnostics);
+        diagnostics.iter().filter_map(|diagnostic| diagnostic.finding.clone()).collect()
     }
 
     /// Finds what depends on the size of the cluster.

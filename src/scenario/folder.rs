@@ -6,12 +6,13 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use super::configuration::{PROFILES_ENABLED, PROFILES_FILE, SITE_FILES};
-use super::{ConfigFiles, ScenarioError, Setup};
+use super::{ConfigFiles, Scenario, ScenarioError, Setup};
 use crate::config::Settings;
 use crate::formats::site::{ALLOCATION_FILE, SCHEDULER, Site};
 use crate::formats::{InputError, Source};
 use crate::model::NodeSpec;
 
+pub(crate) const NODES_FILE: &str = "nodes.json";
 const MAIN_SITE_FILE: &str = "yarn-site.xml";
 const FAIR_SCHEDULER: &str = "org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.FairScheduler";
 
@@ -51,12 +52,17 @@ impl ConfigFile {
                 .push([("node", json!(node.name))].into_iter().chain(amounts).collect());
         }
         let lines = racks.into_iter().map(|(rack, nodes)| format!("{}\n", json!({"rack": rack, "nodes": nodes})));
-        let file = Source::new("nodes.json", lines.collect::<String>());
+        let file = Source::new(NODES_FILE, lines.collect::<String>());
         Self::new(file.name(), &file, &file)
     }
 }
 
 impl Setup {
+    /// Where the site has Hadoop look for the allocation file, if that is outside its own folder.
+    pub(crate) fn allocations_elsewhere(&self) -> Option<String> {
+        self.site.get(ALLOCATION_FILE).filter(|path| path.contains(['/', '\\']))
+    }
+
     pub(crate) fn allocations_or_empty(&self) -> Source {
         let empty = || Source::new("fair-scheduler.xml", "<?xml version=\"1.0\"?>\n<allocations>\n</allocations>\n");
         self.allocation_text.as_deref().cloned().unwrap_or_else(empty)
@@ -91,26 +97,6 @@ impl ConfigFiles {
         Ok(files)
     }
 
-    /// Refuses a place where the folder would replace an input, or be read together with a file that is there.
-    pub(crate) fn check_folder(&self, setup: &Setup, place: &Path) -> Result<(), ScenarioError> {
-        let files = self.folder(setup, setup)?;
-        let refuse = |path: &Path, cause: &str| {
-            Err(InputError::new(path.display().to_string(), cause, "give another folder as --out").into())
-        };
-        let in_folder = self.conf_dir.iter().flat_map(|folder| SITE_FILES.map(|name| folder.join(name)));
-        let inputs = in_folder.chain(self.site.clone()).chain(self.allocation_file(&setup.site)?);
-        let inputs: Vec<PathBuf> = inputs.filter_map(|path| path.canonicalize().ok()).collect();
-        let mut outputs = files.iter().map(|file| place.join(&file.name));
-        if let Some(input) = outputs.find(|path| path.canonicalize().is_ok_and(|path| inputs.contains(&path))) {
-            return refuse(&input, "this is an input, which the tuned file would replace");
-        }
-        let others = SITE_FILES.iter().filter(|&&name| files.iter().all(|file| file.name != name));
-        match others.map(|name| place.join(name)).find(|path| path.exists()) {
-            Some(other) => refuse(&other, "this would be read with the tuned files, and is not one of them"),
-            None => Ok(()),
-        }
-    }
-
     /// The site, with the properties that stand for the other flags.
     fn with_flags(&self, setup: &Setup) -> Site {
         let mut site = setup.site.clone();
@@ -124,6 +110,35 @@ impl ConfigFiles {
             site.set_node_size(&setup.node_size, setup.config.settings());
         }
         site
+    }
+}
+
+impl Scenario {
+    /// Refuses a place where the folder would replace an input, or be read together with a file that is there.
+    pub(crate) fn check_folder(&self, setup: &Setup, place: &Path, has_nodes: bool) -> Result<(), ScenarioError> {
+        let (Self { config, workload, .. }, files) = (self, self.config.folder(setup, setup)?);
+        let refuse = |path: &Path, cause: &str| {
+            Err(InputError::new(path.display().to_string(), cause, "give another folder as --out").into())
+        };
+        let in_folder = config.conf_dir.iter().flat_map(|folder| SITE_FILES.map(|name| folder.join(name)));
+        let named = [
+            config.allocation_file(&setup.site)?,
+            config.profiles_file(&setup.site)?,
+            workload.nodes.clone().map(PathBuf::from),
+        ];
+        let inputs =
+            in_folder.chain(named.into_iter().flatten()).chain([config.site.clone(), workload.traces.clone()].concat());
+        let inputs: Vec<PathBuf> = inputs.filter_map(|path| path.canonicalize().ok()).collect();
+        let names = files.iter().map(|file| file.name.as_str()).chain(has_nodes.then_some(NODES_FILE));
+        let mut outputs = names.map(|name| place.join(name));
+        if let Some(input) = outputs.find(|path| path.canonicalize().is_ok_and(|path| inputs.contains(&path))) {
+            return refuse(&input, "this is an input, which the tuned file would replace");
+        }
+        let others = SITE_FILES.iter().filter(|&&name| files.iter().all(|file| file.name != name));
+        match others.map(|name| place.join(name)).find(|path| path.exists()) {
+            Some(other) => refuse(&other, "this would be read with the tuned files, and is not one of them"),
+            None => Ok(()),
+        }
     }
 }
 

@@ -45,6 +45,8 @@ pub(crate) use configuration::Setup;
 pub use diagnostics::{Diagnostic, Diagnostics};
 pub use error::ScenarioError;
 pub use folder::ConfigFile;
+#[cfg(feature = "cli")]
+pub(crate) use folder::NODES_FILE;
 pub use inputs::WorkloadFiles;
 pub(crate) use inputs::{FACTORS, Inputs, Nodes, load_nodes};
 pub use run::RunSettings;

@@ -14,8 +14,10 @@ use crate::report::advice::remedy;
 use crate::report::causes::{self, is_routine};
 use crate::report::html::moment::Known;
 use crate::report::units::duration;
+use crate::report::waits::MOST_NAMED;
 use crate::scenario::{Scenario, Trials};
 use crate::sim::{JobResult, JobState, Phase, Results, Simulation, Wait};
+use crate::workload::Job;
 
 /// About how many times a job is looked at while one cause holds it, and how many times at most in all.
 const SAMPLES: Millis = 64;
@@ -59,6 +61,7 @@ pub(super) fn moment(
     let run_notes = run_notes.unwrap_or_else(|| scenario.run.notes(&so_far));
     let Results { jobs, details, .. } = so_far;
     let job = job.map(Ok).or_else(|| wanted.map(|wanted| find_job(&jobs, wanted))).transpose()?;
+    let put_off = job.map(|job| put_off(&jobs[job], &simulation.workload().jobs[job], time)).unwrap_or_default();
     let exact = if time.is_multiple_of(1_000) { format!("{}s", time / 1_000) } else { format!("{time}ms") };
     let hint = if at.is_none() { format!(" (--at {exact})") } else { String::new() };
     let entry = |job: usize, app| Known {
@@ -72,7 +75,7 @@ pub(super) fn moment(
     };
     let mut moment = Moment {
         listed,
-        description: format!("At {} of the simulation{why}{hint}.{loss}", duration(time)),
+        description: format!("At {} of the simulation{why}{hint}.{loss}{put_off}", duration(time)),
         subject: job.map(|job| subject(&jobs[job], app_of(&simulation, job), time)),
         notes: [simulation.workload().notes.clone(), run_notes].concat(),
         scheduler: simulation.scheduler().clone(),
@@ -85,6 +88,19 @@ pub(super) fn moment(
         advise(&mut moment, job, &trials, &results, advice)?;
     }
     Ok(moment)
+}
+
+/// What the jobs that it depends on have cost it by now.
+fn put_off(row: &JobResult, job: &Job, now: Millis) -> String {
+    let until = if row.state == JobState::Future { now } else { row.submitted };
+    let names = job.dependencies().iter().take(MOST_NAMED).map(String::as_str).collect::<Vec<_>>().join(", ");
+    let more = if job.dependencies().len() > MOST_NAMED { " and more" } else { "" };
+    match until.saturating_sub(job.submit) {
+        delay @ 1.. if !names.is_empty() => {
+            format!(" It depends on {names}{more}, which put its submission off by {}.", duration(delay))
+        }
+        _ => String::new(),
+    }
 }
 
 /// The results, and when the run ended.

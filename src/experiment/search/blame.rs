@@ -38,8 +38,8 @@ pub(in crate::experiment) struct Blame {
 
 /// What these jobs lost, the costliest first.
 pub(super) fn blame(goal: &Goal, mut jobs: BTreeSet<usize>, results: &Results, workload: &Workload) -> Vec<Blame> {
-    let is_on_lateness = matches!(goal.measure, Measure::Late | Measure::Lateness);
-    add_prerequisites(&mut jobs, results, workload, |job| is_on_lateness || job.attempts == 0);
+    let is_on_the_end = matches!(goal.measure, Measure::Late | Measure::Lateness | Measure::Time(Time::Finish, _));
+    add_prerequisites(&mut jobs, results, workload, |job| is_on_the_end || job.attempts == 0);
     let mut sums = BTreeMap::<(&str, Loss), Blame>::new();
     for job in jobs.into_iter().map(|index| &results.jobs[index]) {
         for (loss, time, moment) in losses(goal, job).filter(|&(_, time, _)| time > 0) {

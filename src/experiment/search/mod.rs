@@ -21,6 +21,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 pub(super) use blame::{Blame, Loss};
 pub(super) use candidate::Candidate;
+use indexmap::IndexSet;
 use parameter::Parameter;
 pub(super) use pins::Pins;
 pub(super) use plan::Plan;
@@ -46,7 +47,11 @@ pub(super) struct Search<'a> {
     pub(super) batch: usize,
     /// The runner's count of simulations may not pass this.
     pub(super) budget: usize,
-    /// A plan that fails this is passed over, as one that costs a job is.
+    /// Whether the budget has kept a plan from being run, since this was last cleared.
+    pub(super) is_cut_short: bool,
+    /// The settings that causes called for and pins forbade, in the order in which that happened.
+    pub(super) forbidden: IndexSet<String>,
+    /// A plan that fails this is never the result, and half of its last step is tried instead.
     pub(super) is_worth_its_cost: &'a dyn Fn(&Candidate) -> bool,
     scales: Vec<f64>,
     /// For the parameters of each proposal that was tried, a factor for its promise.
@@ -82,6 +87,8 @@ impl<'a> Search<'a> {
             max_edits,
             batch,
             budget,
+            is_cut_short: false,
+            forbidden: IndexSet::new(),
             is_worth_its_cost: &|_| true,
             scales: Vec::new(),
             record,
@@ -103,10 +110,10 @@ impl<'a> Search<'a> {
     /// As many as the budget allows.
     fn judge_all(&mut self, plans: Vec<Plan>) -> Vec<Option<Candidate>> {
         let runs = self.runner.run(&plans, &self.seeds, self.budget);
+        self.is_cut_short |= runs.len() < plans.len();
         let candidate = |(plan, runs): (Plan, Vec<_>)| {
             let edits = plan.edits(self.config());
             Some(Candidate::new(plan, edits, runs.into_iter().collect::<Option<_>>()?, &self.scales))
-                .filter(|candidate| candidate.edits.is_empty() || (self.is_worth_its_cost)(candidate))
         };
         plans.into_iter().zip(runs).map(candidate).collect()
     }
@@ -119,7 +126,7 @@ impl<'a> Search<'a> {
         self.seeds[worst.unwrap_or(0)]
     }
 
-    fn config(&self) -> &'a Config {
+    pub(super) fn config(&self) -> &'a Config {
         &self.runner.trials.setup.config
     }
 
@@ -141,42 +148,43 @@ impl<'a> Search<'a> {
         let mut leads: Vec<Lead> = others.into_iter().chain([start.clone()]).map(Lead::new).collect();
         let mut best = leads.iter().map(|lead| lead.candidate.clone()).fold(start, better);
         let mut seen = BTreeSet::new();
-        while !best.is_met() {
+        self.is_cut_short = false;
+        while !best.is_met() && !self.is_cut_short {
             leads.retain(|lead| !lead.proposals.is_empty());
             let Some(lead) = leads.iter_mut().min_by(|one, other| one.cost().total_cmp(&other.cost())) else { break };
-            let (keys, plans): (Vec<_>, Vec<_>) = self.next_batch(lead, &mut seen).into_iter().unzip();
-            let parent = lead.candidate.clone();
-            let children = self.judge_all(plans);
-            let is_spent = children.len() < keys.len();
-            for (key, child) in keys.into_iter().zip(children) {
-                let gain = child.as_ref().map_or(0.0, |child| 1.0 - child.score / parent.score);
-                self.record.insert(key, if gain > 0.02 { 1.0 + 4.0 * gain } else { 0.3 });
-                let Some(child) = child.filter(|child| is_worth_following(child, &parent)) else { continue };
-                leads.push(Lead::new(child.clone()));
-                best = better(best, child);
+            let (proposals, plans): (Vec<_>, Vec<_>) = self.next_batch(lead, &mut seen).into_iter().unzip();
+            let mut followed = Vec::new();
+            for (proposal, child) in proposals.into_iter().zip(self.judge_all(plans)) {
+                let gain = child.as_ref().map_or(0.0, |child| 1.0 - child.score / lead.candidate.score);
+                self.record.insert(proposal.parameters(), if gain > 0.02 { 1.0 + 4.0 * gain } else { 0.3 });
+                match child.filter(|child| is_worth_following(child, &lead.candidate)) {
+                    Some(child) if (self.is_worth_its_cost)(&child) => followed.push(child),
+                    Some(_) => lead.proposals.push(self.halved(proposal)),
+                    None => {}
+                }
             }
-            if is_spent {
-                break;
-            }
+            best = followed.iter().cloned().fold(best, better);
+            leads.extend(followed.into_iter().map(Lead::new));
         }
         best
     }
 
-    /// The plans of the lead's most promising proposals that are allowed and new, each with what it sets.
-    fn next_batch(&self, lead: &mut Lead, seen: &mut BTreeSet<Vec<super::Edit>>) -> Vec<(Vec<Parameter>, Plan)> {
-        let key = |each: &Proposal| each.values.iter().map(|(parameter, _)| parameter.clone()).collect::<Vec<_>>();
-        let promise = |each: &Proposal| each.promise * self.record.get(&key(each)).unwrap_or(&1.0);
+    /// The lead's most promising proposals that are allowed and new, each with its plan.
+    fn next_batch(&mut self, lead: &mut Lead, seen: &mut BTreeSet<Vec<super::Edit>>) -> Vec<(Proposal, Plan)> {
+        let promise = |each: &Proposal| each.promise * self.record.get(&each.parameters()).unwrap_or(&1.0);
         lead.proposals.sort_by(|one, other| promise(one).total_cmp(&promise(other)));
         lead.batches += 1;
         let mut batch = Vec::new();
         while batch.len() < self.batch
             && let Some(mut next) = lead.proposals.pop()
         {
-            next.values.retain(|(parameter, _)| !self.pins.forbid(parameter, self.config()));
+            let config = self.config();
+            let pinned = next.values.extract_if(.., |(parameter, _)| self.pins.forbid(parameter, config));
+            self.forbidden.extend(pinned.map(|(parameter, _)| parameter.scope.name_of(parameter.name())));
             let plan = lead.candidate.plan.with(next.values.clone(), self.config());
             let edits = plan.edits(self.config());
             if edits.len() <= self.max_edits && edits != lead.candidate.edits && seen.insert(edits) {
-                batch.push((key(&next), plan));
+                batch.push((next, plan));
             }
         }
         batch

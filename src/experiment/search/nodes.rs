@@ -1,10 +1,12 @@
 //! The smallest cluster on which the goals can be met.
 
-use super::{Candidate, Search};
+use super::{Candidate, Plan, Search, better};
 use crate::workload::limits::MAX_NODES;
 
 /// How many batches of edits are tried on one size of cluster.
 const BATCHES_FOR_A_SIZE: usize = 3;
+/// One step in size may bring nothing where a larger one would, so this many in a row are tried.
+const MOST_FRUITLESS: usize = 5;
 
 impl Search<'_> {
     /// Grows the cluster until the goals are met, and then shrinks it while edits can still meet them.
@@ -12,7 +14,7 @@ impl Search<'_> {
         let mut found = self.grow(start);
         while found.is_met() {
             found = self.remove_nodes(found);
-            let nodes = self.nodes_of(&found);
+            let nodes = self.nodes_of(&found.plan);
             let smaller = (nodes > 1).then(|| self.judge(found.plan.on(nodes - nodes.div_ceil(10)))).flatten();
             match smaller.map(|smaller| self.improve_briefly(smaller)).filter(Candidate::is_met) {
                 Some(smaller) => found = smaller,
@@ -23,32 +25,51 @@ impl Search<'_> {
     }
 
     /// The same edits on a cluster that meets the goals, where one node fewer does not.
-    pub(in crate::experiment) fn remove_nodes(&mut self, mut found: Candidate) -> Candidate {
-        let (mut too_few, mut step) = (0, 1);
+    pub(in crate::experiment) fn remove_nodes(&mut self, found: Candidate) -> Candidate {
+        self.remove_nodes_down_to(0, found)
+    }
+
+    /// The same for a plan that misses the goals on its own cluster, if a larger one will do.
+    pub(in crate::experiment) fn add_nodes(&mut self, plan: &Plan) -> Option<Candidate> {
+        let mut too_few = self.nodes_of(plan);
+        for nodes in larger_sizes(too_few, too_few.div_ceil(32)).take(MOST_FRUITLESS) {
+            match self.judge(plan.on(nodes)).filter(Candidate::is_met) {
+                Some(found) => return Some(self.remove_nodes_down_to(too_few, found)),
+                None => too_few = nodes,
+            }
+        }
+        None
+    }
+
+    fn remove_nodes_down_to(&mut self, mut too_few: usize, mut found: Candidate) -> Candidate {
+        let mut step = 1;
+        self.is_cut_short = false;
         loop {
-            let enough = self.nodes_of(&found);
+            let enough = self.nodes_of(&found.plan);
             if enough <= too_few + 1 {
                 return found;
             }
             let nodes = enough - step.min((enough - too_few) / 2);
             match self.judge(found.plan.on(nodes)).filter(Candidate::is_met) {
-                Some(smaller) => (found, step) = (smaller, step * 4),
+                Some(smaller) => (found, step) = (smaller, step.saturating_mul(4)),
                 None => too_few = nodes,
             }
         }
     }
 
-    fn grow(&mut self, start: Candidate) -> Candidate {
-        let mut found = self.improve_briefly(start);
-        let (mut nodes, mut step) = (self.nodes_of(&found), self.nodes_of(&found).div_ceil(8));
-        // One step may bring nothing where a larger one would.
-        let mut fruitless = 0;
-        while !found.is_met() && fruitless < 4 && nodes + step <= MAX_NODES as usize {
-            (nodes, step) = (nodes + step, step * 2);
-            match self.judge(found.plan.on(nodes)).filter(|larger| larger.score < found.score * 0.99) {
-                Some(larger) => (found, fruitless) = (self.improve_briefly(larger), 0),
-                None => fruitless += 1,
+    /// Edits that suit a small cluster may hold a large one back, so they come only where more nodes do not help.
+    fn grow(&mut self, mut found: Candidate) -> Candidate {
+        let is_gain = |new: &Candidate, old: &Candidate| new.score < old.score * 0.99;
+        while !found.is_met() {
+            let nodes = self.nodes_of(&found.plan);
+            let mut sizes = larger_sizes(nodes, nodes.div_ceil(4)).take(MOST_FRUITLESS);
+            let larger =
+                sizes.find_map(|nodes| self.judge(found.plan.on(nodes)).filter(|larger| is_gain(larger, &found)));
+            let next = larger.unwrap_or_else(|| self.improve_briefly(found.clone()));
+            if !is_gain(&next, &found) {
+                return better(found, next);
             }
+            found = next;
         }
         found
     }
@@ -57,7 +78,12 @@ impl Search<'_> {
         self.spending(BATCHES_FOR_A_SIZE * self.batch * self.seeds.len(), |search| search.improve(start, None))
     }
 
-    fn nodes_of(&self, candidate: &Candidate) -> usize {
-        candidate.plan.nodes.unwrap_or(self.runner.trials.first_workload().nodes.len())
+    fn nodes_of(&self, plan: &Plan) -> usize {
+        plan.nodes.unwrap_or(self.runner.trials.first_workload().nodes.len())
     }
+}
+
+/// Each step is twice the last.
+fn larger_sizes(nodes: usize, step: usize) -> impl Iterator<Item = usize> {
+    (1..24).map(move |steps| nodes + step * ((1 << steps) - 1)).take_while(|&nodes| nodes <= MAX_NODES as usize)
 }

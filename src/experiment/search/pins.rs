@@ -56,7 +56,9 @@ impl Pin {
     fn read(text: &str, known: &[Scope]) -> Option<Self> {
         let settings = |pattern: &str| {
             let is_named = |setting: &Setting| {
-                setting.names().iter().any(|name| matches(if pattern == "site" { "yarn.*" } else { pattern }, name))
+                let mut names =
+                    setting.names().iter().flat_map(|name| [name, name.trim_start_matches("yarn.scheduler.fair.")]);
+                names.any(|name| matches(if pattern == "site" { "yarn.*" } else { pattern }, name))
             };
             Some(Setting::ALL.iter().copied().filter(is_named).collect::<Vec<_>>()).filter(|found| !found.is_empty())
         };
@@ -72,7 +74,12 @@ impl Pin {
         };
         let both = || {
             let (owner, setting) = text.rsplit_once(char::is_whitespace)?;
-            Some(Self { owners: Some(owners(owner.trim())?), settings: settings(setting)? })
+            let (owners, settings) = (owners(owner.trim())?, settings(setting)?);
+            let is_theirs = |setting: &Setting| match owners[0] {
+                Scope::User(_) => *setting == Setting::UserMaxApps,
+                _ => !setting.names()[0].starts_with("yarn."),
+            };
+            settings.iter().any(is_theirs).then(|| Self { owners: Some(owners.clone()), settings })
         };
         (settings(text).map(|settings| Self { owners: None, settings }))
             .or_else(|| Some(Self { owners: Some(owners(text)?), settings: Setting::ALL.into() }))

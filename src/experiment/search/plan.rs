@@ -8,8 +8,7 @@ use super::value::Value;
 use crate::config::{Config, names};
 use crate::experiment::{Edit, Scope};
 use crate::formats::allocations::edit::{self, Owner};
-use crate::formats::allocations::{self, Loaded, Strictness};
-use crate::formats::{Severity, Source};
+use crate::formats::allocations::{self, Strictness};
 use crate::queue::Limits;
 use crate::scenario::Setup;
 
@@ -65,7 +64,7 @@ impl Plan {
 }
 
 /// Makes the edits in the text of the files and reads those again, so that what is simulated is what is written.
-/// There is none if Hadoop would have a new reason to refuse them. `parents` are the queues that have children.
+/// There is none if they cannot be made. `parents` are the queues that have children.
 pub(super) fn edited(setup: &Setup, edits: &[Edit], parents: &BTreeSet<String>) -> Option<Setup> {
     let (mut site, mut file) = (setup.site.clone(), setup.allocations_or_empty());
     for Edit { scope, setting, after, .. } in edits {
@@ -81,13 +80,5 @@ pub(super) fn edited(setup: &Setup, edits: &[Edit], parents: &BTreeSet<String>) 
         file = edit::set(&file, owner, setting, after)?;
     }
     let loaded = allocations::read(&file, &site.settings().ok()?, Strictness::Lenient).ok()?;
-    let errors =
-        |loaded: &Loaded| loaded.findings.iter().filter(|finding| finding.severity() == Severity::Error).count();
-    (errors(&loaded) <= errors(&setup.loaded)).then(|| Setup {
-        config: loaded.config.clone(),
-        site,
-        loaded,
-        allocation_text: Some(Source::into(file)),
-        ..setup.clone()
-    })
+    Some(Setup { config: loaded.config.clone(), site, loaded, allocation_text: Some(file.into()), ..setup.clone() })
 }

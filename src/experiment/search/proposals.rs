@@ -31,6 +31,12 @@ pub(super) struct Proposal {
     pub(super) promise: f64,
 }
 
+impl Proposal {
+    pub(super) fn parameters(&self) -> Vec<Parameter> {
+        self.values.iter().map(|(parameter, _)| parameter.clone()).collect()
+    }
+}
+
 pub(super) struct Proposer<'a> {
     config: &'a Config,
     demand: Demand<'a>,

@@ -11,10 +11,11 @@ use super::demand::Demand;
 use super::plan::{Plan, edited};
 use super::proposals::{Proposal, Proposer};
 use super::shortfall::Standing;
-use crate::config::names;
+use crate::config::{Assignment, names};
 use crate::experiment::seeds::in_order;
 use crate::experiment::{Edit, Effect, Figures, Goal};
-use crate::scenario::{ScenarioError, Setup, Trial, Trials};
+use crate::formats::Finding;
+use crate::scenario::{ScenarioError, Setup, Trial, Trials, lacking_in};
 use crate::sim::{JobResult, JobState, Results};
 use crate::workload::resize_cluster;
 
@@ -60,7 +61,9 @@ pub(in crate::experiment) struct Runner<'a> {
     on_run: &'a (dyn Fn() + Sync),
     baselines: BTreeMap<Seed, Baseline<'a>>,
     parents: BTreeSet<String>,
-    /// `None` for a plan that cannot be run, or that costs a job.
+    /// What `check` finds before any edit.
+    faults: Vec<Finding>,
+    /// `None` for a plan that is not sound, cannot be run, or that costs a job.
     runs: BTreeMap<Key, Option<Arc<Run>>>,
     pub(in crate::experiment) simulations: usize,
 }
@@ -74,8 +77,17 @@ impl<'a> Runner<'a> {
         on_run: &'a (dyn Fn() + Sync),
     ) -> Self {
         let parents = first.queues.iter().filter_map(|queue| names::parent(&queue.name)).map(String::from).collect();
-        let mut runner =
-            Self { trials, goals, on_run, baselines: BTreeMap::new(), parents, runs: BTreeMap::new(), simulations: 0 };
+        let faults = trials.setup.faults(&trials.first_workload().nodes);
+        let mut runner = Self {
+            trials,
+            goals,
+            on_run,
+            faults,
+            baselines: BTreeMap::new(),
+            parents,
+            runs: BTreeMap::new(),
+            simulations: 0,
+        };
         runner.keep(Seed::of(trials.seed()), Baseline { trial: trials.first(), results: Cow::Borrowed(first) });
         runner
     }
@@ -115,6 +127,9 @@ impl<'a> Runner<'a> {
         for plan in plans {
             let (edits, nodes) = (plan.edits(&self.trials.setup.config), plan.nodes.filter(|&nodes| nodes != usual));
             let keys: Vec<Key> = seeds.iter().map(|&seed| (edits.clone(), nodes, seed)).collect();
+            if keys.iter().any(|key| !self.runs.contains_key(key)) && !self.is_sound(&edits) {
+                self.runs.extend(keys.iter().map(|key| (key.clone(), None)));
+            }
             let unknown: Vec<Key> =
                 keys.iter().filter(|&key| !self.runs.contains_key(key) && !new.contains(key)).cloned().collect();
             if !unknown.is_empty() && self.simulations + new.len() + unknown.len() > most {
@@ -128,6 +143,16 @@ impl<'a> Runner<'a> {
         self.simulations += new.len();
         self.runs.extend(new.into_iter().zip(runs));
         wanted.iter().map(|keys| keys.iter().map(|key| self.runs[key].clone()).collect()).collect()
+    }
+
+    /// Whether the edits can be made, and bring nothing new that `check` would warn of.
+    fn is_sound(&self, edits: &[Edit]) -> bool {
+        let is_unlimited = |setup: &Setup| setup.config.settings().assignment == Assignment::Unlimited;
+        self.setup(edits).is_some_and(|setup| {
+            let is_new = lacking_in(&self.faults, &setup.faults(&self.trials.first_workload().nodes));
+            // With no limit on its grants, one node takes a whole job.
+            !is_new.contains(&true) && (is_unlimited(&self.trials.setup) || !is_unlimited(&setup))
+        })
     }
 
     fn simulate(&self, key: &Key) -> Option<Run> {

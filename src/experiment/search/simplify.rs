@@ -1,6 +1,7 @@
 //! Makes what was found as few and as small edits as still serve.
 
 use super::parameter::Parameter;
+use super::proposals::Proposal;
 use super::value::Value;
 use super::{Candidate, Search, better};
 use crate::config::Config;
@@ -37,7 +38,7 @@ impl Search<'_> {
         rounds: usize,
         serves: impl Fn(&Candidate) -> bool,
     ) -> Candidate {
-        let cluster: Resources = self.runner.trials.first_workload().nodes.iter().map(|node| &node.capacity).sum();
+        let cluster = self.cluster();
         // Each parameter with the nearest value that is known not to serve, or else the least.
         let start = |parameter: &Parameter| Some((parameter.clone(), parameter.start_in(least, &cluster)?));
         let mut bounds: Vec<(Parameter, Value)> = found.plan.values.keys().filter_map(start).collect();
@@ -64,5 +65,19 @@ impl Search<'_> {
             }
         }
         found
+    }
+
+    /// The same with each value half way from the one in force.
+    pub(super) fn halved(&self, mut proposal: Proposal) -> Proposal {
+        for (parameter, value) in &mut proposal.values {
+            let half =
+                parameter.start_in(self.config(), &self.cluster()).and_then(|start| value.part_way_from(&start, 0.5));
+            *value = half.unwrap_or(value.clone());
+        }
+        Proposal { promise: proposal.promise / 2.0, ..proposal }
+    }
+
+    fn cluster(&self) -> Resources {
+        self.runner.trials.first_workload().nodes.iter().map(|node| &node.capacity).sum()
     }
 }

@@ -52,9 +52,10 @@ impl Value {
             (Self::Size(Limit::Amounts(from)), Self::Size(Limit::Amounts(to))) => {
                 let amounts = from.iter().zip(to).enumerate().map(|(index, (&from, &to))| {
                     let amount = round_amount(index, between(from as f64, to as f64));
-                    amount.clamp(from.min(to), from.max(to))
+                    // A maximum that cut only some of its resources would hold only for containers of today's shape.
+                    Some(amount.clamp(from.min(to), from.max(to))).filter(|&amount| amount != from || to >= from)
                 });
-                Self::Size(Limit::Amounts(amounts.collect()))
+                Self::Size(Limit::Amounts(amounts.collect::<Option<_>>()?))
             }
             _ => return None,
         })
@@ -135,6 +136,7 @@ mod tests {
         let size = |memory, vcores| Value::Size(Limit::Amounts(vec![memory, vcores]));
         assert_eq!(size(4_000_001, 6_400).part_way_from(&size(4_000_001, 900), 0.5), Some(size(4_000_001, 2_400)));
         assert_eq!(Value::Decimal(1.0).part_way_from(&Value::Decimal(0.1), 0.5), Some(Value::Decimal(0.32)));
+        assert_eq!(size(39_936, 36).part_way_from(&size(40_960, 40), 0.5), None);
         assert_eq!(Value::Whole(40).part_way_from(&Value::Whole(0), 0.25), Some(Value::Whole(10)));
     }
 }

@@ -62,3 +62,18 @@ fn a_little_gain_is_not_bought_with_a_great_loss() {
     let case = Case::new("", "hog,0,big,15,3600 late,3570,small,1,10");
     assert_says(&case.run("explain --app late"), &["no change of settings helped this job at a fair cost to others"]);
 }
+
+#[test]
+fn a_job_that_others_put_off_is_helped_through_them() {
+    let case = Case::new("<queue name='etl'><maxRunningApps>1</maxRunningApps></queue>", "");
+    case.write(
+        "jobs.csv",
+        "job,submit_s,queue,duration_s,depends_on\nslow,0,etl,3000,\nup,5,etl,300,\ndown,5,bi,60,up\n",
+    );
+    let words = [
+        "It depends on up, which put its submission off by 55m",
+        "Set maxRunningApps of root.etl to 2",
+        "finishes falls from 56m",
+    ];
+    assert_says(&case.run("explain --app down"), &words);
+}

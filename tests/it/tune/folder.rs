@@ -51,6 +51,7 @@ fn the_folder_alone_gives_what_files_and_flags_gave() {
     let flags = "--node-size '30720 mb, 30 vcores' --set yarn.scheduler.fair.assignmultiple=true";
     let tuning = lab.json(&format!("tune {RUN} {flags} {GOAL} --out tuned"), 0);
 
+    assert!(tuning["notes"][0].as_str().unwrap().contains("read /etc/hadoop/queues.xml"));
     assert_eq!(lab.read("tuned/core-site.xml"), core.as_bytes());
     let alone = lab.json("simulate --conf-dir tuned --trace jobs.csv --nodes 2", 0);
     assert_eq!(alone["waiting_time_ms"]["max"], tuning["goals"][0]["after"]);
@@ -61,6 +62,9 @@ fn the_folder_alone_gives_what_files_and_flags_gave() {
 fn it_refuses_to_replace_an_input_to_mix_folders_or_to_tune_what_hadoop_refuses() {
     let lab = Lab::new(NARROW, SIX_JOBS);
     assert!(lab.run(&format!("tune {RUN} {GOAL} --out conf/."), 2)[1].contains("this is an input"));
+    lab.write("sized/nodes.json", r#"{"rack": "r", "nodes": [{"node": "n"}]}"#);
+    let line = format!("tune --trace jobs.csv --nodes sized/nodes.json {GOAL} --minimize nodes --out sized");
+    assert!(lab.run(&line, 2)[1].contains("nodes.json: this is an input"));
     lab.write("other/core-site.xml", "<configuration/>");
     assert!(lab.run(&format!("tune {RUN} {GOAL} --out other"), 2)[1].contains("would be read with the tuned files"));
     let refused = Lab::new("<queue name='a'><weight></weight></queue>", SIX_JOBS);

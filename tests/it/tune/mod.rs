@@ -83,6 +83,8 @@ fn a_bad_goal_or_pin_is_refused_with_the_right_form() {
         ("--goal 'root late <= 0'", ["has a deadline", "deadline_s"]),
         ("--goal 'root wait.max <= 1m' --pin 'root.a wieght'", ["--pin", "perhaps weight"]),
         ("--goal 'root wait.max <= 1m' --pin user:nobody", ["--pin", "user:NAME"]),
+        ("--goal 'root wait.max <= 1m' --pin 'root.a site'", ["--pin", "user:NAME"]),
+        ("--goal 'root wait.max <= 1m' --minimize nodes --fail-node node1@1m", ["--fail-node", "spare nodes"]),
         ("--goal 'root wait.max <= 1m' --budget 3", ["--budget", "at least 8"]),
     ] {
         let [_, said] = lab.run(&format!("tune {RUN} {flags}"), 2);

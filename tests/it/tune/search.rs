@@ -1,5 +1,7 @@
 //! What the search finds.
 
+use serde_json::json;
+
 use super::{Lab, NARROW, RUN, SIX_JOBS, edits};
 
 /// `hog` fills both nodes for an hour, and `quick` comes after a minute.
@@ -20,7 +22,7 @@ fn it_makes_the_smallest_edit_and_shows_it() {
     }
     let tuning = lab.json(&format!("tune {RUN} --goal 'root.a wait.max <= 1h'"), 0);
     assert_eq!((edits(&tuning), &tuning["simulations"]), (String::new(), &4.into()));
-    assert_eq!(tuning["confirm_seeds"], serde_json::json!([1, 2, 3]));
+    assert_eq!(tuning["confirm_seeds"], json!([1, 2, 3]));
 }
 
 #[test]
@@ -38,7 +40,7 @@ fn a_pin_turns_it_to_another_way_and_it_names_who_pays() {
     let lab = Lab::new(OPEN, BEHIND_A_HOG);
     let tune =
         |pins: &str, code| lab.json(&format!("tune {RUN} --goal 'job:quick wait.max <= 2m' --budget 60 {pins}"), code);
-    let capped = tune("--pin site", 0);
+    let capped = tune("--pin preemption", 0);
     assert!(edits(&capped).starts_with("maxResources root.b"), "{}", edits(&capped));
     assert_eq!(capped["effects"][0]["queue"], "root.b");
     let preempting = edits(&tune("--pin root.b", 0));
@@ -49,6 +51,7 @@ fn a_pin_turns_it_to_another_way_and_it_names_who_pays() {
 
     let neither = tune("--pin site --pin 'root.b max*'", 1);
     assert_eq!((edits(&neither), &neither["goals"][0]["binds"][0]["code"]), (String::new(), &"cluster_full".into()));
+    assert!(neither["pinned"].as_array().unwrap().contains(&"maxResources of root.b".into()), "{neither}");
 }
 
 #[test]
@@ -70,6 +73,22 @@ fn no_job_is_stranded_for_a_goal() {
     let line =
         "tune --conf-dir conf --trace jobs.csv --nodes 1 --goal 'job:quick wait.max <= 1m' --pin site --budget 40";
     assert_eq!(edits(&lab.json(line, 1)), "");
+}
+
+#[test]
+fn it_says_what_a_goal_leaves_out_and_when_the_budget_ran_out() {
+    let lab = Lab::new(NARROW, "");
+    lab.write("jobs.csv", "job,queue,memory_mb\nfits,a,1024\nhuge,a,999999\n");
+    let goal = "--goal 'root.a turnaround.max <= 2m'";
+    for command in ["tune", "compare conf/fair-scheduler.xml"] {
+        assert!(lab.run(&format!("{command} {RUN} {goal}"), 0)[1].contains("leaves out 1 job that ended as rejected"));
+    }
+    let sized =
+        |budget| lab.json(&format!("tune --trace jobs.csv --nodes 200 {goal} --minimize nodes --budget {budget}"), 0);
+    assert_eq!(
+        [sized(9)["cut_short"].clone(), sized(60)["cut_short"].clone(), sized(60)["nodes"].clone()],
+        [json!(true), json!(false), json!(1)]
+    );
 }
 
 #[test]
