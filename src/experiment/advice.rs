@@ -90,7 +90,7 @@ impl Advice {
     /// Runs at most `budget` simulations, and calls `on_run` as each ends. `results` are those of the first trial.
     ///
     /// Edits are given only if they end a tenth of the time that the subject loses, cost other jobs at most five times
-    /// what they save, leave no job stuck or rejected that was not, and help under another order of heartbeats too.
+    /// what they save, leave no job stuck or rejected that was not, and hold under another order of heartbeats too.
     /// An edit of a setting that is in `at_least`, such as the changes of an explanation, is made no smaller than that.
     ///
     /// # Errors
@@ -108,26 +108,37 @@ impl Advice {
         let budget = if budget < Self::LEAST_BUDGET { 0 } else { budget - RUNS_TO_CONFIRM };
         let mut search = Search::new(Runner::new(trials, results, &goals, &on_run), MOST_EDITS, BATCH, budget);
         let baseline = search.baseline();
-        let loss = |candidate: &Candidate| Loss::of(candidate, least);
+        let loss = |candidate: &Candidate| Loss::of(&candidate.runs[0], least);
         let is_worth_its_cost = |candidate: &Candidate| loss(candidate).is_worth_its_cost(loss(&baseline));
         search.is_worth_its_cost = &is_worth_its_cost;
-        let found = search.spending(budget - budget / 3, |search| search.improve(baseline.clone(), None));
-        let mut helpful = None;
-        if loss(&found).is_well_below(loss(&baseline)) {
-            let serves = |lesser: &Candidate| {
-                is_worth_its_cost(lesser) && loss(lesser).will_do_for(loss(&found), loss(&baseline))
-            };
-            let fewer = search.drop_edits(found.clone(), serves);
-            let serves = |lesser: &Candidate| {
-                is_worth_its_cost(lesser) && loss(lesser).is_as_good_as(loss(&fewer), loss(&baseline))
-            };
-            let smaller = search.shrink_edits(fewer.clone(), &with_changes(&trials.setup.config, at_least), 1, serves);
-
+        let floor = with_changes(&trials.setup.config, at_least);
+        let find = |search: &mut Search<'_>| {
+            let (start, left) = (search.baseline(), search.simulations_left());
+            let found = search.spending(left - left / 3, |search| search.improve(start, None));
+            loss(&found).is_well_below(loss(&baseline)).then(|| {
+                let serves = |lesser: &Candidate| {
+                    is_worth_its_cost(lesser) && loss(lesser).will_do_for(loss(&found), loss(&baseline))
+                };
+                let fewer = search.drop_edits(found.clone(), serves);
+                let serves = |lesser: &Candidate| {
+                    is_worth_its_cost(lesser) && loss(lesser).is_as_good_as(loss(&fewer), loss(&baseline))
+                };
+                search.shrink_edits(fewer.clone(), &floor, 1, serves)
+            })
+        };
+        let mut helpful = find(&mut search);
+        if let Some(found) = helpful.take() {
             let seed = Seed { heartbeats: search.seeds[0].heartbeats.wrapping_add(1), ..search.seeds[0] };
-            (search.seeds, search.budget) = (vec![seed], budget + RUNS_TO_CONFIRM);
             search.runner.add_baselines(&[seed])?;
-            let (before, after) = (search.baseline(), search.judge(smaller.plan.clone()));
-            helpful = after.is_some_and(|after| loss(&after).is_well_below(loss(&before))).then_some(smaller);
+            search.seeds.push(seed);
+            search.budget += RUNS_TO_CONFIRM;
+            let before = Loss::of(&search.baseline().runs[1], least);
+            let is_no_luck = |found: &Candidate| {
+                let after = Loss::of(&found.runs[1], least);
+                after.is_well_below(before) || after.is_about(loss(found))
+            };
+            // What was luck is sought again under both orders.
+            helpful = search.judge(found.plan).filter(is_no_luck).or_else(|| find(&mut search).filter(is_no_luck));
         }
         let Candidate { edits, runs, .. } = helpful.unwrap_or(baseline.clone());
         Ok(Self {

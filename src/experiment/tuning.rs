@@ -114,7 +114,7 @@ impl Tuning {
         warnings.extend(
             tune.goals.iter().zip(&candidate.runs[0].targets).filter_map(|(goal, jobs)| goal.leaves_out(jobs.rejected)),
         );
-        if search.seeds.len() - searched < tune.seeds {
+        if candidate.is_met() && search.seeds.len() - searched < tune.seeds {
             warnings.push("the budget ran out before new seeds could confirm this result".to_owned());
         }
         let elsewhere = setup

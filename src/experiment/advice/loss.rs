@@ -1,7 +1,7 @@
 //! What the subject of advice loses under a plan, and what others pay for it.
 
 use crate::experiment::Effect;
-use crate::experiment::search::Candidate;
+use crate::experiment::search::Run;
 use crate::model::Millis;
 
 /// Every job loses a few heartbeats, and no edit is worth less than that.
@@ -23,8 +23,8 @@ pub(super) struct Loss {
 }
 
 impl Loss {
-    pub(super) fn of(candidate: &Candidate, least: Millis) -> Self {
-        let (run, subject) = (&candidate.runs[0], candidate.runs[0].targets[0]);
+    pub(super) fn of(run: &Run, least: Millis) -> Self {
+        let subject = run.targets[0];
         let time = run.standings[0].value.map(|time| time.saturating_sub(least));
         let cost = |effect: &Effect| {
             let longer = effect.after.turnaround_time?.saturating_sub(effect.before.turnaround_time?);
@@ -58,6 +58,13 @@ impl Loss {
     /// The same for a smaller value, which must lose next to nothing.
     pub(super) fn is_as_good_as(self, best: Self, before: Self) -> bool {
         self.is_well_below(before) && self.is_within(best, 0)
+    }
+
+    /// Under another order of heartbeats there may be little to save. The edits must then do as well as was claimed.
+    pub(super) fn is_about(self, claimed: Self) -> bool {
+        let is_soon_enough =
+            |claimed: Millis| self.time.is_some_and(|time| time <= claimed + ROUTINE_LOSS.max(claimed / 10));
+        self.failures <= claimed.failures && claimed.time.is_none_or(is_soon_enough)
     }
 
     fn is_within(self, best: Self, margin: Millis) -> bool {

@@ -26,7 +26,7 @@ use parameter::Parameter;
 pub(super) use pins::Pins;
 pub(super) use plan::Plan;
 use proposals::Proposal;
-pub(super) use runner::{Runner, Seed};
+pub(super) use runner::{Run, Runner, Seed};
 
 use crate::config::Config;
 
@@ -53,6 +53,8 @@ pub(super) struct Search<'a> {
     pub(super) forbidden: IndexSet<String>,
     /// A plan that fails this is never the result, and half of its last step is tried instead.
     pub(super) is_worth_its_cost: &'a dyn Fn(&Candidate) -> bool,
+    /// In a search for the smallest cluster, the plan that first met the goals.
+    roomy_plan: Option<Plan>,
     scales: Vec<f64>,
     /// For the parameters of each proposal that was tried, a factor for its promise.
     record: BTreeMap<Vec<Parameter>, f64>,
@@ -90,6 +92,7 @@ impl<'a> Search<'a> {
             is_cut_short: false,
             forbidden: IndexSet::new(),
             is_worth_its_cost: &|_| true,
+            roomy_plan: None,
             scales: Vec::new(),
             record,
         };

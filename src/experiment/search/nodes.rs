@@ -12,6 +12,7 @@ impl Search<'_> {
     /// Grows the cluster until the goals are met, and then shrinks it while edits can still meet them.
     pub(in crate::experiment) fn fit_cluster(&mut self, start: Candidate) -> Candidate {
         let mut found = self.grow(start);
+        self.roomy_plan = found.is_met().then(|| found.plan.clone());
         while found.is_met() {
             found = self.remove_nodes(found);
             let nodes = self.nodes_of(&found.plan);
@@ -29,13 +30,16 @@ impl Search<'_> {
         self.remove_nodes_down_to(0, found)
     }
 
-    /// The same for a plan that misses the goals on its own cluster, if a larger one will do.
+    /// The same for a plan that misses the goals on its own cluster. Edits that suit a small cluster may hold a large
+    /// one back, so if no size will do, it is the same for the plan that first met them.
     pub(in crate::experiment) fn add_nodes(&mut self, plan: &Plan) -> Option<Candidate> {
-        let mut too_few = self.nodes_of(plan);
-        for nodes in larger_sizes(too_few, too_few.div_ceil(32)).take(MOST_FRUITLESS) {
-            match self.judge(plan.on(nodes)).filter(Candidate::is_met) {
-                Some(found) => return Some(self.remove_nodes_down_to(too_few, found)),
-                None => too_few = nodes,
+        for plan in [Some(plan.clone()), self.roomy_plan.clone()].into_iter().flatten() {
+            let (own, mut too_few) = (self.nodes_of(&plan), 0);
+            for nodes in std::iter::once(own).chain(larger_sizes(own, own.div_ceil(32)).take(MOST_FRUITLESS)) {
+                match self.judge(plan.on(nodes)).filter(Candidate::is_met) {
+                    Some(found) => return Some(self.remove_nodes_down_to(too_few, found)),
+                    None => too_few = nodes,
+                }
             }
         }
         None
@@ -57,7 +61,7 @@ impl Search<'_> {
         }
     }
 
-    /// Edits that suit a small cluster may hold a large one back, so they come only where more nodes do not help.
+    /// Edits come only where more nodes do not help.
     fn grow(&mut self, mut found: Candidate) -> Candidate {
         let is_gain = |new: &Candidate, old: &Candidate| new.score < old.score * 0.99;
         while !found.is_met() {

@@ -123,9 +123,9 @@ impl Parameter {
     }
 
     /// The value in force or, where there is none, one that acts much the same. A smaller edit lies towards it.
-    pub(super) fn start_in(&self, config: &Config, cluster: &Resources) -> Option<Value> {
+    pub(super) fn start_in(&self, config: &Config) -> Option<Value> {
         match (self.value_in(config), self.setting) {
-            (None, Setting::MaxResources) => Some(Value::Size(amounts(cluster, config))),
+            (None, Setting::MaxResources) => Some(Value::Size(Limit::percent(100.0))),
             (None, Setting::FairShareTimeout | Setting::MinShareTimeout) => Some(Value::Whole(LONG_TIMEOUT)),
             (Some(Value::Decimal(..0.0)), Setting::MaxAmShare) => Some(Value::Decimal(1.0)),
             (value, _) => value,

@@ -5,7 +5,6 @@ use super::proposals::Proposal;
 use super::value::Value;
 use super::{Candidate, Search, better};
 use crate::config::Config;
-use crate::model::Resources;
 
 /// How far from the value in force each is tried, as parts of the way to the one that is known to serve.
 const PARTS: [f64; 3] = [0.75, 0.5, 0.25];
@@ -38,9 +37,8 @@ impl Search<'_> {
         rounds: usize,
         serves: impl Fn(&Candidate) -> bool,
     ) -> Candidate {
-        let cluster = self.cluster();
         // Each parameter with the nearest value that is known not to serve, or else the least.
-        let start = |parameter: &Parameter| Some((parameter.clone(), parameter.start_in(least, &cluster)?));
+        let start = |parameter: &Parameter| Some((parameter.clone(), parameter.start_in(least)?));
         let mut bounds: Vec<(Parameter, Value)> = found.plan.values.keys().filter_map(start).collect();
         for _ in 0..rounds {
             for (parameter, bound) in &mut bounds {
@@ -70,14 +68,9 @@ impl Search<'_> {
     /// The same with each value half way from the one in force.
     pub(super) fn halved(&self, mut proposal: Proposal) -> Proposal {
         for (parameter, value) in &mut proposal.values {
-            let half =
-                parameter.start_in(self.config(), &self.cluster()).and_then(|start| value.part_way_from(&start, 0.5));
+            let half = parameter.start_in(self.config()).and_then(|start| value.part_way_from(&start, 0.5));
             *value = half.unwrap_or(value.clone());
         }
         Proposal { promise: proposal.promise / 2.0, ..proposal }
-    }
-
-    fn cluster(&self) -> Resources {
-        self.runner.trials.first_workload().nodes.iter().map(|node| &node.capacity).sum()
     }
 }

@@ -1,7 +1,7 @@
 //! The proposals by which a leaf gets room that others hold.
 
 use super::{FOR_A_DEFAULT, Proposer, Values};
-use crate::config::{PolicyName, names};
+use crate::config::{Limit, PolicyName, names};
 use crate::experiment::Scope;
 use crate::experiment::search::blame::{Blame, Loss};
 use crate::experiment::search::demand::is_in;
@@ -44,25 +44,33 @@ impl Proposer<'_> {
     /// The sum of the queue's dominant parts of the cluster at the moments of the wait.
     fn held(&self, queue: &str, blame: &Blame) -> f64 {
         let Some(series) = self.demand.results.timeline.queues.get(queue) else { return 0.0 };
-        let dominant = |usage: &Resources| {
-            usage.iter().zip(self.cluster.iter()).map(|(used, all)| used as f64 / all.max(1) as f64).fold(0.0, f64::max)
-        };
-        blame.moments.iter().filter_map(|&time| series.at(time)).map(|sample| dominant(&sample.usage)).sum()
+        blame.moments.iter().filter_map(|&time| series.at(time)).map(|sample| self.dominant_part(&sample.usage)).sum()
+    }
+
+    fn dominant_part(&self, usage: &Resources) -> f64 {
+        usage.iter().zip(self.cluster.iter()).map(|(used, all)| used as f64 / all.max(1) as f64).fold(0.0, f64::max)
     }
 
     /// Without preemption, only a maximum keeps long tasks from taking all the room first.
     fn hold_back(&mut self, promise: f64, rival: &str) {
         let samples = self.demand.results.timeline.queues.get(rival).into_iter().flat_map(|series| series.changes());
         let peak = samples.fold(Resources::ZERO, |peak, (_, sample)| peak.max(&sample.usage));
-        let most = Limits::of(self.config, rival).maximum_in(&self.cluster, self.config.settings().resource_count());
+        let (maximum, count) = (Setting::MaxResources.of(rival), self.config.settings().resource_count());
         for (part, promise) in [(0.8, promise * 0.7), (0.5, promise * 0.4)] {
-            let cut = |(index, used): (usize, i64)| match used {
-                0 => most.get(index).min(self.cluster.get(index)),
-                _ => round_amount(index, used as f64 * part).min(used),
+            let most = round(self.dominant_part(&peak) * part);
+            // A percentage holds for containers of any shape and a cluster of any size, but the file's own form stays.
+            let lower = match maximum.value_in(self.config) {
+                Some(Value::Size(Limit::Fractions(parts))) => {
+                    Limit::Fractions(parts.iter().map(|old| old.min(most)).collect())
+                }
+                Some(Value::Size(limit)) => {
+                    let all =
+                        self.cluster.iter().enumerate().map(|(index, all)| round_amount(index, all as f64 * most));
+                    amounts(&limit.resolve(&self.cluster, count).min(&all.collect()), self.config)
+                }
+                _ => Limit::Fractions(vec![most]),
             };
-            let size: Resources =
-                (0..self.config.settings().resource_count()).map(|index| (index, peak.get(index))).map(cut).collect();
-            self.offer_one(promise, Setting::MaxResources.of(rival), Value::Size(amounts(&size, self.config)));
+            self.offer_one(promise, maximum.clone(), Value::Size(lower));
         }
         self.scale_weight(promise / 2.0, rival, 0.25);
     }
