@@ -30,6 +30,8 @@ pub(super) struct Trials<'a> {
     parents: BTreeSet<String>,
     /// By the values of the site, node-size and hadoop axes. Each has the queues of the base.
     setups: BTreeMap<Vec<&'a str>, (Setup, Options)>,
+    /// The [sources](Self::source_of_nodes) that give each node its size, and leave nothing to the node-size axis.
+    with_own_sizes: BTreeSet<Option<&'a str>>,
 }
 
 impl<'a> Trials<'a> {
@@ -48,7 +50,8 @@ impl<'a> Trials<'a> {
         let asked: BTreeSet<String> = workload.jobs.iter().map(|job| names::qualified(&job.queue)).collect();
         let parents = asked.iter().flat_map(|name| names::ancestors(name).skip(1)).map(str::to_owned).collect();
         let nodes = grid.axis(&Knob::Nodes).map(open_nodes).transpose()?.unwrap_or_default();
-        let mut trials = Self { grid, scenario, inputs, nodes, parents, setups: BTreeMap::new() };
+        let mut trials =
+            Self { grid, scenario, inputs, nodes, parents, setups: BTreeMap::new(), with_own_sizes: BTreeSet::new() };
         grid.axes.iter().try_for_each(|axis| trials.check(axis, &base.config, &workload))?;
 
         let mut setups = BTreeMap::new();
@@ -64,21 +67,49 @@ impl<'a> Trials<'a> {
         for policy in policies.filter_map(|name| policy_named(name)).chain(scenario.run.policy) {
             check_policy(Some(policy), &workload, diagnostics);
         }
-        // The first case on each file of nodes, and the first on a number of them.
         let mut tried = BTreeSet::new();
-        let file = |case| grid.value(case, &Knob::Nodes).filter(|&value| matches!(trials.nodes[value], Nodes::File(_)));
-        for case in (0..grid.cases()).filter(|&case| tried.insert(file(case))) {
+        for case in 0..grid.cases() {
+            let source = trials.source_of_nodes(case);
+            if !tried.insert(source) {
+                continue;
+            }
             let trial = trials.of(case)?;
             trial.workload.notes.iter().for_each(|note| diagnostics.note(note.clone()));
+            if grid.axis(&Knob::NodeSize).is_some() && !trials.follows_node_size(case, &trial.workload) {
+                trials.with_own_sizes.insert(source);
+                let nodes = source.unwrap_or("the base");
+                diagnostics.note(format!(
+                    "the nodes of {nodes} have sizes of their own, so node-size does not apply to them and its \
+                     column is empty there; it applies to a number in grid.nodes"
+                ));
+            }
             trial.start().map_err(|cause| cause.in_run(grid.describe(case)))?;
         }
         Ok(trials)
     }
 
-    pub(super) fn of(&self, case: usize) -> Result<Trial, ScenarioError> {
-        let (setup, options) = &self.setups[&self.setup_key(case)];
+    /// The file that the nodes axis names. `None` is a number, or with no such axis the nodes of the base.
+    fn source_of_nodes(&self, case: usize) -> Option<&'a str> {
+        self.grid.value(case, &Knob::Nodes).filter(|&value| matches!(self.nodes[value], Nodes::File(_)))
+    }
+
+    /// Whether another node size gives other nodes or jobs. A file or a trace takes from it only what it leaves out.
+    fn follows_node_size(&self, case: usize, workload: &Workload) -> bool {
+        let mut setup = self.setups[&self.setup_key(case)].0.clone();
+        setup.node_size = setup.node_size.times(2);
+        !self.workload(case, &setup).is_ok_and(|other| other.nodes == workload.nodes && other.jobs == workload.jobs)
+    }
+
+    pub(super) fn ignores_node_size(&self, case: usize) -> bool {
+        self.with_own_sizes.contains(&self.source_of_nodes(case))
+    }
+
+    fn seed(&self, case: usize) -> Option<u64> {
+        self.grid.value(case, &Knob::Seed).and_then(|seed| seed.parse().ok()).or(self.scenario.run.seed)
+    }
+
+    fn workload(&self, case: usize, setup: &Setup) -> Result<Workload, ScenarioError> {
         let value = |knob| self.grid.value(case, &knob);
-        let seed = value(Knob::Seed).and_then(|seed| seed.parse().ok()).or(self.scenario.run.seed);
         let mut inputs = match value(Knob::Nodes).map(|value| &self.nodes[value]) {
             // A grid that gives both the number and the size of the nodes leaves nothing to the base.
             Some(&Nodes::Count(count)) if value(Knob::NodeSize).is_none() => self.inputs.clone().with_node_count(count),
@@ -88,12 +119,17 @@ impl<'a> Trials<'a> {
         if let Some(factor) = value(Knob::Load).and_then(load_factor) {
             inputs = inputs.with_load(factor);
         }
+        inputs.into_workload(setup, self.seed(case))
+    }
+
+    pub(super) fn of(&self, case: usize) -> Result<Trial, ScenarioError> {
+        let (setup, options) = &self.setups[&self.setup_key(case)];
         // From the queues of the base, so that a queue's settings never change the jobs.
-        let workload = inputs.into_workload(setup, seed)?;
+        let workload = self.workload(case, setup)?;
         let mut options = options.clone();
-        options.seed = seed.unwrap_or(options.seed);
+        options.seed = self.seed(case).unwrap_or(options.seed);
         options.entitlement = true;
-        if let Some(policy) = value(Knob::Policy).and_then(policy_named) {
+        if let Some(policy) = self.grid.value(case, &Knob::Policy).and_then(policy_named) {
             options.policy = Some(Arc::new(policy));
         }
         Ok(Trial {

@@ -34,6 +34,9 @@ pub struct CaseResult {
     pub case: usize,
     /// Whether it was found in a [`Store`], and so not run.
     pub was_stored: bool,
+    /// Whether its nodes have sizes of their own, so that its value of [`Knob::NodeSize`](super::Knob::NodeSize)
+    /// does not apply.
+    pub ignores_node_size: bool,
     /// Its results.
     pub figures: CaseFigures,
 }
@@ -133,8 +136,12 @@ impl PreparedSweep<'_> {
             let trial = self.trial(case)?;
             let place = store.map(|store| (store, Key::of(&trial)));
             let stored = place.as_ref().and_then(|(store, key)| store.find(key));
-            let result =
-                CaseResult { case, was_stored: stored.is_some(), figures: stored.map_or_else(|| run(trial), Ok)? };
+            let result = CaseResult {
+                case,
+                was_stored: stored.is_some(),
+                ignores_node_size: self.0.ignores_node_size(case),
+                figures: stored.map_or_else(|| run(trial), Ok)?,
+            };
             if let Some((store, key)) = place.filter(|_| !result.was_stored) {
                 store.keep(&key, &result.figures)?;
             }

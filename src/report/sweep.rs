@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use super::run_csv::{queue_cells, queue_titles, text_cell};
-use crate::experiment::{CaseResult, Grid};
+use crate::experiment::{Axis, CaseResult, Grid, Knob};
 
 /// Each distinct note of these cases once, with the first case that it is about.
 pub(crate) fn notes(grid: &Grid, results: &[CaseResult]) -> Vec<String> {
@@ -24,8 +24,12 @@ pub(crate) fn write_csv(out: &mut dyn Write, grid: &Grid, results: &[CaseResult]
         let titles = around("case", grid.axes().iter().map(|axis| text_cell(&axis.title())), "simulated_ms");
         csv.write_record([titles, queue_titles(&first.figures.offered, &first.figures.custom_offered)].concat())?;
     }
-    for CaseResult { case, figures, .. } in results {
-        let cells = around(case + 1, grid.values(*case).map(|(_, value)| value_cell(value)), figures.simulated);
+    for CaseResult { case, ignores_node_size, figures, .. } in results {
+        let cell = |(axis, value): (&Axis, &str)| match axis.knob() {
+            Knob::NodeSize if *ignores_node_size => String::new(),
+            _ => value_cell(value),
+        };
+        let cells = around(case + 1, grid.values(*case).map(cell), figures.simulated);
         for queue in &figures.queues {
             csv.write_record(cells.iter().chain(&queue_cells(queue, &figures.offered, &figures.custom_offered)))?;
         }

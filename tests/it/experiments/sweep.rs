@@ -250,6 +250,28 @@ fn a_number_scales_the_machines_of_the_base() {
 }
 
 #[test]
+fn a_case_is_labelled_with_a_node_size_only_if_its_nodes_take_it() {
+    let sizes = "node-size = ['8192mb,16vcores']\n";
+    let lab = lab(&format!("[grid]\nnodes = ['mixed.json', 'bare.json', 2]\n{sizes}"));
+    lab.write("mixed.json", &node_file(&[4, 16]));
+    lab.write("bare.json", r#"{"rack": "r", "nodes": [{"node": "a"}, {"node": "b"}]}"#);
+    let (csv, said) = lab.run("sweep sweep.toml", 0);
+    assert!(said.contains("the nodes of mixed.json have sizes of their own") && !said.contains("bare.json"), "{said}");
+    for (case, nodes) in [
+        ("1,mixed.json,,", "mixed.json"),
+        ("2,bare.json,\"8192mb,16vcores\",", "bare.json --node-size 8192mb,16vcores"),
+        ("3,2,\"8192mb,16vcores\",", "2 --node-size 8192mb,16vcores"),
+    ] {
+        assert_case_is(&lab, &csv, case, &format!("--trace day.tsv --allocations even.xml --nodes {nodes}"));
+    }
+
+    lab.write("sweep.toml", &format!("{}[grid]\n{sizes}", BASE.replace("nodes = 2", "nodes = 'mixed.json'")));
+    let (csv, said) = lab.run("sweep sweep.toml", 0);
+    assert!(said.contains("the nodes of the base have sizes of their own"), "{said}");
+    assert_case_is(&lab, &csv, "1,,", "--trace day.tsv --allocations even.xml --nodes mixed.json");
+}
+
+#[test]
 fn a_number_scales_the_nodes_that_a_workload_brings() {
     let node = |(name, vcores)| NodeSpec::new(name, Resources::new(8_192, vcores));
     let mut workload = Workload::new(vec![Job::new("job", 0)]);
