@@ -18,8 +18,14 @@ pub(super) fn text(changes: &Changes) -> String {
     let rules = changes.rules.iter().flat_map(|rules| {
         [format!("old rules: {}", rules.old.join(", ")), format!("new rules: {}", rules.new.join(", "))]
     });
-    let others: [(&str, Vec<String>); 2] =
-        [("Users", users.collect()), ("Placement", rules.chain(changes.placements.iter().map(placement)).collect())];
+    let others: [(&str, Vec<String>); 3] = [
+        (
+            "Steady shares that depend on the cluster's size, and may change; --nodes shows them",
+            changes.unknown_shares.clone(),
+        ),
+        ("Users", users.collect()),
+        ("Placement", rules.chain(changes.placements.iter().map(placement)).collect()),
+    ];
     sections.extend(
         others.into_iter().filter(|(_, lines)| !lines.is_empty()).map(|(title, lines)| (title.to_owned(), lines)),
     );
@@ -107,12 +113,14 @@ fn share(shares: &[Share]) -> String {
 fn access(change: &AccessChange) -> String {
     let AccessChange { right, old, new, gained, lost } = change;
     let right = if *right == Right::Submit { "submit" } else { "administer" };
-    let but = |all: &Grantees, kept: &Grantees| match all.everybody && !kept.is_empty() {
-        true => format!("everybody but {}", grantees(kept)),
-        false => grantees(all),
-    };
-    let gained = (!gained.is_empty()).then(|| format!("gained by {}", but(gained, old)));
-    let lost = (!lost.is_empty()).then(|| format!("lost by {}", but(lost, new)));
+    let gained = (!gained.is_empty()).then(|| match gained.everybody && !old.is_empty() {
+        true => format!("gained by everybody ({} had it already)", grantees(old)),
+        false => format!("gained by {}", grantees(gained)),
+    });
+    let lost = (!lost.is_empty()).then(|| match lost.everybody && !new.is_empty() {
+        true => format!("lost by everybody but {}", grantees(new)),
+        false => format!("lost by {}", grantees(lost)),
+    });
     let parts: Vec<String> = gained.into_iter().chain(lost).collect();
     format!("right to {right}: {}", if parts.is_empty() { "nobody has it".to_owned() } else { parts.join("; ") })
 }

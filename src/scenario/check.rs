@@ -137,8 +137,11 @@ impl Check {
     }
 
     fn note_on_no_cluster(&self) -> String {
-        let shares =
-            if self.against.is_some() { "go by weights and percentages alone" } else { "are those of one node" };
+        let shares = if self.against.is_some() {
+            "are compared only where they hold on any cluster"
+        } else {
+            "are those of one node"
+        };
         format!(
             "no --nodes was given, so the shares {shares}, and findings that depend on the cluster's size are skipped"
         )

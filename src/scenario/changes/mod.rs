@@ -38,6 +38,9 @@ use crate::scheduler::FairScheduler;
 pub struct Changes {
     /// The queues for which anything changes, each before its children.
     pub queues: Vec<QueueChanges>,
+    /// With no nodes, the queues whose steady share may change and depends on the cluster's size. It does so where
+    /// the queue, an ancestor or a sibling of either has a minimum or a maximum in amounts.
+    pub unknown_shares: Vec<String>,
     /// The users whose limit changes.
     pub users: Vec<UserChange>,
     /// The placement rules, if they change.
@@ -98,8 +101,8 @@ pub struct RulesChange {
 }
 
 impl Changes {
-    /// Compares the allocations of two configurations that have the same settings. With no nodes, shares go by
-    /// weights and percentages alone. `submissions` are placed under both, beside those that the changes suggest.
+    /// Compares the allocations of two configurations that have the same settings. With no nodes, it gives only the
+    /// shares that hold on any cluster. `submissions` are placed under both, beside those that the changes suggest.
     ///
     /// # Errors
     /// A node that the scheduler refuses.
@@ -114,6 +117,7 @@ impl Changes {
         let [old_rules, new_rules] = schedulers.map(placement::rules);
         Ok(Self {
             queues: queues(&trees),
+            unknown_shares: unknown_shares(&trees),
             users: users(old, new),
             rules: (old_rules != new_rules).then_some(RulesChange { old: old_rules, new: new_rules }),
             placements: placement::changes(schedulers, submissions),
@@ -122,7 +126,11 @@ impl Changes {
 
     /// Whether nothing changes.
     pub fn is_empty(&self) -> bool {
-        self.queues.is_empty() && self.users.is_empty() && self.rules.is_none() && self.placements.is_empty()
+        self.queues.is_empty()
+            && self.unknown_shares.is_empty()
+            && self.users.is_empty()
+            && self.rules.is_none()
+            && self.placements.is_empty()
     }
 }
 
@@ -162,6 +170,18 @@ fn queues([old, new]: &[Tree; 2]) -> Vec<QueueChanges> {
         is_listed.then_some(QueueChanges { name, on_demand, status, settings, access })
     };
     all.into_iter().filter_map(changes).collect()
+}
+
+fn unknown_shares([old, new]: &[Tree; 2]) -> Vec<String> {
+    let divided_anew = new.claims.iter().filter(|&(parent, claims)| old.claims.get(parent) != Some(claims));
+    let divided_anew: BTreeSet<&str> = divided_anew.map(|(parent, _)| parent.as_str()).collect();
+    let is_unknown =
+        |name: &String| [old, new].iter().any(|tree| tree.queues.get(name).is_some_and(|queue| queue.needs_cluster));
+    let may_change = |name: &String| names::ancestors(name).skip(1).any(|parent| divided_anew.contains(parent));
+    let mut queues: Vec<String> =
+        new.queues.keys().filter(|name| is_unknown(name) && may_change(name)).cloned().collect();
+    queues.sort_by(|left, right| names::tree_order(left, right));
+    queues
 }
 
 fn users(old: &Config, new: &Config) -> Vec<UserChange> {

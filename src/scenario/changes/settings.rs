@@ -1,6 +1,6 @@
 //! The settings that bind each queue, once defaults, parents and inheritance are applied.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
@@ -79,6 +79,22 @@ pub(super) struct Tree {
     pub(super) queues: BTreeMap<String, Effective>,
     /// A leaf under Hadoop's defaults.
     pub(super) plain: Effective,
+    /// For each parent, those of its children by name.
+    pub(super) claims: BTreeMap<String, BTreeMap<String, Claim>>,
+}
+
+/// What a queue's part of its parent's steady share goes by, in the resources that the parent divides.
+#[derive(PartialEq)]
+pub(super) struct Claim {
+    weight: f32,
+    minimum: Vec<Bound>,
+    maximum: Vec<Bound>,
+}
+
+impl Claim {
+    fn has_amounts(&self) -> bool {
+        self.minimum.iter().chain(&self.maximum).any(|bound| bound.amount.is_some_and(|amount| amount > 0))
+    }
 }
 
 /// What binds one queue.
@@ -95,8 +111,10 @@ pub(super) struct Effective {
     running_apps_set_by: Option<String>,
     minimum: Vec<Bound>,
     largest_container: Vec<Bound>,
-    /// `None` for the root, and for leaves that are made on demand.
+    /// `None` for the root, for leaves that are made on demand, and if it `needs_cluster`.
     share: Option<Vec<Share>>,
+    /// Whether its share depends on the size of a cluster that is not known.
+    pub(super) needs_cluster: bool,
     depth: usize,
 }
 
@@ -109,9 +127,10 @@ impl Tree {
     pub(super) fn new(config: &Config, nodes: Option<&[NodeSpec]>) -> Result<Self, Error> {
         let scheduler = on_nodes(config, nodes.unwrap_or_default())?;
         let builder = Builder { config, cluster: nodes.map(|_| scheduler.capacity().clone()) };
-        let nominal = if nodes.is_none() { Some(by_weights_alone(config)?) } else { None };
+        let nominal = if nodes.is_none() { Some(on_nominal_cluster(config)?) } else { None };
         let divided = nominal.as_ref().unwrap_or(&scheduler);
         let mut queues: BTreeMap<String, Effective> = BTreeMap::new();
+        let mut claims: BTreeMap<String, BTreeMap<String, Claim>> = BTreeMap::new();
         for queue in divided.queues() {
             let (name, parent) = (queue.name(), queue.parent().and_then(|parent| queues.get(parent.name())));
             let own = Effective {
@@ -120,6 +139,12 @@ impl Tree {
                 share: builder.share(&queue, divided.capacity()),
                 ..builder.leaf(name, parent, config.allocations())
             };
+            if let Some(parent) = queue.parent() {
+                claims
+                    .entry(parent.name().to_owned())
+                    .or_default()
+                    .insert(name.to_owned(), builder.claim(&own, &parent));
+            }
             if !queue.is_leaf()
                 && config.creates_queues_in(name)
                 && own.policy.allows_child(config.allocations().default_policy)
@@ -128,22 +153,34 @@ impl Tree {
             }
             queues.insert(name.to_owned(), own);
         }
-        Ok(Self { queues, plain: builder.leaf(names::DEFAULT, None, &Allocations::default()), scheduler })
+        let plain = builder.leaf(names::DEFAULT, None, &Allocations::default());
+        let mut tree = Self { queues, plain, claims, scheduler };
+        if nodes.is_none() {
+            tree.drop_shares_that_need_a_cluster();
+        }
+        Ok(tree)
+    }
+
+    /// An amount is a different part of each cluster. It moves the shares of siblings, and of all beneath them.
+    fn drop_shares_that_need_a_cluster(&mut self) {
+        let by_amounts = self.claims.iter().filter(|(_, children)| children.values().any(Claim::has_amounts));
+        let by_amounts: BTreeSet<&str> = by_amounts.map(|(parent, _)| parent.as_str()).collect();
+        for (name, queue) in self.queues.iter_mut().filter(|(_, queue)| queue.share.is_some()) {
+            if names::ancestors(name).skip(1).any(|parent| by_amounts.contains(parent)) {
+                (queue.share, queue.needs_cluster) = (None, true);
+            }
+        }
     }
 }
 
-/// Fixed amounts say nothing of a share until the cluster is known.
-fn by_weights_alone(config: &Config) -> Result<FairScheduler, Error> {
-    let mut allocations = config.allocations().clone();
-    allocations.queues.values_mut().for_each(|queue| queue.min_resources = Resources::ZERO);
-    let own = allocations.queues.values_mut().filter_map(|queue| queue.max_resources.as_mut());
-    for limit in own.chain([&mut allocations.default_max_resources]) {
-        if let Limit::Amounts(amounts) = limit {
-            amounts.iter_mut().filter(|amount| **amount > 0).for_each(|amount| *amount = i64::MAX);
-        }
-    }
+fn on_nominal_cluster(config: &Config) -> Result<FairScheduler, Error> {
     let node = NodeSpec::new("all", config.settings().resource_names().map(|_| NOMINAL).collect());
-    on_nodes(&Config::new(config.settings().clone(), allocations)?, &[node])
+    on_nodes(config, &[node])
+}
+
+/// How many resources a parent divides among its children.
+fn divided_by(parent: &QueueView<'_>) -> usize {
+    if parent.policy() == PolicyName::Drf { usize::MAX } else { 1 }
 }
 
 impl Builder<'_> {
@@ -174,6 +211,7 @@ impl Builder<'_> {
             minimum: self.bounds(|index| (Some(limits.minimum.get(index)).filter(|&amount| amount > 0), None)),
             largest_container: self.bounds(|index| (largest(index), None)),
             share: None,
+            needs_cluster: false,
             depth: names::ancestors(name).count(),
             limits,
             maximum,
@@ -204,9 +242,14 @@ impl Builder<'_> {
         self.config.settings().resource_names().enumerate().map(bound).collect()
     }
 
+    fn claim(&self, queue: &Effective, parent: &QueueView<'_>) -> Claim {
+        let [minimum, maximum] = [queue.minimum.clone(), self.maximum(&queue.limits)]
+            .map(|bounds| bounds.into_iter().take(divided_by(parent)).collect());
+        Claim { weight: queue.limits.weight, minimum, maximum }
+    }
+
     fn share(&self, queue: &QueueView<'_>, cluster: &Resources) -> Option<Vec<Share>> {
-        let divided = if queue.parent()?.policy() == PolicyName::Drf { usize::MAX } else { 1 };
-        let resources = self.config.settings().resource_names().enumerate().take(divided);
+        let resources = self.config.settings().resource_names().enumerate().take(divided_by(&queue.parent()?));
         let share = |(index, name): (usize, &str)| {
             let amount = queue.steady_fair_share().get(index);
             let part = (amount as f64 / cluster.get(index) as f64 * 1e6).round() / 1e6;
@@ -266,6 +309,7 @@ impl Effective {
             (Some(SettingValue::Share(before)), Some(SettingValue::Share(after))) => {
                 before.iter().zip(after).any(|(before, after)| before.differs_from(after, new.depth))
             }
+            _ if change.setting == "steady_share" && (old.needs_cluster || new.needs_cluster) => false,
             (before, after) => before != after,
         };
         changes.filter(differs).collect()

@@ -18,6 +18,12 @@ fn changes(old: &str, new: &str, flags: &str) -> Value {
     review(old, new, flags, 0)["against"]["changes"].take()
 }
 
+fn in_words(old: &str, new: &str) -> String {
+    let folder = Folder::new(old, "");
+    let outcome = check(&format!("- --against {}", folder.path("fair-scheduler.xml").display()), &allocations(new));
+    String::from_utf8_lossy(&outcome.success().get_output().stdout).into_owned()
+}
+
 fn each<'a>(changes: &'a Value, key: &str) -> impl Iterator<Item = &'a Value> + use<'a> {
     changes[key].as_array().unwrap().iter()
 }
@@ -52,7 +58,10 @@ fn the_same_meaning_in_another_layout_is_no_change_and_no_new_warning() {
         </queue><userMaxAppsDefault>4</userMaxAppsDefault><queueMaxAMShareDefault>.3</queueMaxAMShareDefault>";
     for flags in ["--deny warnings", "--deny warnings --nodes 7"] {
         let report = review(old, new, flags, 0);
-        assert_eq!(report["against"]["changes"], json!({"queues": [], "users": [], "rules": null, "placements": []}));
+        assert_eq!(
+            report["against"]["changes"],
+            json!({"queues": [], "unknown_shares": [], "users": [], "rules": null, "placements": []})
+        );
         assert_eq!(each(&report, "findings").map(|finding| &finding["new"]).collect::<Vec<_>>(), [false; 3]);
     }
 }
@@ -80,6 +89,49 @@ fn fixed_amounts_move_shares_only_in_a_known_cluster() {
     assert_eq!(changed(&changes(&file(20_480), &file(10_240), ""), "steady_share", ""), json!([]));
     let known = changes(&file(20_480), &file(10_240), "--nodes 10");
     assert_eq!(changed(&known, "steady_share", "/0/part"), json!([["root.a", 0.2, 0.1], ["root.b", 0.8, 0.9]]));
+}
+
+#[test]
+fn with_no_cluster_only_shares_that_hold_on_any_are_given_and_the_rest_are_named() {
+    let file = |a: &str, x: &str| {
+        format!("<queue name='a'>{a}<queue name='x'>{x}</queue><queue name='y'/></queue><queue name='b'/>")
+    };
+    let (quarter, heavy) = ("<maxResources>25%</maxResources>", "<weight>3</weight>");
+    let [most, least] = ["maxResources", "minResources"].map(|name| format!("<{name}>8192 mb, 4 vcores</{name}>"));
+    let all = json!(["root.a", "root.a.x", "root.a.y", "root.b"]);
+    for (old, new, shares, unknown) in [
+        (file(quarter, ""), file(&most, ""), json!([]), all.clone()),
+        (file(&most, ""), file(quarter, ""), json!([]), all.clone()),
+        (file(&least, ""), file(&format!("{least}{heavy}"), ""), json!([]), all),
+        (file(&most, ""), file(&most, heavy), json!([]), json!(["root.a.x", "root.a.y"])),
+        (file(&most, ""), file(&most, "<maxRunningApps>1</maxRunningApps>"), json!([]), json!([])),
+        (
+            file("", &least),
+            file(quarter, &least),
+            json!([["root.a", 0.5, 0.25], ["root.b", 0.5, 0.75]]),
+            json!(["root.a.x", "root.a.y"]),
+        ),
+    ] {
+        let found = changes(&old, &new, "");
+        assert_eq!((changed(&found, "steady_share", "/0/part"), &found["unknown_shares"]), (shares, &unknown), "{new}");
+        assert_eq!(changes(&old, &new, "--nodes 10")["unknown_shares"], json!([]));
+    }
+    let printed = in_words(&file(quarter, ""), &file(&most, ""));
+    assert!(printed.contains("--nodes shows them\n  root.a\n") && !printed.contains("steady share:"), "{printed}");
+}
+
+#[test]
+fn who_had_a_right_that_everybody_gains_is_not_said_to_be_left_out() {
+    let file = |who: &str| {
+        format!("<queue name='root'>{ROOT_CLOSED}<queue name='a'><aclSubmitApps>{who}</aclSubmitApps></queue></queue>")
+    };
+    for (old, new, line) in [
+        ("ann", "*", "right to submit: gained by everybody (user ann had it already)\n"),
+        ("*", "ann", "right to submit: lost by everybody but user ann\n"),
+    ] {
+        let printed = in_words(&file(old), &file(new));
+        assert!(printed.contains(line), "{printed}");
+    }
 }
 
 #[test]
