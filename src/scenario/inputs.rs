@@ -230,7 +230,7 @@ impl Inputs {
                 workload.nodes = uniform_cluster(DEFAULT_NODES, NODES_PER_RACK, &setup.node_size);
                 workload.notes.push(format!(
                     "the trace names no nodes, so there are {DEFAULT_NODES} of {}; --nodes changes that",
-                    setup.node_size
+                    amounts::shown_whole(&setup.node_size, setup.config.settings())
                 ));
             }
             (own, Some(count)) => {

@@ -1,6 +1,7 @@
 //! Hadoop's four ways to write an amount of resources.
 
 use crate::config::{Change, Limit, Release, Settings};
+use crate::explain::words::ResourceNames;
 use crate::formats::finding::{nearest, quoted};
 use crate::formats::java;
 use crate::model::Resources;
@@ -137,8 +138,7 @@ pub(in crate::formats) fn shown(
 
 /// The same for memory, vcores, and whatever else it has any of.
 pub(crate) fn shown_whole(amounts: &Resources, settings: &Settings) -> String {
-    let has = |&index: &usize| index <= Resources::VCORES || amounts.get(index) != 0;
-    shown(amounts, (0..settings.resource_count()).filter(has), settings)
+    ResourceNames::of(settings).spell(amounts)
 }
 
 /// The resources of which `amounts` has more than `limit`.

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::config::Settings;
+use crate::formats::allocations::amounts::shown_whole;
 use crate::formats::rest::{self, App};
 use crate::formats::{InputError, Source};
 use crate::model::{RequestKey, Resources};
@@ -30,7 +31,7 @@ fn check(app: &App, source: &Source, settings: &Settings) -> Result<(), InputErr
         None => Ok(()),
         Some(size) => Err(InputError::new(
             source.name(),
-            format_args!("{:?} holds or asks for {size}", app.id),
+            format_args!("{:?} holds or asks for {}", app.id, shown_whole(&size, settings)),
             format!("give amounts from 0 to {}", Resources::MAX_AMOUNT),
         )),
     }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::config::Settings;
 use crate::explain::Obstacle;
+use crate::formats::allocations::amounts::shown_whole;
 use crate::formats::rest::Node;
 use crate::model::{NodeId, NodeSpec, Resources};
 use crate::scheduler::FairScheduler;
@@ -29,12 +30,15 @@ pub(super) fn restore_usage(
     let on_leaving: Vec<_> = leaving.map(|node| node.used.resources(scheduler.config().settings())).collect();
     let on_nodes: Resources = used.iter().chain(&on_leaving).sum();
     let surplus = scheduler.restore_usage(ids.iter().copied().zip(used));
+    let spell = |amounts: &Resources| shown_whole(amounts, scheduler.config().settings());
     if surplus.memory() > 0 {
+        let surplus = spell(&surplus);
         notes.push(format!(
             "the nodes hold {surplus} more than the applications listed, so queues may be fuller; \
              save /apps with no ?states=, which hides finished applications that still hold containers"
         ));
     } else if held.memory() > on_nodes.memory() {
+        let [held, on_nodes] = [&held, &on_nodes].map(spell);
         notes.push(format!("the applications hold {held} and the nodes only {on_nodes}: save the replies at once"));
     }
 }

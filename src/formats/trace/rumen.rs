@@ -4,6 +4,7 @@ use super::TraceOptions;
 use super::budget::{Budget, REMEDY};
 use super::hosts::Hosts;
 use crate::formats::InputError;
+use crate::formats::allocations::amounts::shown_whole;
 use crate::formats::json::{Document, Object};
 use crate::formats::kind::Kind;
 use crate::formats::number::INSTANT;
@@ -45,9 +46,8 @@ pub(super) fn read(document: &Document, options: &TraceOptions) -> Result<Worklo
         workload.jobs.push(stages.finish(job));
     }
     workload.nodes = hosts.into_nodes();
-    workload
-        .notes
-        .push(format!("as in SLS, each Rumen task is its last attempt, in a container of {}", options.container));
+    let container = shown_whole(&options.container, options.config.settings());
+    workload.notes.push(format!("as in SLS, each Rumen task is its last attempt, in a container of {container}"));
     if skipped > 0 {
         workload.notes.push(format!("tasks left out because their last attempt never ran or never ended: {skipped}"));
     }

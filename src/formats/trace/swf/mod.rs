@@ -8,6 +8,7 @@ use self::record::{FIELDS, Record, is_comment, leading_numbers, lines};
 use super::TraceOptions;
 use super::budget::Budget;
 use super::tally::Tally;
+use crate::formats::allocations::amounts::shown_whole;
 use crate::formats::number::{self, excerpt};
 use crate::formats::table::opening_lines;
 use crate::formats::{InputError, Source};
@@ -46,10 +47,9 @@ pub(super) fn read(source: &Source, options: &TraceOptions) -> Result<Workload, 
     let widest = runs.iter().filter_map(|record| record.processors).max().unwrap_or(1);
     let (nodes, cluster_note) = machine.cluster(widest, source, options)?;
     workload.nodes = nodes;
-    workload.notes = vec![
-        format!("each processor of a job is a task of {}, and no job has a master's container", options.container),
-        cluster_note,
-    ];
+    let task = shown_whole(&options.container, options.config.settings());
+    workload.notes =
+        vec![format!("each processor of a job is a task of {task}, and no job has a master's container"), cluster_note];
     workload.notes.extend(tally.notes());
     Ok(workload)
 }
