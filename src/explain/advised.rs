@@ -2,7 +2,7 @@
 
 use super::change::Setting;
 use super::result::{Explanation, Reason};
-use crate::config::{Config, Preemption};
+use crate::config::{Config, Preemption, names};
 use crate::queue::Limits;
 use crate::scheduler::cause::Cause;
 
@@ -49,6 +49,12 @@ impl Reason {
         match (&self.change, self.cause()) {
             (Some(change), _) => differs(&change.target, &change.setting),
             (None, Cause::DelayScheduling) => old.locality_delay != new.locality_delay,
+            // The masters may be those of any queue.
+            (None, Cause::MastersFill) => {
+                let declared = after.allocations().queues.keys().map(String::as_str);
+                let limits = [Setting::MaxAmShare(0.0), Setting::MaxRunningApps(0)];
+                declared.chain([names::ROOT]).any(|queue| limits.iter().any(|limit| differs(queue, limit)))
+            }
             (None, Cause::PreemptionOff | Cause::PreemptionUtilization) => {
                 threshold(&old.preemption) != threshold(&new.preemption)
             }

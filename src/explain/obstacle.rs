@@ -3,8 +3,9 @@
 use serde::Serialize;
 
 use super::element::Element;
-use crate::config::Settings;
+use crate::config::{Limit, Settings};
 use crate::model::{Millis, Resources};
+use crate::queue::FSQueue;
 use crate::scheduler::cause::Cause;
 
 /// One resource in which a container does not fit under a limit.
@@ -22,14 +23,46 @@ pub struct Shortfall {
     pub used: i64,
     /// What the container needs.
     pub needed: i64,
+    #[serde(skip)]
+    pub(super) why_none: Option<WhyNone>,
+}
+
+/// How a maximum comes to allow none of a custom resource. A written zero looks the same as the first two.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum WhyNone {
+    PairOfAmounts,
+    PairOfPercentages,
+    RoundedDown,
+}
+
+impl WhyNone {
+    fn of(maximum: &Limit, index: usize) -> Option<Self> {
+        // A pair leaves every custom resource at zero.
+        match maximum {
+            Limit::Amounts(amounts) => amounts.iter().skip(2).all(|&amount| amount == 0).then_some(Self::PairOfAmounts),
+            Limit::Fractions(parts) if *parts.get(index).or(parts.last())? > 0.0 => Some(Self::RoundedDown),
+            Limit::Fractions(parts) => {
+                (parts.len() > 2 && parts[2..].iter().all(|&part| part == 0.0)).then_some(Self::PairOfPercentages)
+            }
+        }
+    }
 }
 
 impl Shortfall {
+    /// Under the queue's `maxResources`.
+    pub(super) fn of_maximum(settings: &Settings, queue: &FSQueue, used: &Resources, needed: &Resources) -> Vec<Self> {
+        let mut all = Self::list(settings, &queue.maximum, used, needed);
+        for short in all.iter_mut().filter(|short| short.index > Resources::VCORES && short.limit == 0) {
+            short.why_none = WhyNone::of(&queue.limits.maximum, short.index);
+        }
+        all
+    }
+
     pub(crate) fn list(settings: &Settings, limit: &Resources, used: &Resources, needed: &Resources) -> Vec<Self> {
         let (names, room) = (settings.resource_names().enumerate(), limit - used);
         let describe = |(index, name): (usize, &str)| {
             let [limit, used, needed] = [limit, used, needed].map(|amounts| amounts.get(index));
-            Self { resource: name.to_owned(), index, limit, used, needed }
+            Self { resource: name.to_owned(), index, limit, used, needed, why_none: None }
         };
         names.filter(|&(index, _)| needed.get(index) > room.get(index)).map(describe).collect()
     }
@@ -119,6 +152,9 @@ obstacles! {
     /// not fit if every task ended.
     #[non_exhaustive]
     MastersFill { queue: String, held: Resources, most: Resources },
+    /// The masters on each of the nodes that are large enough leave too little beside them: at best `most_left`.
+    #[non_exhaustive]
+    MastersFillNodes in MastersFill { nodes: usize, most_left: Resources, needed: Resources },
     /// It accepts only these `places`, which rules these nodes out.
     #[non_exhaustive]
     StrictLocality { nodes: usize, places: Vec<String> },

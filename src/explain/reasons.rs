@@ -100,9 +100,8 @@ impl Case<'_> {
         let is_blocked = !reasons.is_empty();
         reasons.extend(busy);
         let main = reasons.first().map(Reason::cause);
-        let has = |cause: Cause| reasons.iter().any(|reason| reason.cause() == cause);
         let lacks_room = reasons.iter().any(|reason| reason.cause().is_lack_of_room());
-        if has(Cause::ClusterFull) || has(Cause::NodesFull) || has(Cause::QueueMaxResources) {
+        if lacks_room || reasons.iter().any(|reason| reason.cause() == Cause::QueueMaxResources) {
             reasons.extend(shared.masters.crowding_out(state, location.queue, size));
         }
         if !is_blocked && admission.is_empty() {

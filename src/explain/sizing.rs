@@ -27,7 +27,7 @@ impl Sizing {
         let demand = &self.demand_through(state, location.queue, id) + &unasked(state, location, queue);
         let needed = demand.min(state.tree().cluster()).max(&(&queue.usage + size));
         let change = Change::of_queue(queue, Setting::MaxResources(raised_maximum(state, queue, &needed)), settings);
-        let short = Shortfall::list(settings, &queue.maximum, &queue.usage, size);
+        let short = Shortfall::of_maximum(settings, queue, &queue.usage, size);
         let element = Element::max_resources(state.config.allocations(), &queue.name);
         Reason::hard(Obstacle::QueueMaxResources { queue: queue.name.clone(), short, element }).lifted_by(Some(change))
     }

@@ -99,7 +99,7 @@ fn survey(yarn: &FairScheduler, location: AppLocation, headroom: &Headroom) -> S
 }
 
 /// Orders free room by the thousandths of a container that it holds, then by memory.
-fn nearness(free: &Resources, size: &Resources) -> (Option<i64>, i64) {
+pub(super) fn nearness(free: &Resources, size: &Resources) -> (Option<i64>, i64) {
     let needed = size.iter().enumerate().filter(|&(_, amount)| amount > 0);
     (needed.map(|(index, amount)| free.get(index).saturating_mul(1_000) / amount).min(), free.memory())
 }

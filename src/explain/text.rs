@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::obstacle::{Obstacle, Shortfall};
+use super::obstacle::{Obstacle, Shortfall, WhyNone};
 use super::result::{Explanation, NodeGroup, Place, Reason, RequestExplanation};
 use super::words::{ResourceNames, counted, printable};
 use crate::model::{Millis, Resources};
@@ -44,6 +44,18 @@ impl Shortfall {
             Resources::VCORES => format!("{amount} vcore{}", if amount == 1 { "" } else { "s" }),
             _ => format!("{amount} {}", self.resource),
         }
+    }
+
+    fn remark(&self) -> Option<String> {
+        let resource = &self.resource;
+        let (zero, form) = match self.why_none? {
+            WhyNone::PairOfAmounts => ("0", "mb, vcores"),
+            WhyNone::PairOfPercentages => ("0%", "% memory, % cpu"),
+            WhyNone::RoundedDown => {
+                return Some(format!("its percentage of the cluster comes to less than 1 {resource}"));
+            }
+        };
+        Some(format!("like {resource}={zero}, a maximum in the form \"{form}\" allows no {resource}"))
     }
 
     /// `basis` says where the limit comes from, `holders` who uses it and `taker` who needs more.
@@ -89,12 +101,7 @@ impl Obstacle {
             Self::QueueMaxResources { queue, short, element } => {
                 let figures = shortfalls(short, |short| short.sentence("", "the queue holds", "container"));
                 write!(out, "{} allows {figures}", element.title_for(queue))?;
-                match short.iter().find(|short| short.index > Resources::VCORES && short.limit == 0) {
-                    Some(Shortfall { resource, .. }) => {
-                        write!(out, " (a maximum in the form \"mb, vcores\" allows no {resource})")
-                    }
-                    None => Ok(()),
-                }
+                short.iter().find_map(Shortfall::remark).map_or(Ok(()), |remark| write!(out, " ({remark})"))
             }
             Self::AmShare { queue, share, fair_share, base, short, element } => {
                 let figures = shortfalls(short, |short| {
@@ -129,6 +136,14 @@ impl Obstacle {
             Self::MastersFill { queue, held, most } => {
                 let [held, most] = [held, most].map(spell);
                 write!(out, "masters hold {held} of the {most} that {queue} can have, so no task's end would make room")
+            }
+            Self::MastersFillNodes { most_left, needed, .. } => {
+                let [most_left, needed] = [most_left, needed].map(spell);
+                write!(
+                    out,
+                    "masters leave at most {most_left} on any node that is large enough, so no task's end would make \
+                     room for {needed}"
+                )
             }
             Self::StrictLocality { nodes, places } if places.is_empty() => {
                 write!(out, "it is strict and names no place, which rules out {}", some(nodes))
@@ -259,7 +274,7 @@ impl Obstacle {
     pub(super) fn other_remedy(&self, names: &ResourceNames) -> Option<String> {
         Some(match self {
             Self::NotAdmitted => "reload the allocation file, which looks at every waiting application".to_owned(),
-            Self::MastersFill { .. } => {
+            Self::MastersFill { .. } | Self::MastersFillNodes { .. } => {
                 "end an application, and lower maxAMShare so that fewer start at once".to_owned()
             }
             Self::NodesUnhealthy { .. } => "mend what the nodes' health reports name".to_owned(),

@@ -14,7 +14,7 @@ impl FairScheduler {
         let Rejection::ZeroMaximum { queue: name, size } = rejection else { return None };
         let (state, settings) = (&self.state, self.config().settings());
         let queue = &state.tree()[state.tree().find(name)?];
-        let mut short = Shortfall::list(settings, &queue.maximum, &Resources::ZERO, size);
+        let mut short = Shortfall::of_maximum(settings, queue, &Resources::ZERO, size);
         short.retain(|short| short.limit == 0);
         let all = |needed: Resources, short: &Shortfall| {
             needed.with(short.index, self.capacity().get(short.index).max(short.needed))

@@ -29,16 +29,18 @@ impl Group<'_> {
     /// What follows the main reason and its remedy: the first application's further reasons, and what was tried.
     pub(super) fn further(&self) -> Vec<String> {
         let sentence = |reason: &Reason| match reason.remedy() {
-            Some(remedy) => format!("Also, {reason}. To lift that, {remedy}."),
-            None => format!("Also, {reason}."),
+            Some(remedy) => format!("Also, {reason} [{}]. To lift that, {remedy}.", reason.code()),
+            None => format!("Also, {reason} [{}].", reason.code()),
         };
         further_reasons(self.first).map(sentence).chain(tried::sentences(self.first)).collect()
     }
 }
 
-/// The reasons after the main one that can be acted on, or that tell of harm.
+/// The reasons after the main one that can be acted on, or that tell of harm or of a deadlock.
 pub(super) fn further_reasons(app: &Explanation) -> impl Iterator<Item = &Reason> {
-    let is_telling = |reason: &&Reason| reason.remedy().is_some() || reason.cause() == Cause::PreemptionFutile;
+    let is_telling = |reason: &&Reason| {
+        reason.remedy().is_some() || matches!(reason.cause(), Cause::PreemptionFutile | Cause::MastersFill)
+    };
     app.main_reasons().iter().skip(1).filter(is_telling)
 }
 

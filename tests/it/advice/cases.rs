@@ -78,6 +78,32 @@ fn a_maximum_in_mb_and_vcores_allows_no_gpu() {
 }
 
 #[test]
+fn a_maximum_that_allows_no_gpu_is_blamed_in_the_form_that_it_has() {
+    for (maximum, remark) in [
+        ("65536 mb, 16 vcores", "(like yarn.io/gpu=0, a maximum in the form \"mb, vcores\" allows no yarn.io/gpu)"),
+        ("62% memory, 80% cpu", "(like yarn.io/gpu=0%, a maximum in the form \"% memory, % cpu\" allows no"),
+        ("10%", "(its percentage of the cluster comes to less than 1 yarn.io/gpu)"),
+    ] {
+        let case = on_nodes("no-gpu-allowed", 2);
+        case.edit("65536 mb, 16 vcores", maximum);
+        assert_says(&case.run("simulate"), &[remark]);
+        // A parent's maximum holds the job, where a leaf's rejects it.
+        case.edit("</maxResources>", "</maxResources><queue name='x'/>");
+        case.write("jobs.csv", &case.read("jobs.csv").replace("train", "train.x"));
+        assert_says(&case.run("explain --app fit --budget 0"), &["queue_max_resources (hard limit)", remark]);
+    }
+}
+
+#[test]
+fn the_notes_on_a_trace_name_a_custom_resource() {
+    let case = Case::fixture("no-gpu-allowed", "--conf-dir . --container-size memory-mb=1024,vcores=1,yarn.io/gpu=1");
+    let notes = |trace: &str| case.json(&format!("simulate --trace {trace}"))["notes"].to_string();
+    assert_says(&notes("jobs.csv"), &["100 of 65536 MB, 16 vcores, 4 yarn.io/gpu;"]);
+    case.write("one.swf", "; MaxProcs: 4\n1 0 0 10 1 -1 -1 1 10 -1 1 1 1 1 1 1 -1 -1\n");
+    assert_says(&notes("one.swf"), &["a task of 1024 MB, 1 vcore, 1 yarn.io/gpu,"]);
+}
+
+#[test]
 fn a_custom_resource_goes_by_its_name_wherever_a_size_is_shown() {
     let case = on_nodes("no-gpu-allowed", 2);
     case.write("jobs.csv", "job,submit_s,queue,count,yarn.io/gpu,duration_s\nhog,0,etl,8,1,600\nfit,60,x.y,2,1,60\n");

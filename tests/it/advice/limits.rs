@@ -150,3 +150,33 @@ fn time_in_which_a_job_asks_for_nothing_is_not_blamed_on_the_scheduler() {
     assert_eq!(case.main_wait("root.q").0, "master_starting");
     assert_says(&case.run("simulate"), &["mostly for the jobs' own start-up"]);
 }
+
+#[test]
+fn a_deadlock_of_masters_is_named_whether_they_fill_the_cluster_or_each_node() {
+    // Masters of 3 GB leave 2 GB on each node: the cluster has the room for a task of 4 GB, and no node has.
+    for (master, kind, words) in [
+        (2_048, "masters_fill", "masters hold 16384 MB, 8 vcores of the 16384 MB"),
+        (3_072, "masters_fill_nodes", "masters leave at most 2048 MB, 30 vcores on any node"),
+    ] {
+        let case = Case::new("<queueMaxAMShareDefault>-1</queueMaxAMShareDefault>", "")
+            .with("--set yarn.scheduler.fair.assignmultiple=true");
+        let jobs: String = (1..=9).map(|job| format!("m{job},0,q,1,4096,60,{master}\n")).collect();
+        case.write("jobs.csv", &format!("job,submit_s,queue,count,memory_mb,duration_s,am_memory_mb\n{jobs}"));
+        for command in ["simulate", "explain", "explain --budget 0", "explain --app m1"] {
+            assert_says(&case.run(command), &["masters_fill", words]);
+        }
+        let reasons = case.reasons("m1");
+        let deadlock = reasons.iter().find(|reason| reason["code"] == "masters_fill").unwrap();
+        assert_eq!(deadlock["figures"]["kind"], kind);
+        assert!(deadlock["remedy"].is_string(), "{deadlock}");
+    }
+}
+
+#[test]
+fn masters_are_not_blamed_while_a_task_s_end_would_make_room() {
+    let case = Case::new("", "");
+    case.write("jobs.csv", "job,submit_s,queue,count,memory_mb,duration_s\nwide,0,q,3,5120,600\n");
+    let codes = case.codes("wide --at 5m");
+    assert!(codes.contains("full") || codes.contains("reserv"), "{codes}");
+    assert!(!codes.contains("masters_fill"), "{codes}");
+}
