@@ -28,6 +28,9 @@ pub fn all(folder: &Path) -> Result<Vec<Case>> {
     company.workload.nodes = Some(format!("{FIXTURES}/company/nodes.json"));
     let mut demo = Scenario::default();
     demo.workload.demo = true;
+    let mut live = Scenario::default();
+    live.config.conf_dir = Some(format!("{FIXTURES}/live/base/conf").into());
+    live.workload.traces.push(format!("{FIXTURES}/live/base/rm.log.gz").into());
 
     let drawn = |name: &str, nodes: &str, kinds: &[Kind]| -> Result<Scenario> {
         let (mut scenario, trace) = (Scenario::default(), folder.join(format!("{name}.csv")));
@@ -61,6 +64,7 @@ pub fn all(folder: &Path) -> Result<Vec<Case>> {
             company,
             &["root late <= 0", "root.adhoc wait.max <= 60s", "root.ds.train turnaround.mean <= 4h"],
         ),
+        case("live", live, &["root.office wait.mean <= 25s", "root.ingest turnaround.mean <= 150s"]),
         case("demo", demo, &["root.adhoc wait.p95 <= 60s", "root.reports wait.p95 <= 90s"]),
         case(
             "campus",

@@ -94,7 +94,7 @@ impl Advice {
     /// An edit of a setting that is in `at_least`, such as the changes of an explanation, is made no smaller than that.
     ///
     /// # Errors
-    /// If the scenario itself cannot be run under another seed.
+    /// If the results have other jobs, or the scenario itself cannot be run under another seed.
     pub fn seek(
         trials: &Trials,
         results: &Results,
@@ -103,6 +103,9 @@ impl Advice {
         budget: usize,
         on_run: impl Fn() + Sync,
     ) -> Result<Self, ScenarioError> {
+        if results.jobs.len() != trials.first_workload().jobs.len() {
+            return Err("these results are of another workload; give those of the first trial".into());
+        }
         let (goal, least) = goal_for(subject, trials, results);
         let goals = [goal];
         let budget = if budget < Self::LEAST_BUDGET { 0 } else { budget - RUNS_TO_CONFIRM };

@@ -201,12 +201,7 @@ impl<'a> Runner<'a> {
     }
 }
 
-/// Whether a job gets as far as it did, in the same queue. No goal is worth one that does not.
+/// Whether a job finishes or ends as it did, in the same queue. No goal is worth one that does not.
 fn keeps(before: &JobResult, after: &JobResult) -> bool {
-    let progress = |job: &JobResult| match job.state {
-        JobState::Finished => 2,
-        JobState::Rejected => 0,
-        _ => 1,
-    };
-    progress(after) >= progress(before) && (before.attempts == 0 || before.queue == after.queue)
+    [JobState::Finished, before.state].contains(&after.state) && (before.attempts == 0 || before.queue == after.queue)
 }

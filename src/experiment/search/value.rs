@@ -34,10 +34,10 @@ impl Value {
 
     /// A round value this part of the way from `start` to itself, by ratio where neither is zero.
     pub(super) fn part_way_from(&self, start: &Self, part: f64) -> Option<Self> {
-        let between = |from: f64, to: f64| match () {
-            () if from == to => to,
-            () if from > 0.0 && to > 0.0 => round(from * (to / from).powf(part)),
-            () => round(from + (to - from) * part),
+        let between = |from: f64, to: f64| match from > 0.0 && to > 0.0 {
+            _ if from == to => to,
+            true => round(from * (to / from).powf(part)),
+            false => round(from + (to - from) * part),
         };
         Some(match (start, self) {
             (&Self::Whole(from), &Self::Whole(to)) => Self::Whole(between(from as f64, to as f64).round() as u64),
@@ -76,9 +76,11 @@ pub(super) fn round_amount(resource: usize, amount: f64) -> i64 {
 
 fn spell_size(limit: &Limit, settings: &Settings) -> String {
     let (count, can_name) = (settings.resource_count(), settings.release.has(Change::AmountsByName));
-    let by_name = |amounts: Vec<Option<String>>| {
-        let named =
-            settings.resource_names().zip(amounts).filter_map(|(name, amount)| Some(format!("{name}={}", amount?)));
+    let by_name = |amount: &dyn Fn(usize) -> Option<String>| {
+        let named = settings
+            .resource_names()
+            .enumerate()
+            .filter_map(|(index, name)| Some(format!("{name}={}", amount(index)?)));
         named.collect::<Vec<_>>().join(", ")
     };
     match limit {
@@ -90,12 +92,7 @@ fn spell_size(limit: &Limit, settings: &Settings) -> String {
                 return format!("{memory} mb, {vcores} vcores");
             }
             let amounts = amounts.with(Resources::VCORES, vcores);
-            by_name(
-                (0..count)
-                    .map(|index| Some(amounts.get(index)).filter(|&amount| amount != i64::MAX))
-                    .map(|amount| amount.map(|amount| amount.to_string()))
-                    .collect(),
-            )
+            by_name(&|index| (amounts.get(index) != i64::MAX).then(|| amounts.get(index).to_string()))
         }
         Limit::Fractions(parts) => {
             let percent =
@@ -105,7 +102,7 @@ fn spell_size(limit: &Limit, settings: &Settings) -> String {
                 [_, _, custom @ ..] if !can_name || custom.iter().all(|&part| part == 0.0) => {
                     format!("{} memory, {} cpu", percent(0), percent(1))
                 }
-                _ => by_name((0..count).map(|index| Some(percent(index))).collect()),
+                _ => by_name(&|index| Some(percent(index))),
             }
         }
     }

@@ -15,10 +15,10 @@ fn a_job_behind_a_reserved_node_lacks_a_fair_share_timeout() {
     let case = on_nodes("reserved-node", 1);
     assert_eq!(case.main_wait("root.control"), ("nodes_reserved".to_owned(), 599));
     assert_eq!(case.codes("short"), "nodes_reserved preemption_no_timeout");
-    for command in ["explain --app short", "explain"] {
+    for command in ["explain --app short --budget 8", "explain --budget 8"] {
         assert_says(&case.run(command), &["is reserved for long", "set fairSharePreemptionTimeout of root.control"]);
     }
-    let at_once = case.reasons("short --at 60s");
+    let at_once = case.reasons("short --at 60s --budget 0");
     assert_eq!(at_once[0]["code"], "nodes_reserved");
     assert!(at_once.iter().all(|reason| !text(&reason["remedy"]).contains("maxAMShare")));
     case.edit("<minResources>", "<fairSharePreemptionTimeout>60</fairSharePreemptionTimeout><minResources>");
