@@ -17,7 +17,7 @@ pub(crate) fn remedy(advice: &Advice) -> String {
     }
 }
 
-/// Such as "Set X to Y: this job's wait falls from 2h 17m to 2.0s. root.etl's mean turnaround rises 4%."
+/// Such as "Set X to Y: this job's wait falls from 2h 17m to 2.0s. In root.etl, the mean turnaround rises 4%."
 /// There is nothing to say of a subject that loses no time.
 pub(crate) fn sentences(advice: &Advice) -> Option<String> {
     let whom = if let Subject::Queue(queue) = &advice.subject { queue } else { "this job" };
@@ -41,9 +41,9 @@ pub(crate) fn sentences(advice: &Advice) -> Option<String> {
 }
 
 fn gains(Advice { subject, before, after, .. }: &Advice, whom: &str) -> String {
-    let (whose, job) = match subject {
-        Subject::Job(_) => ("this job's".to_owned(), whom.to_owned()),
-        Subject::Queue(queue) => (format!("{queue}'s mean"), format!("the job of {queue}")),
+    let (whose, its, job) = match subject {
+        Subject::Job(_) => ("this job's".to_owned(), "its", whom.to_owned()),
+        Subject::Queue(queue) => (format!("in {queue}, the mean"), "the", format!("the job of {queue}")),
     };
     let rescued = (before.stuck + before.rejected).saturating_sub(after.stuck + after.rejected);
     if rescued > 0 {
@@ -66,7 +66,10 @@ fn gains(Advice { subject, before, after, .. }: &Advice, whom: &str) -> String {
         change(before.waiting_time, after.waiting_time),
         change(before.turnaround_time, after.turnaround_time),
     ) {
-        (Some(wait), Some(turnaround)) => Some(format!("{whose} wait {wait}, and its turnaround {turnaround}")),
+        (Some(wait), Some(turnaround)) if after.waiting_time > before.waiting_time => {
+            Some(format!("{whose} turnaround {turnaround}, while {its} wait {wait}"))
+        }
+        (Some(wait), Some(turnaround)) => Some(format!("{whose} wait {wait}, and {its} turnaround {turnaround}")),
         (Some(wait), None) => Some(format!("{whose} wait {wait}")),
         (None, turnaround) => turnaround.map(|turnaround| format!("{whose} turnaround {turnaround}")),
     };

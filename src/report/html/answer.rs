@@ -148,7 +148,7 @@ impl Case<'_> {
         };
         Point {
             figure: duration(time),
-            measure: if phase == Phase::Waiting { "mean wait to start" } else { "then short of containers" },
+            measure: if phase == Phase::Waiting { "mean wait to start" } else { "short of containers once started" },
             cause: Some(shown(&cause)),
             time,
             sentence: shown(&sentence),

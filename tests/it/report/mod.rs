@@ -124,7 +124,7 @@ fn the_demo_opens_with_each_queue_s_limit_and_a_change_that_was_tried() {
         "held by its maxResources",
         "because of a full cluster",
         "<b>Tried.</b> Set ",
-        "s mean wait falls from",
+        "the mean wait falls from",
     ] {
         assert!(opening.contains(words), "{words:?} is not in {opening}");
     }
