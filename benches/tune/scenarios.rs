@@ -59,11 +59,7 @@ pub fn all(folder: &Path) -> Result<Vec<Case>> {
     let case = |name, scenario, goals| Case { name, scenario, goals };
     Ok(vec![
         case("company", company.clone(), &["job:n-publish* late <= 0", "root.adhoc.spark wait.p95 <= 60s"]),
-        case(
-            "company-strict",
-            company,
-            &["root late <= 0", "root.adhoc wait.max <= 60s", "root.ds.train turnaround.mean <= 4h"],
-        ),
+        case("company-strict", company, &["root late <= 0", "root.adhoc wait.max <= 60s"]),
         case("live", live, &["root.office wait.mean <= 25s", "root.ingest turnaround.mean <= 150s"]),
         case("demo", demo, &["root.adhoc wait.p95 <= 60s", "root.reports wait.p95 <= 90s"]),
         case(

@@ -149,6 +149,7 @@ fn the_company_meets_its_goals() {
     );
     let fresh = lab.json(&format!("simulate --conf-dir tuned {day} --seed 77"), 0);
     assert!(
-        fresh["late"] == 0 && fresh["queues"]["root.adhoc.spark"]["waiting_time_ms"]["p95"].as_u64() < Some(60_000)
+        fresh["late_jobs"] == json!([])
+            && fresh["queues"]["root.adhoc.spark"]["waiting_time_ms"]["p95"].as_u64() < Some(60_000)
     );
 }

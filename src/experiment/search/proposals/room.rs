@@ -115,6 +115,13 @@ impl Proposer<'_> {
         self.offer(promise * 0.45, at_any_use);
         self.offer(promise * 0.1, sooner.unwrap_or_default());
         exposed.into_iter().for_each(|values| self.offer(promise * 0.3, values));
+        // A timeout is inherited, so one edit serves sibling leaves of which none alone would meet a goal.
+        for parent in names::ancestors(leaf).skip(1).filter(|&parent| parent != names::ROOT) {
+            self.offer(
+                promise * FOR_A_DEFAULT,
+                self.timeout(Setting::FairShareTimeout, Scope::Queue(parent.to_owned())),
+            );
+        }
         self.offer(promise * FOR_A_DEFAULT / 2.0, self.timeout(Setting::FairShareTimeout, Scope::Defaults));
     }
 
