@@ -199,7 +199,7 @@ fn reports_work_offline_and_in_silence() {
     open_first_attempt(&mut browser);
     assert_eq!(browser.evaluate("document.querySelector('#overview').checkVisibility()"), false);
     let request = texts(&mut browser, "#attempt .request")[0].to_string();
-    assert!(request.contains("am_share (hard limit)") && request.contains("set maxAMShare of root.adhoc"), "{request}");
+    assert!(request.contains("am_share (hard limit)") && request.contains("maxAMShare 0.1 of root.adhoc"), "{request}");
 
     browser.resize(360, 700);
     let fits = "document.documentElement.scrollWidth <= 360";
