@@ -79,7 +79,9 @@ fn check_causes(cases: impl Strategy<Value = (Config, Workload, Options)>, cause
                     let expected = Vec::from_iter(main.map(|main| (main.cause, main.queue.map(name), 1)));
                     prop_assert_eq!(gains(&earlier.jobs[job], &later.jobs[job]), expected, "{}", explanation);
                     let Some(main) = main else { continue };
-                    if yarn.config().settings().locality_delay.is_none() {
+                    // The booked cause looks at no named place, so it does not see one held out for, or one of another size.
+                    let has_delay = yarn.config().settings().locality_delay.is_some();
+                    if !has_delay && !names_a_place_at_another_size(&simulation.workload().jobs[job]) {
                         let reason = explanation.main_reason().unwrap();
                         let queue = reason.queue().filter(|_| reason.is_hard);
                         prop_assert_eq!((reason.cause(), queue), (main.cause, main.queue.map(name)), "{}", explanation);
@@ -91,6 +93,13 @@ fn check_causes(cases: impl Strategy<Value = (Config, Workload, Options)>, cause
             Ok(())
         },
     );
+}
+
+fn names_a_place_at_another_size(job: &Job) -> bool {
+    let tasks = || job.stages.iter().flat_map(|stage| &stage.tasks);
+    let has_rival =
+        |placed: &Tasks| tasks().any(|other| other.priority == placed.priority && other.size != placed.size);
+    tasks().any(|tasks| tasks.host.is_some() && has_rival(tasks))
 }
 
 fn note_situation(yarn: &FairScheduler, explanation: &Explanation, reached: &mut Reached) {
