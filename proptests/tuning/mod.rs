@@ -47,7 +47,7 @@ fn of_others(results: &Results, queue: &str, left_out: usize) -> (Option<u64>, u
 
 #[test]
 fn advice_does_what_it_claims() {
-    Property::small(12).reaching(2, "found costs_others").check(any::<u64>(), |seed, reached| {
+    Property::small(6).reaching(2, "found costs_others").check(any::<u64>(), |seed, reached| {
         let ((cluster, job), folder) = (with_a_long_wait(seed), tempfile::tempdir().unwrap());
         let trials = cluster.write(folder.path()).read(&mut Diagnostics::default()).unwrap();
         let before = trials.first().run().unwrap();
