@@ -1,0 +1,11 @@
+//! The native part of the Python package, over the public interface of `yarn_fair` alone.
+
+mod embedding;
+mod errors;
+
+use pyo3::prelude::*;
+
+#[pymodule]
+fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    embedding::register(module)
+}
