@@ -66,6 +66,31 @@ pub enum Error {
     InvalidConfig(String),
 }
 
+impl Error {
+    /// A stable name for programs, such as `unknown_app`. A rejection or a refused move gives that of its reason.
+    pub fn code(&self) -> &'static str {
+        match self {
+            Self::UnknownApp => "unknown_app",
+            Self::UnknownNode => "unknown_node",
+            Self::UnknownContainer => "unknown_container",
+            Self::UnknownQueue(_) => "unknown_queue",
+            Self::UnknownProfile(_) => "unknown_profile",
+            Self::DuplicateNode(_) => "duplicate_node",
+            Self::DuplicateApp(_) => "duplicate_app",
+            Self::InvalidWeight(_) => "invalid_weight",
+            Self::NoClusterSize => "no_cluster_size",
+            Self::InvalidPlace(_) => "invalid_place",
+            Self::InvalidTime { .. } => "invalid_time",
+            Self::InvalidResources(_) => "invalid_resources",
+            Self::NotHeld(_) => "not_held",
+            Self::ClusterTooLarge => "cluster_too_large",
+            Self::Rejected(rejection) => rejection.code(),
+            Self::MoveRefused(refusal) => refusal.code(),
+            Self::InvalidConfig(_) => "invalid_config",
+        }
+    }
+}
+
 /// Why a submission or an ask was turned away.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
@@ -126,6 +151,22 @@ pub enum Rejection {
     EmptyContainer,
 }
 
+impl Rejection {
+    /// A stable name for programs, such as `access_denied`.
+    pub fn code(&self) -> &'static str {
+        match self {
+            Self::NotPlaced => "not_placed",
+            Self::NoGroup { .. } => "no_group",
+            Self::IllegalQueueName { .. } => "illegal_queue_name",
+            Self::NotALeaf { .. } => "not_a_leaf",
+            Self::AccessDenied { .. } => "access_denied",
+            Self::MasterTooLarge { .. } => "master_too_large",
+            Self::ZeroMaximum { .. } => "zero_maximum",
+            Self::EmptyContainer => "empty_container",
+        }
+    }
+}
+
 /// Why an application stays where it is.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
@@ -147,6 +188,17 @@ pub enum MoveRefusal {
     /// It runs now, and a limit of its user or of the target's path would hold it back.
     #[error("a maxRunningApps limit would hold it back")]
     MaxRunningApps,
+}
+
+impl MoveRefusal {
+    /// A stable name for programs, such as `max_resources`.
+    pub fn code(&self) -> &'static str {
+        match self {
+            Self::NotALeaf { .. } => "not_a_leaf",
+            Self::MaxResources { .. } => "max_resources",
+            Self::MaxRunningApps => "max_running_apps",
+        }
+    }
 }
 
 impl From<Rejection> for Error {
