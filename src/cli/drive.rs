@@ -13,7 +13,7 @@ const MAX_LINE_BYTES: u64 = 64 << 20;
 /// Run the scheduler for another program: one JSON operation in, one answer out, a line each
 #[derive(clap::Args)]
 pub(super) struct DriveArgs {
-    /// Which engine decides; the answers are the same
+    /// Which engine decides; the decisions are the same
     #[arg(long, value_parser = values::engine(), default_value = "indexed")]
     engine: Engine,
 }

@@ -17,7 +17,7 @@ pub(super) struct ReplayArgs {
     /// Recordings in JSON Lines
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
-    /// Which engine decides; the answers are the same
+    /// Which engine decides; the decisions are the same
     #[arg(long, value_parser = values::engine(), default_value = "indexed")]
     engine: Engine,
     /// Compare which containers are preempted, not only how many each application loses

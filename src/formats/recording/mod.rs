@@ -13,9 +13,12 @@
 
 mod answers;
 mod driver;
+mod fault;
 mod operation;
 mod replay;
 mod session;
+mod strict;
+mod views;
 
 pub use driver::Driver;
 pub use replay::{Difference, Replay, Victims, replay};

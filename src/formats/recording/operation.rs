@@ -4,9 +4,11 @@ use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 
 use crate::explain::activities::Query;
-use crate::model::Millis;
+use crate::model::{Attributes, Millis};
+use crate::policy::AppPolicy;
 
 /// The version of the format. A first line that names none is version 1.
 pub(super) const VERSION: u32 = 1;
@@ -19,6 +21,7 @@ pub(super) struct Line {
     pub(super) operation: Operation,
 }
 
+/// `strict.rs` lists these and their keys again.
 #[derive(Debug, Deserialize)]
 #[serde(tag = "op", rename_all = "snake_case")]
 pub(super) enum Operation {
@@ -42,6 +45,9 @@ pub(super) enum Operation {
         queue: Option<String>,
         user: Option<String>,
         am: Option<Size>,
+        groups: Option<Vec<String>>,
+        #[serde(default)]
+        attributes: Attributes,
     },
     Ask(AskLine),
     Blacklist {
@@ -88,6 +94,53 @@ pub(super) enum Operation {
     Reload {
         allocations: String,
     },
+    ServeReservation {
+        node: String,
+    },
+    SetAttribute {
+        app: u32,
+        name: String,
+        value: i64,
+    },
+    SetPolicy {
+        queue: String,
+        policy: AppPolicy,
+    },
+    NextDeadline,
+    WantsHeartbeat {
+        node: String,
+    },
+    NodesWantingHeartbeat {
+        from: Option<String>,
+        limit: Option<NonZeroUsize>,
+    },
+    Appetite,
+    AppsWithDemand {
+        queue: String,
+    },
+    GetApp {
+        app: u32,
+    },
+    GetNode {
+        node: String,
+    },
+    GetQueue {
+        queue: String,
+    },
+    Batch {
+        /// Each is parsed in its turn, so that a bad one fails alone.
+        #[serde(rename = "ops")]
+        _ops: Vec<IgnoredAny>,
+    },
+    Save {
+        name: String,
+    },
+    Restore {
+        name: String,
+    },
+    Discard {
+        name: String,
+    },
 }
 
 #[derive(Debug, Deserialize)]
@@ -98,6 +151,10 @@ pub(super) struct Configure {
     pub(super) site: BTreeMap<String, String>,
     /// The text of `resource-profiles.json`.
     pub(super) profiles: Option<String>,
+    #[serde(default)]
+    pub(super) detail: bool,
+    #[serde(default)]
+    pub(super) strict: bool,
 }
 
 #[derive(Debug, Deserialize)]
@@ -113,6 +170,10 @@ pub(super) struct AskLine {
     pub(super) nodes: Vec<String>,
     #[serde(default)]
     pub(super) racks: Vec<String>,
+    #[serde(default)]
+    pub(super) node_counts: BTreeMap<String, u32>,
+    #[serde(default)]
+    pub(super) rack_counts: BTreeMap<String, u32>,
     pub(super) relax_locality: Option<bool>,
 }
 
