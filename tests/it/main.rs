@@ -8,6 +8,8 @@ mod check;
 mod checker;
 #[cfg(feature = "formats")]
 mod configuration;
+#[cfg(feature = "cli")]
+mod drive;
 mod entitlement;
 mod event_queue;
 #[cfg(feature = "cli")]

@@ -9,14 +9,14 @@ use yarn_fair::formats::Source;
 use yarn_fair::formats::recording::{Driver, Victims, replay};
 use yarn_fair::reference::{self, Engine};
 
-fn recordings() -> Vec<PathBuf> {
+pub fn recordings() -> Vec<PathBuf> {
     let entries = |folder| fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
     let files: Vec<_> = entries(PathBuf::from("fixtures/recordings")).flat_map(entries).collect();
     assert!(files.len() > 60, "the recordings are missing");
     files
 }
 
-fn yarn_fair() -> Command {
+pub fn yarn_fair() -> Command {
     Command::new(cargo_bin!("yarn-fair"))
 }
 
