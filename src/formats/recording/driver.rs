@@ -103,7 +103,7 @@ impl Driver {
 
     fn carry_out(&mut self, line: &Value, Line { t, operation }: Line) -> Result<Value, Fault> {
         match (operation, &mut self.session) {
-            (Operation::Batch { .. }, _) => return Err(Fault::InvalidLine("a batch cannot hold a batch".to_owned())),
+            (Operation::Batch { .. }, _) => return Err(Fault::InvalidLine("a batch cannot hold a batch".into())),
             (Operation::Configure(configure), _) => self.configure(line, configure)?,
             (_, None) => return Err(Fault::NoScheduler),
             (Operation::Save { name }, Some(session)) => {
@@ -124,7 +124,7 @@ impl Driver {
     fn configure(&mut self, line: &Value, configure: Configure) -> Result<(), Fault> {
         if let Some(version) = configure.version.filter(|version| !(1..=VERSION).contains(version)) {
             let message = format!("this is format version {version}, and this program reads up to {VERSION}");
-            return Err(Fault::InvalidLine(message));
+            return Err(Fault::InvalidLine(message.into()));
         }
         let (is_detailed, is_strict) = (configure.detail, configure.strict);
         if is_strict {

@@ -256,12 +256,12 @@ impl Session {
 
     fn size(&self, Size { memory, vcores, resources, profile }: Size) -> Result<Resources, Fault> {
         if profile.is_none() && memory.and(vcores).is_none() {
-            return Err(Fault::InvalidLine("a size needs \"memory\" and \"vcores\", or a \"profile\"".to_owned()));
+            return Err(Fault::InvalidLine("a size needs \"memory\" and \"vcores\", or a \"profile\"".into()));
         }
         let mut size = Resources::new(memory.unwrap_or(0), vcores.unwrap_or(0));
         for (name, amount) in resources {
             let index = self.yarn.config().settings().resource_index(&name).filter(|&index| index > Resources::VCORES);
-            let unlisted = || Fault::InvalidLine(format!("{name:?} is not listed in yarn.resource-types"));
+            let unlisted = || Fault::InvalidLine(format!("{name:?} is not listed in yarn.resource-types").into());
             size = size.with(index.ok_or_else(unlisted)?, amount);
         }
         Ok(self.profiles.resolve(profile.as_deref(), &size)?)

@@ -61,11 +61,11 @@ const OPERATIONS: &[(&str, &[&[&str]])] = &[
 /// It runs before the line is parsed, so that a misspelt key is named even if it is a required one.
 pub(super) fn check_line(line: &Value) -> Result<(), Fault> {
     let Some(op) = line["op"].as_str() else {
-        return Err(Fault::InvalidLine("a line must be an object that names an operation under \"op\"".to_owned()));
+        return Err(Fault::InvalidLine("a line must be an object that names an operation under \"op\"".into()));
     };
     let Some((_, own)) = OPERATIONS.iter().find(|&&(name, _)| name == op) else {
         let advice = nearest(op, OPERATIONS.iter().map(|&(name, _)| name));
-        return Err(Fault::InvalidLine(format!("there is no operation {}: {advice}", quoted(op))));
+        return Err(Fault::InvalidLine(format!("there is no operation {}: {advice}", quoted(op)).into()));
     };
     check_keys(line, op, own.iter().copied().flatten().chain(EVERY_LINE).copied())?;
     check_keys(&line["am"], "\"am\"", SIZE.iter().copied())
