@@ -5,8 +5,8 @@ use std::mem::discriminant;
 
 use serde::{Serialize, Serializer};
 
-use crate::config::{Allocations, Limit, QueueConfig, Settings};
-use crate::model::{Millis, Resources};
+use crate::config::{self, Allocations, Limit, QueueConfig, Settings};
+use crate::model::Millis;
 use crate::queue::FSQueue;
 
 /// A change to the allocations that lifts one limit just now, far enough for the application and those before it.
@@ -72,20 +72,10 @@ impl Setting {
             Self::FairSharePreemptionTimeout(time) | Self::MinSharePreemptionTimeout(time) => {
                 (time / 1_000).to_string()
             }
-            Self::MaxResources(Limit::Amounts(amounts)) => {
-                // Hadoop allows no vcores where they are left out, and keeps them in 32 bits.
-                let written = |(index, &amount): (usize, &i64)| match index {
-                    Resources::VCORES => amount.min(i32::MAX.into()),
-                    _ => amount,
-                };
-                let amounts = amounts.iter().enumerate().map(written);
-                let limited = settings.resource_names().zip(amounts).filter(|&(_, amount)| amount != i64::MAX);
-                limited.map(|(name, amount)| format!("{name}={amount}")).collect::<Vec<_>>().join(", ")
+            Self::MaxResources(limit) if settings.release.has(config::Change::AmountsByName) => {
+                limit.spelt_by_name(settings)
             }
-            Self::MaxResources(Limit::Fractions(parts)) => {
-                let percent = |(name, part): (&str, &f64)| format!("{name}={}%", (part * 1e11).round() / 1e9);
-                settings.resource_names().zip(parts).map(percent).collect::<Vec<_>>().join(", ")
-            }
+            Self::MaxResources(limit) => limit.spelt(settings),
         }
     }
 }

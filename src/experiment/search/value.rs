@@ -1,6 +1,6 @@
 //! The values that a search gives to settings: how they are spelt, and what lies between two.
 
-use crate::config::{Change, Limit, PolicyName, Settings};
+use crate::config::{Limit, PolicyName, Settings};
 use crate::model::Resources;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -28,7 +28,7 @@ impl Value {
             Self::Policy(policy) => policy.to_string(),
             Self::Whole(whole) => whole.to_string(),
             Self::Decimal(decimal) => decimal.to_string(),
-            Self::Size(limit) => spell_size(limit, settings),
+            Self::Size(limit) => limit.spelt(settings),
         }
     }
 
@@ -74,40 +74,6 @@ pub(super) fn round_amount(resource: usize, amount: f64) -> i64 {
     ((amount / step).ceil() * step) as i64
 }
 
-fn spell_size(limit: &Limit, settings: &Settings) -> String {
-    let (count, can_name) = (settings.resource_count(), settings.release.has(Change::AmountsByName));
-    let by_name = |amount: &dyn Fn(usize) -> Option<String>| {
-        let named = settings
-            .resource_names()
-            .enumerate()
-            .filter_map(|(index, name)| Some(format!("{name}={}", amount(index)?)));
-        named.collect::<Vec<_>>().join(", ")
-    };
-    match limit {
-        Limit::Amounts(_) => {
-            let amounts = limit.resolve(&Resources::ZERO, count);
-            // The form that every release reads holds 32 bits, and none of a custom resource.
-            let [memory, vcores] = [amounts.memory(), amounts.vcores()].map(|amount| amount.min(i32::MAX.into()));
-            if !can_name || amounts == Resources::new(memory, vcores) {
-                return format!("{memory} mb, {vcores} vcores");
-            }
-            let amounts = amounts.with(Resources::VCORES, vcores);
-            by_name(&|index| (amounts.get(index) != i64::MAX).then(|| amounts.get(index).to_string()))
-        }
-        Limit::Fractions(parts) => {
-            let percent =
-                |index: usize| format!("{}%", (parts.get(index).or(parts.last()).unwrap_or(&1.0) * 1e8).round() / 1e6);
-            match parts.as_slice() {
-                [first, rest @ ..] if rest.iter().all(|part| part == first) => percent(0),
-                [_, _, custom @ ..] if !can_name || custom.iter().all(|&part| part == 0.0) => {
-                    format!("{} memory, {} cpu", percent(0), percent(1))
-                }
-                _ => by_name(&|index| Some(percent(index))),
-            }
-        }
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -122,7 +88,7 @@ mod tests {
         let fractions = [vec![0.07], vec![0.5, 0.25, 0.0], vec![0.5, 0.25, 0.75]];
         let cluster = Resources::new(100_000, 1_000).with(2, 100);
         for limit in amounts.map(Limit::Amounts).into_iter().chain(fractions.map(Limit::Fractions)) {
-            let (text, mut queue) = (spell_size(&limit, &with_gpus), QueueConfig::default());
+            let (text, mut queue) = (limit.spelt(&with_gpus), QueueConfig::default());
             set_queue_setting(&mut queue, &with_gpus, "maxResources", &text).unwrap();
             assert_eq!(queue.max_resources.unwrap().resolve(&cluster, 3), limit.resolve(&cluster, 3), "{text}");
         }
