@@ -13,6 +13,7 @@
 //! | Run a workload, with masters of your own if you like | `sim::Simulation`, `sim::master` | `sim` |
 //! | Read Hadoop's files, traces and recordings | `formats` | `formats` |
 //! | Do what the command line does, with results as data | `scenario`, `experiment` | `scenario` |
+//! | Offer the commands in another language | `cli::Study` | `cli` |
 //!
 //! The default feature, `cli`, builds the `yarn-fair` program. Embedders can turn it off.
 
@@ -54,7 +55,6 @@ pub mod experiment;
 mod report;
 
 #[cfg(feature = "cli")]
-#[doc(hidden)]
 pub mod cli;
 
 pub use config::Config;

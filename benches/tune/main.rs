@@ -52,7 +52,7 @@ impl Baseline {
 fn row(case: &Case) -> Result<String> {
     let goals = case.goals.iter().map(|goal| goal.parse()).collect::<std::result::Result<Vec<Goal>, _>>()?;
     let tune = Tune::new(case.scenario.clone(), goals.clone());
-    let tuning = tune.prepare(&mut Diagnostics::default())?.run(|| {})?;
+    let tuning = tune.prepare(&mut Diagnostics::default())?.run(&Trial::run)?;
     tuning.edits.iter().for_each(|edit| eprintln!("{}: {edit}", case.name));
     let (folder, mut tuned) = (tempfile::tempdir()?, case.scenario.clone());
     tuning.files.iter().try_for_each(|file| fs::write(folder.path().join(&file.name), &file.bytes))?;

@@ -8,7 +8,7 @@ use clusters::Cluster;
 use proptest::prelude::*;
 use yarn_fair::experiment::{Advice, Goal, Scope, Subject, Tune};
 use yarn_fair::formats::Severity;
-use yarn_fair::scenario::{Check, Diagnostics, Scenario};
+use yarn_fair::scenario::{Check, Diagnostics, Scenario, Trial};
 use yarn_fair::sim::{JobResult, JobState, Phase, Results};
 
 use crate::property::Property;
@@ -51,7 +51,7 @@ fn advice_does_what_it_claims() {
         let ((cluster, job), folder) = (with_a_long_wait(seed), tempfile::tempdir().unwrap());
         let trials = cluster.write(folder.path()).read(&mut Diagnostics::default()).unwrap();
         let before = trials.first().run().unwrap();
-        let advice = Advice::seek(&trials, &before, &Subject::Job(job), &[], 24, || {}).unwrap();
+        let advice = Advice::seek(&trials, &before, &Subject::Job(job), &[], 24, &Trial::run).unwrap();
         prop_assert!(advice.simulations <= 24);
         reached.add(if advice.edits.is_empty() { "none" } else { "found" }, 1);
         if advice.edits.is_empty() {
@@ -94,7 +94,7 @@ fn a_tuned_folder_does_what_is_claimed_on_any_number_of_threads() {
         (tune.pins, tune.budget, tune.max_edits, tune.seeds) = (pins.iter().map(|&pin| pin.into()).collect(), 50, 3, 2);
         let [tuning, again] = [1, 3].map(|threads| {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-            pool.install(|| tune.prepare(&mut Diagnostics::default()).unwrap().run(|| {}).unwrap())
+            pool.install(|| tune.prepare(&mut Diagnostics::default()).unwrap().run(&Trial::run).unwrap())
         });
         prop_assert_eq!(&tuning.edits, &again.edits);
         prop_assert_eq!((&tuning.goals, tuning.simulations), (&again.goals, again.simulations));

@@ -5,7 +5,9 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 
 use super::config_args::ConfigArgs;
-use super::outcome::{Answer, Failure, diagnosing, print};
+use super::context::Context;
+use super::outcome::Failure;
+use super::{Document, Documents};
 use crate::formats::{Severity, json_out};
 use crate::model::AppSpec;
 use crate::report::check::CheckReport;
@@ -45,12 +47,12 @@ pub(super) struct CheckArgs {
     queue: Option<String>,
     /// Print the report as JSON
     #[arg(long)]
-    json: bool,
+    pub(super) json: bool,
     #[command(flatten)]
     config: ConfigArgs,
 }
 
-pub(super) fn run(arguments: &CheckArgs) -> Result<Answer, Failure> {
+pub(super) fn run(arguments: &CheckArgs, context: Context<'_>) -> Result<Documents, Failure> {
     let mut config = arguments.config.files();
     config.allocations = arguments.file.clone().or(config.allocations);
     let check = Check {
@@ -60,11 +62,16 @@ pub(super) fn run(arguments: &CheckArgs) -> Result<Answer, Failure> {
         against: arguments.against.clone(),
         submission: arguments.submission(),
     };
-    let checked = diagnosing(|diagnostics| check.run(diagnostics))?;
+    let checked = context.diagnosing(|diagnostics| check.run(diagnostics))?;
     let denied = arguments.deny.map_or(Severity::Error, |Denied::Warnings| Severity::Warning);
-    let report = CheckReport::new(&checked, check.submission.as_ref(), denied);
-    print(|out| if arguments.json { json_out::write(out, &report) } else { report.write_text(out) })?;
-    Ok(checked.passes(denied).into())
+    Ok(Documents::new(checked.passes(denied), move |document, _, out| {
+        let report = CheckReport::new(&checked, check.submission.as_ref(), denied);
+        match document {
+            Document::Text => report.write_text(out),
+            Document::Json => json_out::write(out, &report),
+            other => other.refuse(),
+        }
+    }))
 }
 
 impl CheckArgs {

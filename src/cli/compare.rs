@@ -4,10 +4,12 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::outcome::{Answer, Failure, diagnosing, print, say};
+use super::context::Context;
+use super::outcome::Failure;
 use super::simulation_args::SimulationArgs;
 use super::threads::ThreadArgs;
 use super::values::parse_time;
+use super::{Document, Documents};
 use crate::experiment::{Compare, Goal, Threshold};
 use crate::formats::json_out;
 use crate::report::compare::{html, json, table};
@@ -30,13 +32,13 @@ pub(super) struct CompareArgs {
     /// Exit 1 if a candidate misses this under any seed, such as 'root.adhoc wait.p95 <= 60s' or
     /// 'root preempted <= 0'; may be repeated
     #[arg(long, value_name = "'TARGET FIGURE <= VALUE'")]
-    goal: Vec<String>,
+    goal: Vec<Goal>,
     /// Let jobs land in another queue. Their own times are still held to --threshold
     #[arg(long)]
     allow_moves: bool,
     /// Print the comparison as JSON, in place of the table
     #[arg(long)]
-    json: bool,
+    pub(super) json: bool,
     /// Write compare.json and report.html in this folder
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
@@ -46,30 +48,33 @@ pub(super) struct CompareArgs {
     simulation: SimulationArgs,
 }
 
-pub(super) fn run(arguments: &CompareArgs) -> Result<Answer, Failure> {
+pub(super) fn run(arguments: &CompareArgs, context: Context<'_>) -> Result<Documents, Failure> {
     let compare = Compare {
-        scenario: arguments.simulation.with_first_policy(),
+        scenario: arguments.simulation.with_first_policy(context),
         files: arguments.files.clone(),
         policies: arguments.simulation.run.policy.clone(),
         seeds: arguments.seeds,
         thresholds: arguments.threshold.clone(),
-        goals: arguments.goal.iter().map(|text| text.parse::<Goal>()).collect::<Result<_, _>>()?,
+        goals: arguments.goal.clone(),
         allow_moves: arguments.allow_moves,
     };
-    let prepared = diagnosing(|diagnostics| compare.prepare(diagnostics))?;
+    let prepared = context.diagnosing(|diagnostics| compare.prepare(diagnostics))?;
     let output = arguments.out.as_deref().map(OutputDir::create).transpose()?;
-    let comparison = arguments.threads.run(prepared.runs(), |bar| Ok(prepared.run(|| bar.inc(1))?))?;
-    comparison.notes.iter().for_each(|note| say("note", note));
-    comparison.warnings.iter().for_each(|warning| say("warning", warning));
+    let comparison = arguments.threads.run(context, prepared.runs(), |run| prepared.run(run))?;
+    context.tell(&comparison.notes, &comparison.warnings);
 
-    let summary = json::summary(&comparison);
+    let documents = Documents::new(comparison.has_passed(), move |document, _, out| match document {
+        Document::Text => table::write(out, &comparison),
+        Document::Json => json_out::write(out, &json::summary(&comparison)),
+        Document::Page => html::write(out, &comparison),
+        other => other.refuse(),
+    });
     if let Some(mut output) = output {
-        output.stage("compare.json", |out| json_out::write(out, &summary))?;
-        output.stage("report.html", |out| html::write(out, &comparison))?;
-        output.commit()?;
+        output.stage("compare.json", |out| (documents.write)(Document::Json, context, out))?;
+        output.stage("report.html", |out| (documents.write)(Document::Page, context, out))?;
+        context.commit(output)?;
     }
-    print(|out| if arguments.json { json_out::write(out, &summary) } else { table::write(out, &comparison) })?;
-    Ok(comparison.has_passed().into())
+    Ok(documents)
 }
 
 fn parse_threshold(text: &str) -> Result<Threshold, &'static str> {

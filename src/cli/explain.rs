@@ -10,16 +10,19 @@ use std::path::PathBuf;
 
 use clap::Args;
 use moment::{Disagreement, Moment, Subject};
-use page::Page;
 use serde_json::{Value, json};
 
 use super::advice::AdviceArgs;
-use super::outcome::{Answer, Failure, print, say};
+use super::context::Context;
+use super::outcome::Failure;
 use super::simulation_args::SimulationArgs;
 use super::values::parse_time;
+use super::{Document, Documents};
 use crate::explain::{Explanation, Holders};
-use crate::formats::json_out;
+use crate::formats::rest::read_container_logs;
+use crate::formats::{Source, json_out};
 use crate::model::Millis;
+use crate::report::output::OutputDir;
 use crate::report::text::printable;
 use crate::report::units::counted;
 use crate::report::{tried, waits};
@@ -43,7 +46,7 @@ pub(super) struct ExplainArgs {
     scheduler: Option<PathBuf>,
     /// Print JSON in place of text
     #[arg(long)]
-    json: bool,
+    pub(super) json: bool,
     /// Write the attempt view as report.html in this folder
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
@@ -58,37 +61,43 @@ pub(super) struct ExplainArgs {
 
 impl ExplainArgs {
     /// The scheduler at the moment that the flags describe.
-    fn moment(&self) -> Result<Moment, Failure> {
-        let scenario = self.simulation.scenario()?;
+    fn moment(&self, context: Context<'_>) -> Result<Moment, Failure> {
+        let scenario = self.simulation.scenario(context)?;
         let workload = &scenario.workload;
         match &self.apps {
-            Some(apps) => saved::moment(apps, self.scheduler.as_deref(), &scenario, self.app.as_deref()),
+            Some(apps) => saved::moment(apps, self.scheduler.as_deref(), &scenario, self.app.as_deref(), context),
             None if workload.traces.is_empty() && !workload.demo => {
                 Err("there is nothing to explain; give --trace FILE, --demo, or --apps FILE with --nodes FILE".into())
             }
-            None => simulated::moment(&scenario, self.at, self.app.as_deref(), &self.advice, self.out.is_some()),
+            None => {
+                let has_page = self.out.is_some() || context.keeps_all;
+                simulated::moment(&scenario, self.at, self.app.as_deref(), &self.advice, has_page, context)
+            }
         }
     }
 }
 
-pub(super) fn run(arguments: &ExplainArgs) -> Result<Answer, Failure> {
-    let page = arguments.out.as_deref().map(|out| Page::prepare(out, arguments.logs.as_deref())).transpose()?;
-    let moment = arguments.moment()?;
-    moment.notes.iter().for_each(|note| say("note", note));
+pub(super) fn run(arguments: &ExplainArgs, context: Context<'_>) -> Result<Documents, Failure> {
+    let logs = arguments.logs.as_ref().map(|file| read_container_logs(&Source::read(file)?)).transpose()?;
+    let output = arguments.out.as_deref().map(OutputDir::create).transpose()?;
+    let moment = arguments.moment(context)?;
+    context.tell(&moment.notes, &[]);
     let explanations = moment.explanations()?;
-    page.map(|page| page.write(&moment, &explanations)).transpose()?;
-    if arguments.json {
-        let document = document(&moment, &explanations)?;
-        print(|out| json_out::write(out, &document))?;
-    } else {
-        let mut text = Vec::new();
-        write_text(&mut text, &moment, &explanations)?;
-        print(|out| out.write_all(&text))?;
+    let apps = page::apps(&moment, &explanations, logs.unwrap_or_default(), context);
+    let documents = Documents::new(true, move |document, _, out| match document {
+        Document::Text => write_text(out, &moment, &explanations),
+        Document::Json => json_out::write(out, &to_json(&moment, &explanations)?),
+        Document::Page => page::write(out, &moment, &explanations, &apps),
+        other => other.refuse(),
+    });
+    if let Some(mut output) = output {
+        output.stage("report.html", |out| (documents.write)(Document::Page, context, out))?;
+        context.commit(output)?;
     }
-    Ok(Answer::Yes)
+    Ok(documents)
 }
 
-fn document(moment: &Moment, explanations: &[Explanation]) -> Result<Value, Failure> {
+fn to_json(moment: &Moment, explanations: &[Explanation]) -> serde_json::Result<Value> {
     let answer = match &moment.subject {
         Some(subject) => subject_json(subject, explanations.first(), moment)?,
         None => waits::json(explanations, &mut moment.holders())?,
@@ -104,7 +113,7 @@ fn document(moment: &Moment, explanations: &[Explanation]) -> Result<Value, Fail
     Ok(document)
 }
 
-fn subject_json(subject: &Subject, explanation: Option<&Explanation>, moment: &Moment) -> Result<Value, Failure> {
+fn subject_json(subject: &Subject, explanation: Option<&Explanation>, moment: &Moment) -> serde_json::Result<Value> {
     let mut answer = match explanation {
         Some(explanation) => json_out::to_value(explanation)?,
         None => json!({"name": subject.name, "absent": subject.app.as_ref().err(), "requests": []}),

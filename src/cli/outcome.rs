@@ -2,15 +2,9 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
-use std::process::ExitCode;
 
 pub(super) use crate::formats::Failure;
-use crate::formats::Severity;
-use crate::report::findings::grouped;
 use crate::report::text::printable;
-use crate::scenario::Diagnostics;
-
-const MOST_WARNINGS_SHOWN: usize = 50;
 
 /// What a command that ran to its end found.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,13 +22,13 @@ impl From<bool> for Answer {
 }
 
 /// A failure is bad input or usage: exit 2.
-pub(super) fn exit_code(result: Result<Answer, Failure>) -> ExitCode {
+pub(super) fn exit_code(result: Result<Answer, Failure>) -> u8 {
     match result {
-        Ok(Answer::Yes) => ExitCode::SUCCESS,
-        Ok(Answer::No) => ExitCode::from(1),
+        Ok(Answer::Yes) => 0,
+        Ok(Answer::No) => 1,
         Err(failure) => {
             say("error", failure);
-            ExitCode::from(2)
+            2
         }
     }
 }
@@ -53,18 +47,4 @@ pub(super) fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io:
 pub(super) fn say(label: &str, message: impl Display) {
     // A closed standard error is no reason to stop, and `eprintln!` would panic.
     let _ = writeln!(io::stderr(), "{label}: {}", printable(&message.to_string()));
-}
-
-/// Does the work, and then says what it found, whether or not it failed.
-pub(super) fn diagnosing<T>(work: impl FnOnce(&mut Diagnostics) -> T) -> T {
-    let mut diagnostics = Diagnostics::default();
-    let outcome = work(&mut diagnostics);
-    let of = |severity| diagnostics.iter().filter(move |diagnostic| diagnostic.severity == severity);
-    let warnings = grouped(of(Severity::Warning));
-    warnings.iter().take(MOST_WARNINGS_SHOWN).for_each(|warning| say("warning", warning));
-    if let more @ 1.. = warnings.len().saturating_sub(MOST_WARNINGS_SHOWN) {
-        say("warning", format_args!("and {more} more; `yarn-fair check` lists them"));
-    }
-    of(Severity::Note).for_each(|note| say("note", &note.message));
-    outcome
 }

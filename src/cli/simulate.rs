@@ -1,27 +1,37 @@
 //! `yarn-fair simulate`: runs a workload in virtual time.
 
 use std::collections::BTreeMap;
+use std::io::{self, Write};
 use std::path::PathBuf;
 
 use clap::Args;
 
 use super::advice::{AdviceArgs, MOST_QUEUES};
-use super::outcome::{Answer, Failure, diagnosing, print, say};
-use super::progress::{run_with_progress, start};
+use super::context::{Context, start};
+use super::outcome::Failure;
 use super::simulation_args::SimulationArgs;
-use crate::experiment::{Seeds, Subject, trust};
+use super::{Document, Documents};
+use crate::experiment::{OverSeeds, Seeds, Subject, trust};
 use crate::explain::{Explanation, Reason};
 use crate::formats::json_out;
 use crate::model::AppId;
 use crate::report::output::OutputDir;
 use crate::report::{causes, entitlement, html, jobruntime, run_csv, run_json, run_table};
+use crate::scenario::ScenarioError;
 use crate::sim::{JobResult, JobState, Results, Simulation};
+
+const FILES: [(&str, Document); 4] = [
+    ("jobs.csv", Document::Jobs),
+    ("queues.csv", Document::Queues),
+    ("users.csv", Document::Users),
+    ("summary.json", Document::Json),
+];
 
 #[derive(Args)]
 pub(super) struct SimulateArgs {
     /// Print the summary as JSON, in place of the table
     #[arg(long)]
-    json: bool,
+    pub(super) json: bool,
     /// Write report.html, jobs.csv, queues.csv, users.csv and summary.json in this folder
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
@@ -37,60 +47,103 @@ pub(super) struct SimulateArgs {
     simulation: SimulationArgs,
 }
 
-pub(super) fn run(arguments: &SimulateArgs) -> Result<Answer, Failure> {
-    let scenario = arguments.simulation.scenario()?;
-    let gives_advice = arguments.out.is_some() && !arguments.advice.is_off();
+/// A run that has ended.
+struct Simulated {
+    results: Results,
+    /// The inputs, if anything else is to be run from them.
+    seeds: Option<Seeds>,
+    over_seeds: Option<OverSeeds>,
+    advice: AdviceArgs,
+    notes: Vec<String>,
+}
+
+pub(super) fn run(arguments: &SimulateArgs, context: Context<'_>) -> Result<Documents, Failure> {
+    let (scenario, advice) = (arguments.simulation.scenario(context)?, arguments.advice);
+    let (has_page, has_rows) = (arguments.out.is_some(), arguments.out.is_some() || context.keeps_all);
+    let runs_again = context.keeps_all || has_page && !advice.is_off();
     let (mut trial, seeds) = match arguments.seeds {
         // One run needs no second copy of the inputs.
-        1 if !gives_advice => (diagnosing(|diagnostics| scenario.prepare(diagnostics))?, None),
+        1 if !runs_again => (context.diagnosing(|diagnostics| scenario.prepare(diagnostics))?, None),
         count => {
-            let seeds = diagnosing(|diagnostics| Seeds::prepare(&scenario, count, diagnostics))?;
+            let seeds = context.diagnosing(|diagnostics| Seeds::prepare(&scenario, count, diagnostics))?;
             (seeds.trials().first(), Some(seeds))
         }
     };
-    trial.options.entitlement = arguments.json || arguments.out.is_some();
-    let mut simulation = start(trial, arguments.out.is_some())?;
+    trial.options.entitlement = arguments.json || has_rows;
+    let mut simulation = start(trial, has_page)?;
     let output = arguments.out.as_deref().map(OutputDir::create).transpose()?;
-    run_with_progress(&mut simulation)?;
-    // The summary names only these jobs.
-    let is_named = |job: &JobResult| job.state != JobState::Finished || job.is_late();
-    let mut results = simulation.results_with(|job| output.is_some() || is_named(job));
-    explain_stuck_jobs(&simulation, &mut results)?;
+    let results = finish(&mut simulation, has_rows, context)?;
 
     let mut notes = simulation.workload().notes.clone();
     notes.extend(scenario.run.notes(&results));
     notes.extend(trust::one_seed(simulation.workload()).filter(|_| arguments.seeds == 1));
-    notes.iter().for_each(|note| say("note", note));
-    let run_all =
-        |seeds: &Seeds| arguments.advice.threads.run(arguments.seeds as usize, |bar| Ok(seeds.run(|| bar.inc(1))?));
+    context.tell(&notes, &[]);
+    let run_all = |seeds: &Seeds| advice.threads.run(context, arguments.seeds as usize, |run| seeds.run(run));
     let over_seeds = seeds.as_ref().filter(|_| arguments.seeds > 1).map(run_all).transpose()?;
-    let over_seeds = over_seeds.as_ref();
-    let summary = run_json::summary(&results, over_seeds, &notes);
+    let run = Simulated { results, seeds, over_seeds, advice, notes };
+
+    let mut page = None;
     if let Some(mut output) = output {
-        let worst = causes::leaves_by_wait(&results).into_iter().take(MOST_QUEUES);
-        let worst: Vec<Subject> = worst.map(|queue| Subject::Queue(queue.name.clone())).collect();
-        let advice = seeds
-            .map(|seeds| arguments.advice.seek(seeds.trials(), &results, &worst, &[]))
-            .transpose()?
-            .unwrap_or_default();
-        output.stage("jobs.csv", |out| run_csv::write_jobs(out, &results))?;
-        output.stage("queues.csv", |out| run_csv::write_queues(out, &results))?;
-        output.stage("users.csv", |out| entitlement::write_users(out, &results))?;
-        output.stage("summary.json", |out| json_out::write(out, &summary))?;
-        output.stage("report.html", |out| html::run::write(out, &simulation, &results, over_seeds, &advice, &notes))?;
-        if arguments.jobruntime {
-            output.stage("jobruntime.csv", |out| jobruntime::write(out, simulation.workload(), &results))?;
+        let page = page.insert(run.page(&simulation, &run.results, context)?);
+        for (name, document) in FILES {
+            output.stage(name, |out| run.write(document, context, out))?;
         }
-        output.commit()?;
+        output.stage("report.html", |out| out.write_all(page))?;
+        if arguments.jobruntime {
+            output.stage("jobruntime.csv", |out| jobruntime::write(out, simulation.workload(), &run.results))?;
+        }
+        context.commit(output)?;
     }
-    print(
-        |out| if arguments.json { json_out::write(out, &summary) } else { run_table::write(out, &results, over_seeds) },
-    )?;
-    Ok((results.total.stuck == 0).into())
+    Ok(Documents::new(run.results.total.stuck == 0, move |document, context, out| match (document, &page) {
+        (Document::Page, Some(page)) => out.write_all(page),
+        _ => run.write(document, context, out),
+    }))
+}
+
+impl Simulated {
+    fn write(&self, document: Document, context: Context<'_>, out: &mut dyn Write) -> io::Result<()> {
+        let (results, over_seeds) = (&self.results, self.over_seeds.as_ref());
+        match document {
+            Document::Text => run_table::write(out, results, over_seeds),
+            Document::Json => json_out::write(out, &run_json::summary(results, over_seeds, &self.notes)),
+            Document::Jobs => run_csv::write_jobs(out, results),
+            Document::Queues => run_csv::write_queues(out, results),
+            Document::Users => entitlement::write_users(out, results),
+            Document::Page => out.write_all(&self.page_of_rerun(context).map_err(io::Error::other)?),
+        }
+    }
+
+    /// Gathering details takes time, so a run that had no `--out` has none.
+    fn page_of_rerun(&self, context: Context<'_>) -> Result<Vec<u8>, ScenarioError> {
+        let mut trial = self.seeds.as_ref().ok_or("the inputs were not kept")?.trials().first();
+        trial.options.entitlement = true;
+        let mut simulation = start(trial, true)?;
+        let results = finish(&mut simulation, true, context)?;
+        self.page(&simulation, &results, context)
+    }
+
+    fn page(&self, simulation: &Simulation, results: &Results, context: Context<'_>) -> Result<Vec<u8>, ScenarioError> {
+        let worst = causes::leaves_by_wait(results).into_iter().take(MOST_QUEUES);
+        let worst: Vec<Subject> = worst.map(|queue| Subject::Queue(queue.name.clone())).collect();
+        let seek = |seeds: &Seeds| self.advice.seek(context, seeds.trials(), results, &worst, &[]);
+        let (advice, mut page) = (self.seeds.as_ref().map(seek).transpose()?.unwrap_or_default(), Vec::new());
+        html::run::write(&mut page, simulation, results, self.over_seeds.as_ref(), &advice, &self.notes)
+            .map_err(|cause| cause.to_string())?;
+        Ok(page)
+    }
+}
+
+fn finish(simulation: &mut Simulation, has_rows: bool, context: Context<'_>) -> Result<Results, ScenarioError> {
+    context.finish(simulation)?;
+    // The summary names only these jobs.
+    let is_named = |job: &JobResult| job.state != JobState::Finished || job.is_late();
+    let mut results = simulation.results_with(|job| has_rows || is_named(job));
+    explain_stuck_jobs(simulation, &mut results)?;
+    Ok(results)
 }
 
 /// Adds to the reason of each stuck job the limits that hold it.
-fn explain_stuck_jobs(simulation: &Simulation, results: &mut Results) -> Result<(), Failure> {
+fn explain_stuck_jobs(simulation: &Simulation, results: &mut Results) -> Result<(), ScenarioError> {
     let mut explainer = simulation.scheduler().explainer();
     let live: BTreeMap<usize, AppId> = simulation.live_jobs().collect();
     // One that was never submitted has no application.

@@ -3,6 +3,7 @@
 use clap::Args;
 
 use super::config_args::ConfigArgs;
+use super::context::Context;
 use super::outcome::Failure;
 use super::run_args::RunArgs;
 use super::workload_args::WorkloadArgs;
@@ -21,14 +22,14 @@ pub(super) struct SimulationArgs {
 }
 
 impl SimulationArgs {
-    pub(super) fn scenario(&self) -> Result<Scenario, Failure> {
+    pub(super) fn scenario(&self, context: Context<'_>) -> Result<Scenario, Failure> {
         if self.run.policy.len() > 1 {
             return Err("--policy: one run has one policy; give several to compare, or under a sweep's [grid]".into());
         }
-        Ok(self.with_first_policy())
+        Ok(self.with_first_policy(context))
     }
 
-    pub(super) fn with_first_policy(&self) -> Scenario {
-        Scenario { workload: self.workload.files(), config: self.config.files(), run: self.run.settings() }
+    pub(super) fn with_first_policy(&self, context: Context<'_>) -> Scenario {
+        Scenario { workload: self.workload.files(context.texts), config: self.config.files(), run: self.run.settings() }
     }
 }

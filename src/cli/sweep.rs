@@ -4,16 +4,18 @@ mod base;
 mod file;
 mod shard;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 use file::SweepFile;
 use shard::Shard;
 
-use super::outcome::{Answer, Failure, diagnosing, print, say};
+use super::context::Context;
+use super::outcome::Failure;
 use super::threads::ThreadArgs;
+use super::{Document, Documents};
 use crate::experiment::{Store, Sweep};
-use crate::formats::InputError;
+use crate::formats::{InputError, Source};
 use crate::report::output::OutputDir;
 use crate::report::sweep::{notes, write_csv};
 use crate::report::units::{count, counted};
@@ -56,35 +58,47 @@ pub(super) struct SweepArgs {
     threads: ThreadArgs,
 }
 
-pub(super) fn run(arguments: &SweepArgs) -> Result<Answer, Failure> {
-    let file = SweepFile::read(&arguments.file)?;
-    let sweep = Sweep { scenario: base::scenario(&file)?, grid: file.grid };
-    let prepared = diagnosing(|diagnostics| sweep.prepare(diagnostics))?;
+pub(super) fn run(arguments: &SweepArgs, context: Context<'_>) -> Result<Documents, Failure> {
+    let (file, usual_folder) = match context.texts.iter().find(|text| arguments.file == Path::new(text.name())) {
+        Some(text) => (SweepFile::parse(Source::clone(text), Path::new(""))?, None),
+        None => (SweepFile::read(&arguments.file)?, Some(arguments.file.with_extension("results"))),
+    };
+    let sweep = Sweep { scenario: base::scenario(&file, context)?, grid: file.grid };
+    let prepared = context.diagnosing(|diagnostics| sweep.prepare(diagnostics))?;
     let others = arguments.merge.as_deref().unwrap_or_default();
     if let Some(wrong) = others.iter().find(|folder| !folder.is_dir()) {
         let remedy = "give --merge the folders that the shards had as --out";
         return Err(InputError::new(wrong.display().to_string(), "this is not a folder", remedy).into());
     }
-    let folder = arguments.out.clone().unwrap_or_else(|| arguments.file.with_extension("results"));
-    let store = Store::open(&folder, others)?;
+    let folder = arguments.out.clone().or(usual_folder);
+    let store = folder.as_ref().map(|folder| Store::open(folder, others)).transpose()?;
+    if store.is_none() && (arguments.shard.is_some() || arguments.merge.is_some()) {
+        return Err("--shard and --merge need a folder for the cases; give --out".into());
+    }
 
     let cases = arguments.shard.unwrap_or(Shard::WHOLE).cases(sweep.grid.cases());
-    let results = arguments.threads.run(cases.len(), |bar| match arguments.merge {
-        Some(_) => Ok(prepared.stored(&cases, &store, || bar.inc(1))?),
-        None => Ok(prepared.run_cases(&cases, Some(&store), || bar.inc(1))?),
+    let results = arguments.threads.counting(context, cases.len(), |count| match (&arguments.merge, &store) {
+        (Some(_), Some(store)) => prepared.stored(&cases, store, count),
+        _ => prepared.run_cases(&cases, store.as_ref(), &|trial| context.run(trial), count),
     })?;
-    notes(&sweep.grid, &results).iter().for_each(|note| say("note", note));
-    let (all, fresh) = (cases.len(), results.iter().filter(|result| !result.was_stored).count());
-    let tally = format!("{}: {} run, {} found finished", counted(all, "case"), count(fresh), count(all - fresh));
-    say("note", format_args!("{tally}; results are in {}", folder.display()));
+    context.tell(&notes(&sweep.grid, &results), &[]);
 
+    let mut csv = Vec::new();
     if arguments.shard.is_none() {
-        let mut csv = Vec::new();
         write_csv(&mut csv, &sweep.grid, &results)?;
-        let mut output = OutputDir::create(&folder)?;
-        output.stage("sweep.csv", |out| out.write_all(&csv))?;
-        output.commit()?;
-        print(|out| out.write_all(&csv))?;
     }
-    Ok(Answer::Yes)
+    if let Some(folder) = folder {
+        let (all, fresh) = (cases.len(), results.iter().filter(|result| !result.was_stored).count());
+        let tally = format!("{}: {} run, {} found finished", counted(all, "case"), count(fresh), count(all - fresh));
+        context.host.note(&format!("{tally}; results are in {}", folder.display()));
+        if arguments.shard.is_none() {
+            let mut output = OutputDir::create(&folder)?;
+            output.stage("sweep.csv", |out| out.write_all(&csv))?;
+            context.commit(output)?;
+        }
+    }
+    Ok(Documents::new(true, move |document, _, out| match document {
+        Document::Text => out.write_all(&csv),
+        other => other.refuse(),
+    }))
 }

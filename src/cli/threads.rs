@@ -1,11 +1,15 @@
-//! Runs many simulations at once, under a progress bar.
+//! Runs many simulations at once, and counts them for the host.
+
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use clap::Args;
-use indicatif::{ProgressBar, ProgressStyle};
 
-use super::outcome::Failure;
+use super::Progress;
+use super::context::Context;
+use crate::experiment::Executor;
+use crate::scenario::ScenarioError;
 
-#[derive(Args)]
+#[derive(Args, Clone, Copy)]
 pub(super) struct ThreadArgs {
     /// How many simulations run at once; the results are the same [default: one for each core]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1_024))]
@@ -13,19 +17,30 @@ pub(super) struct ThreadArgs {
 }
 
 impl ThreadArgs {
-    /// Does the work on these threads. The bar shows only if standard error is a terminal.
+    /// Does work of at most so many simulations on these threads.
     pub(super) fn run<T: Send>(
         &self,
+        context: Context<'_>,
         runs: usize,
-        work: impl FnOnce(&ProgressBar) -> Result<T, Failure> + Send,
-    ) -> Result<T, Failure> {
+        work: impl FnOnce(&Executor<'_>) -> Result<T, ScenarioError> + Send,
+    ) -> Result<T, ScenarioError> {
+        self.counting(context, runs, |count| work(&|trial| context.run(trial).inspect(|_| count())))
+    }
+
+    /// The same for work that counts its own steps.
+    pub(super) fn counting<T: Send>(
+        &self,
+        context: Context<'_>,
+        steps: usize,
+        work: impl FnOnce(&(dyn Fn() + Sync)) -> Result<T, ScenarioError> + Send,
+    ) -> Result<T, ScenarioError> {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads.map_or(0, usize::from)).build();
         let pool = pool.map_err(|cause| format!("--threads: they cannot be started: {cause}; give fewer"))?;
-        let style = ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len} runs, {eta} to go")?;
-        let bar = ProgressBar::new(runs as u64).with_style(style);
-        bar.tick();
-        let outcome = pool.install(|| work(&bar));
-        bar.finish_and_clear();
+        let show = |done| context.host.show(Some(Progress { done, total: steps as u64, simulated: None }));
+        show(0);
+        let done = AtomicU64::new(0);
+        let outcome = pool.install(|| work(&|| show(done.fetch_add(1, Ordering::Relaxed) + 1)));
+        context.host.show(None);
         outcome
     }
 }

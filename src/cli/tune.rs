@@ -4,9 +4,11 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
 
-use super::outcome::{Answer, Failure, diagnosing, print, say};
+use super::context::Context;
+use super::outcome::Failure;
 use super::simulation_args::SimulationArgs;
 use super::threads::ThreadArgs;
+use super::{Document, Documents};
 use crate::experiment::{Goal, Tune};
 use crate::formats::json_out;
 use crate::report::output::OutputDir;
@@ -25,17 +27,17 @@ pub(super) struct TuneArgs {
     #[arg(long, value_name = "WHAT")]
     minimize: Option<Minimize>,
     /// The most simulations to run
-    #[arg(long, value_name = "N", default_value_t = 300)]
+    #[arg(long, value_name = "N", default_value_t = Tune::USUAL_BUDGET)]
     budget: usize,
     /// The most edits to make
-    #[arg(long, value_name = "N", default_value_t = 8)]
+    #[arg(long, value_name = "N", default_value_t = Tune::USUAL_EDITS)]
     max_edits: usize,
     /// How many seeds confirm the result that the search has not seen
-    #[arg(long, value_name = "N", default_value_t = 3)]
+    #[arg(long, value_name = "N", default_value_t = Tune::USUAL_SEEDS)]
     seeds: usize,
     /// Print the result as JSON, in place of text
     #[arg(long)]
-    json: bool,
+    pub(super) json: bool,
     /// Write the tuned configuration, for --conf-dir, and tune.json in this folder
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
@@ -50,9 +52,9 @@ enum Minimize {
     Nodes,
 }
 
-pub(super) fn run(arguments: &TuneArgs) -> Result<Answer, Failure> {
+pub(super) fn run(arguments: &TuneArgs, context: Context<'_>) -> Result<Documents, Failure> {
     let tune = Tune {
-        scenario: arguments.simulation.scenario()?,
+        scenario: arguments.simulation.scenario(context)?,
         goals: arguments.goal.clone(),
         pins: arguments.pin.clone(),
         budget: arguments.budget,
@@ -60,15 +62,14 @@ pub(super) fn run(arguments: &TuneArgs) -> Result<Answer, Failure> {
         seeds: arguments.seeds,
         minimize_nodes: arguments.minimize.is_some(),
     };
-    let prepared = diagnosing(|diagnostics| tune.prepare(diagnostics))?;
+    let prepared = context.diagnosing(|diagnostics| tune.prepare(diagnostics))?;
     let create = |out: &Path| -> Result<_, Failure> {
         prepared.check_folder(out)?;
         Ok(OutputDir::create(out)?)
     };
     let output = arguments.out.as_deref().map(create).transpose()?;
-    let tuning = arguments.threads.run(tune.budget, |bar| Ok(prepared.run(|| bar.inc(1))?))?;
-    tuning.notes.iter().for_each(|note| say("note", note));
-    tuning.warnings.iter().for_each(|warning| say("warning", warning));
+    let tuning = arguments.threads.run(context, tune.budget, |run| prepared.run(run))?;
+    context.tell(&tuning.notes, &tuning.warnings);
 
     let summary = tune::summary(&tuning)?;
     if let Some(mut output) = output {
@@ -76,14 +77,12 @@ pub(super) fn run(arguments: &TuneArgs) -> Result<Answer, Failure> {
             output.stage(&file.name, |out| out.write_all(&file.bytes))?;
         }
         output.stage("tune.json", |out| json_out::write(out, &summary))?;
-        output.commit()?;
+        context.commit(output)?;
     }
-    print(|out| {
-        if arguments.json {
-            json_out::write(out, &summary)
-        } else {
-            tune::write(out, &tuning, arguments.out.as_deref(), tune.scenario.config.hadoop)
-        }
-    })?;
-    Ok(tuning.is_met().into())
+    let (folder, release) = (arguments.out.clone(), tune.scenario.config.hadoop);
+    Ok(Documents::new(tuning.is_met(), move |document, _, out| match document {
+        Document::Text => tune::write(out, &tuning, folder.as_deref(), release),
+        Document::Json => json_out::write(out, &summary),
+        other => other.refuse(),
+    }))
 }

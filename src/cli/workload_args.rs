@@ -1,12 +1,13 @@
 //! The flags that name a workload and a cluster.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use clap::Args;
 
 use super::swim_args::SwimArgs;
 use super::values;
-use crate::formats::TraceFormat;
+use crate::formats::{Source, TraceFormat};
 use crate::model::Millis;
 use crate::scenario::WorkloadFiles;
 use crate::workload::MasterModel;
@@ -62,10 +63,11 @@ pub(super) struct WorkloadArgs {
 }
 
 impl WorkloadArgs {
-    pub(super) fn files(&self) -> WorkloadFiles {
+    pub(super) fn files(&self, texts: &[Arc<Source>]) -> WorkloadFiles {
         let flags = self.clone();
         WorkloadFiles {
             traces: flags.trace,
+            texts: texts.to_vec(),
             format: flags.format,
             demo: flags.demo,
             given: None,

@@ -232,7 +232,7 @@ impl Allocations {
 
     /// The queue of this full name. If it was made on demand, it is declared with the limits that it had:
     /// `maxChildResources` binds only undeclared children, so it takes a copy, as do its ancestors.
-    pub(crate) fn declare(&mut self, queue: &str, is_parent: bool) -> &mut QueueConfig {
+    pub fn declare(&mut self, queue: &str, is_parent: bool) -> &mut QueueConfig {
         for name in names::ancestors(queue).filter(|&name| name != names::ROOT) {
             let parent = names::parent(name).and_then(|parent| self.queues.get(parent));
             let max_resources = parent.and_then(|parent| parent.max_child_resources.clone());

@@ -8,21 +8,17 @@ use serde::Serialize;
 use super::goal::{Measure, Point, Target, Time};
 use super::least::least;
 use super::search::{Candidate, Runner, Search, Seed};
-use super::{Edit, Effect, Figures, Goal};
+use super::{Edit, Effect, Executor, Figures, Goal};
 use crate::config::Config;
 use crate::explain::Change;
 use crate::model::Millis;
 use crate::scenario::{ScenarioError, Trials};
 use crate::sim::{JobResult, JobState, Results, Spread};
-use crate::workload::Workload;
 
 const MOST_EDITS: usize = 4;
 const BATCH: usize = 4;
 /// Those of the baseline and of the edits, under another order of heartbeats.
 const RUNS_TO_CONFIRM: usize = 2;
-const USUAL_BUDGET: usize = 24;
-/// The usual budget simulates at most so many tasks in all, which takes up to half a minute of one core.
-const MOST_TASKS: u64 = 10_000_000;
 
 /// Whom advice is for.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -40,7 +36,7 @@ pub enum Subject {
 ///
 /// ```
 /// use yarn_fair::experiment::{Advice, Subject};
-/// use yarn_fair::scenario::{Diagnostics, Scenario};
+/// use yarn_fair::scenario::{Diagnostics, Scenario, Trial};
 ///
 /// let mut scenario = Scenario::default();
 /// scenario.workload.traces.push("fixtures/advice/reserved-node/jobs.csv".into());
@@ -49,7 +45,7 @@ pub enum Subject {
 /// let trials = scenario.read(&mut Diagnostics::default())?;
 /// let results = trials.first().run()?;
 ///
-/// let advice = Advice::seek(&trials, &results, &Subject::Job(1), &[], 24, || {})?;
+/// let advice = Advice::seek(&trials, &results, &Subject::Job(1), &[], 24, &Trial::run)?;
 /// assert_eq!(advice.edits[0].name(), "fairSharePreemptionTimeout of root.control");
 /// assert!(advice.before.waiting_time > Some(35_000_000) && advice.after.waiting_time < Some(120_000));
 /// # Ok::<(), yarn_fair::scenario::ScenarioError>(())
@@ -78,16 +74,9 @@ pub struct Advice {
 
 impl Advice {
     /// The least budget with which anything is tried.
-    pub const LEAST_BUDGET: usize = RUNS_TO_CONFIRM + 2;
+    pub(crate) const LEAST_BUDGET: usize = RUNS_TO_CONFIRM + 2;
 
-    /// 24 simulations for each subject, or fewer if that would take long.
-    pub fn usual_budget(workload: &Workload, subjects: usize) -> usize {
-        let tasks = workload.jobs.iter().flat_map(|job| &job.stages).flat_map(|stage| &stage.tasks);
-        let size = tasks.fold(workload.jobs.len() as u64, |sum, tasks| sum.saturating_add(tasks.count.into()));
-        USUAL_BUDGET.saturating_mul(subjects).min((MOST_TASKS / size.max(1)) as usize)
-    }
-
-    /// Runs at most `budget` simulations, and calls `on_run` as each ends. `results` are those of the first trial.
+    /// Runs at most `budget` simulations, and none if that is under 4. `results` are those of the first trial.
     ///
     /// Edits are given only if they end a tenth of the time that the subject loses, cost other jobs at most five times
     /// what they save, leave no job stuck or rejected that was not, and hold under another order of heartbeats too.
@@ -101,7 +90,7 @@ impl Advice {
         subject: &Subject,
         at_least: &[Change],
         budget: usize,
-        on_run: impl Fn() + Sync,
+        run: &Executor<'_>,
     ) -> Result<Self, ScenarioError> {
         if results.jobs.len() != trials.first_workload().jobs.len() {
             return Err("these results are of another workload; give those of the first trial".into());
@@ -109,7 +98,7 @@ impl Advice {
         let (goal, least) = goal_for(subject, trials, results);
         let goals = [goal];
         let budget = if budget < Self::LEAST_BUDGET { 0 } else { budget - RUNS_TO_CONFIRM };
-        let mut search = Search::new(Runner::new(trials, results, &goals, &on_run), MOST_EDITS, BATCH, budget);
+        let mut search = Search::new(Runner::new(trials, results, &goals, run), MOST_EDITS, BATCH, budget);
         let baseline = search.baseline();
         let loss = |candidate: &Candidate| Loss::of(&candidate.runs[0], least);
         let is_worth_its_cost = |candidate: &Candidate| loss(candidate).is_worth_its_cost(loss(&baseline));
@@ -143,6 +132,7 @@ impl Advice {
             // What was luck is sought again under both orders.
             helpful = search.judge(found.plan).filter(is_no_luck).or_else(|| find(&mut search).filter(is_no_luck));
         }
+        search.runner.expect_no_stop()?;
         let Candidate { edits, runs, .. } = helpful.unwrap_or(baseline.clone());
         Ok(Self {
             subject: subject.clone(),

@@ -3,18 +3,15 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
 use super::judge::{Judge, Run};
 use super::moves::{self, Moves};
-use super::seeds::{self, in_order};
-use super::{Candidate, Comparison, Figure, Goal, GoalResult, Threshold, Turnaround, gate, trust};
+use super::trust::{self, Replay};
+use super::{Candidate, Comparison, Executor, Figure, Goal, GoalResult, Threshold, executor, gate, seeds};
 use crate::config::Config;
 use crate::formats::{Finding, Severity};
 use crate::policy::AppPolicy;
-use crate::scenario::{Diagnostics, Inputs, Scenario, ScenarioError, Setup, Trial, check_policy};
-use crate::sim::{JobState, Options, Results};
-use crate::workload::Workload;
+use crate::scenario::{Diagnostics, Inputs, Scenario, ScenarioError, Setup, Trial, Trials, check_policy, lacking_in};
+use crate::sim::{JobState, Results};
 
 /// What to compare. Every file is run under every policy, and the first such run is the baseline.
 #[derive(Clone, Debug)]
@@ -40,12 +37,9 @@ pub struct Compare {
 #[derive(Debug)]
 pub struct PreparedCompare<'a> {
     compare: &'a Compare,
-    inputs: Inputs,
-    setup: Setup,
-    options: Options,
+    /// Those of the baseline.
+    trials: Trials,
     seeds: Vec<Option<u64>>,
-    /// That of the first seed.
-    workload: Arc<Workload>,
     /// The baseline, then the candidates.
     variants: Vec<Variant>,
     judge: Judge,
@@ -62,9 +56,6 @@ struct Variant {
 /// What is kept of one run.
 struct Outcome {
     figures: Run,
-    turnarounds: Vec<Turnaround>,
-    /// The jobs that finished on a real cluster, and not here.
-    failed: usize,
     notes: Vec<String>,
     /// Against the baseline.
     moves: Moves,
@@ -112,7 +103,14 @@ impl Compare {
         let options = self.scenario.run.options(&setup, diagnostics)?;
         let figures = Figure::all(setup.config.settings().resource_names().skip(2));
         let judge = Judge { figures, heartbeat: options.node_heartbeat as f64 };
-        Ok(PreparedCompare { compare: self, inputs, setup, options, seeds, workload, variants, judge })
+        let first = Trial { config: setup.config.clone(), workload, options };
+        Ok(PreparedCompare {
+            compare: self,
+            trials: Trials::new(inputs, setup, seeds[0], first),
+            seeds,
+            variants,
+            judge,
+        })
     }
 
     /// The name and configuration of the first file, and the files left to compare with it.
@@ -157,12 +155,9 @@ impl Compare {
 
 /// A fault that the baseline has too is no part of the change: that file may be of an older release.
 fn new_refusals(baseline: &[Finding], candidate: &[Finding]) -> Vec<String> {
-    let mut known: Vec<&str> = baseline.iter().map(Finding::message).collect();
-    let mut is_new = |finding: &Finding| {
-        known.iter().position(|&message| message == finding.message()).map(|place| known.swap_remove(place)).is_none()
-    };
-    let new = candidate.iter().filter(|finding| finding.severity() == Severity::Error && is_new(finding));
-    new.map(|finding| finding.to_error().to_string()).collect()
+    let new = candidate.iter().zip(lacking_in(baseline, candidate));
+    let refusals = new.filter(|&(finding, is_new)| is_new && finding.severity() == Severity::Error);
+    refusals.map(|(finding, _)| finding.to_error().to_string()).collect()
 }
 
 impl PreparedCompare<'_> {
@@ -171,19 +166,20 @@ impl PreparedCompare<'_> {
         self.variants.len() * self.seeds.len()
     }
 
-    /// Runs them all, and calls `on_run` as each ends. Under one seed, every variant gets the same jobs.
+    /// Runs them all. Under one seed, every variant gets the same jobs.
     ///
     /// # Errors
     /// That of the first run that fails, by seed and then by variant; or a goal that no run can tell anything about.
-    pub fn run(&self, on_run: impl Fn() + Sync) -> Result<Comparison, ScenarioError> {
-        let by_seed = in_order(self.seeds.par_iter().with_max_len(1).map(|&seed| self.run_seed(seed, &on_run)))?;
+    pub fn run(&self, run: &Executor<'_>) -> Result<Comparison, ScenarioError> {
+        let (replays, by_seed): (Vec<_>, Vec<_>) =
+            executor::all(&self.seeds, |&seed| self.run_seed(seed, run))?.into_iter().unzip();
         let candidates = (1..self.variants.len()).map(|index| self.candidate(index, &by_seed));
         let candidates = candidates.collect::<Result<Vec<_>, _>>()?;
 
-        let baseline = self.variants[0].name.clone();
-        let mut notes = self.workload.notes.clone();
+        let (baseline, workload) = (self.variants[0].name.clone(), self.trials.first_workload());
+        let mut notes = workload.notes.clone();
         notes.extend(by_seed[0].iter().flat_map(|run| &run.notes).cloned());
-        let queues = self.setup.config.allocations().queues.keys();
+        let queues = self.trials.setup.config.allocations().queues.keys();
         if self.variants.iter().any(|variant| !variant.config.allocations().queues.keys().eq(queues.clone())) {
             notes.push(format!(
                 "the files declare different queues, and jobs ask for the same ones as under {baseline}"
@@ -191,14 +187,8 @@ impl PreparedCompare<'_> {
         }
         let breaches = gate::breaches(self.compare, &candidates);
 
-        let mut observed = Turnaround::over_seeds(by_seed.iter().map(|runs| &runs[0].turnarounds));
-        observed.retain(|queue| queue.observed.is_some());
-        let failed = by_seed.iter().map(|runs| runs[0].failed).max().unwrap_or(0);
-        let warnings = (trust::of_source(&self.workload))
-            .chain(trust::one_seed(&self.workload).filter(|_| self.seeds.len() == 1))
-            .chain(trust::of_baseline(&baseline, &observed, failed))
-            .chain(candidates.iter().filter_map(|candidate| trust::of_changes(candidate, &observed)))
-            .collect();
+        let (observed, mut warnings) = trust::of_replays(&baseline, workload, &replays);
+        warnings.extend(candidates.iter().filter_map(|candidate| trust::of_changes(candidate, &observed)));
         Ok(Comparison { baseline, seeds: self.seeds.clone(), candidates, breaches, notes, observed, warnings })
     }
 
@@ -221,21 +211,14 @@ impl PreparedCompare<'_> {
         })
     }
 
-    /// One for each variant.
-    fn run_seed(&self, seed: Option<u64>, on_run: &(impl Fn() + Sync)) -> Result<Vec<Outcome>, ScenarioError> {
-        let workload = if seed == self.seeds[0] {
-            Arc::clone(&self.workload)
-        } else {
-            self.inputs.build(&self.setup, seed)?.into()
-        };
-        let runs =
-            in_order(self.variants.par_iter().with_max_len(1).map(|Variant { name, config, policy, .. }| {
-                let mut options = self.options.clone();
-                options.seed = seed.unwrap_or(options.seed);
-                options.policy = policy.map(|policy| Arc::new(policy) as _);
-                let trial = Trial { config: config.clone(), workload: Arc::clone(&workload), options };
-                trial.run().inspect(|_| on_run()).map_err(|cause| cause.in_run(format!("under {name}")))
-            }))?;
+    /// That of the baseline, and an outcome for each variant.
+    fn run_seed(&self, seed: Option<u64>, run: &Executor<'_>) -> Result<(Replay, Vec<Outcome>), ScenarioError> {
+        let baseline = self.trials.of_seed(seed)?;
+        let runs = executor::all(&self.variants, |Variant { name, config, policy, .. }| {
+            let mut trial = Trial { config: config.clone(), ..baseline.clone() };
+            trial.options.policy = policy.map(|policy| Arc::new(policy) as _);
+            run(trial).map_err(|cause| cause.in_run(format!("under {name}")))
+        })?;
         let all: Vec<&Results> = runs.iter().collect();
         let outcome = |(Variant { name, .. }, results): (&Variant, &Results)| {
             let rejected = |goal: &Goal| goal.jobs(results).filter(|(_, job)| job.state == JobState::Rejected).count();
@@ -250,13 +233,11 @@ impl PreparedCompare<'_> {
                 .map(|note| format!("under {name}, {note}"));
             Outcome {
                 figures: self.judge.run(results),
-                turnarounds: Turnaround::of(results),
-                failed: results.total.replayed.as_ref().map_or(0, |replayed| replayed.failed),
                 notes: notes.collect(),
                 moves: moves::find([&runs[0], results], &self.judge),
                 goals: self.compare.goals.iter().map(|goal| goal.check(&all).map(|()| goal.value(results))).collect(),
             }
         };
-        Ok(self.variants.iter().zip(&runs).map(outcome).collect())
+        Ok((Replay::of(&runs[0]), self.variants.iter().zip(&runs).map(outcome).collect()))
     }
 }

@@ -184,17 +184,7 @@ impl Comparison {
 impl GoalResult {
     /// Whether the candidate meets it under every seed.
     pub fn is_met(&self) -> bool {
-        self.misses(&self.after) == 0
-    }
-
-    /// How many of these values miss it.
-    pub fn misses(&self, values: &[Option<u64>]) -> usize {
-        values.iter().filter(|&&value| !self.goal.is_met_by(value)).count()
-    }
-
-    /// The highest of these values, or `None` if one is missing.
-    pub fn worst(values: &[Option<u64>]) -> Option<u64> {
-        values.iter().try_fold(0, |worst, &value| Some(value?.max(worst)))
+        self.after.iter().all(|&value| self.goal.is_met_by(value))
     }
 }
 

@@ -6,11 +6,10 @@ use std::str::FromStr;
 use serde::{Serialize, Serializer};
 
 use crate::config::names;
-use crate::explain::words::{count, counted};
+use crate::explain::words::counted;
 use crate::formats::finding::nearest;
 use crate::model::{MAX_TIME, Millis};
 use crate::scenario::ScenarioError;
-use crate::scenario::words::duration;
 use crate::sim::{JobResult, JobState, Results, Spread};
 
 const FORM: &str = "write 'TARGET FIGURE <= VALUE', such as 'root.adhoc wait.p95 <= 60s' or 'job:etl-* late <= 0'";
@@ -131,20 +130,8 @@ impl Goal {
         value.is_some_and(|value| value <= self.limit)
     }
 
-    /// A [value](Self::value) for people.
-    pub fn show(&self, value: Option<u64>) -> String {
-        match value {
-            Some(value) if self.is_time() => duration(value),
-            Some(value) => count(value),
-            None => "never".to_owned(),
-        }
-    }
-
     /// Refuses a goal that none of these runs can tell anything about, since it could never fail or never be met.
-    ///
-    /// # Errors
-    /// No job is a target, or the goal is on lateness and no target has a deadline.
-    pub fn check(&self, runs: &[&Results]) -> Result<(), ScenarioError> {
+    pub(super) fn check(&self, runs: &[&Results]) -> Result<(), ScenarioError> {
         let all = || runs.iter().flat_map(|results| &results.jobs);
         let refuse = |cause: String| Err(format!("--goal \"{self}\": {cause}").into());
         let targets = || runs.iter().flat_map(|results| self.jobs(results));

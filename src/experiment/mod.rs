@@ -1,11 +1,11 @@
 //! Many simulations at once: comparisons and sweeps (`docs/experiments.md`), tuning and advice (`docs/tune.md`).
 //!
-//! They run on the current `rayon` pool, and give the same results on any number of threads.
+//! They run on the current `rayon` pool, through an [`Executor`], and give the same results on any number of threads.
 //!
 //! ```
 //! use yarn_fair::experiment::{Compare, Grid, Knob, Sweep};
 //! use yarn_fair::policy::AppPolicy;
-//! use yarn_fair::scenario::{Diagnostics, Scenario};
+//! use yarn_fair::scenario::{Diagnostics, Scenario, Trial};
 //! use yarn_fair::workload::{Job, Tasks, Workload};
 //! use yarn_fair::Resources;
 //!
@@ -17,12 +17,12 @@
 //!
 //! let mut compare = Compare::new(scenario.clone());
 //! compare.policies = vec![AppPolicy::Fifo, AppPolicy::Srpt];
-//! let comparison = compare.prepare(&mut diagnostics)?.run(|| {})?;
+//! let comparison = compare.prepare(&mut diagnostics)?.run(&Trial::run)?;
 //! let turnaround = comparison.candidates[0].queues[0].change("turnaround_time_mean_ms").expect("it is a figure");
 //! assert!(turnaround.difference < Some(0.0));
 //!
 //! let sweep = Sweep::new(scenario, Grid::default().vary(Knob::Nodes, [1, 4]));
-//! let cases = sweep.prepare(&mut diagnostics)?.run()?;
+//! let cases = sweep.prepare(&mut diagnostics)?.run(&Trial::run)?;
 //! assert!(cases[1].figures.simulated < cases[0].figures.simulated);
 //! # Ok::<(), yarn_fair::scenario::ScenarioError>(())
 //! ```
@@ -33,6 +33,7 @@ mod compare;
 mod comparison;
 mod edit;
 mod effect;
+mod executor;
 mod figure;
 mod gate;
 mod goal;
@@ -57,6 +58,7 @@ pub use comparison::{
 };
 pub use edit::{Edit, Scope};
 pub use effect::{Effect, Figures};
+pub use executor::Executor;
 #[cfg(all(test, feature = "cli"))]
 pub(crate) use figure::FIGURES;
 pub use figure::{Figure, Kind};

@@ -1,9 +1,8 @@
 //! Runs one scenario under several seeds.
 
-use rayon::prelude::*;
 use serde::Serialize;
 
-use super::Turnaround;
+use super::{Executor, Turnaround, executor};
 use crate::scenario::{Diagnostics, Scenario, ScenarioError, Trials};
 
 const MAX_SEEDS: u64 = 10_000;
@@ -42,16 +41,12 @@ impl Seeds {
         &self.trials
     }
 
-    /// Runs them all, and calls `on_run` as each ends.
+    /// Runs them all.
     ///
     /// # Errors
     /// That of the first seed that fails.
-    pub fn run(&self, on_run: impl Fn() + Sync) -> Result<OverSeeds, ScenarioError> {
-        let runs = in_order(self.seeds.par_iter().with_max_len(1).map(|&seed| {
-            let results = self.trials.of_seed(seed)?.run()?;
-            on_run();
-            Ok(Turnaround::of(&results))
-        }))?;
+    pub fn run(&self, run: &Executor<'_>) -> Result<OverSeeds, ScenarioError> {
+        let runs = executor::all(&self.seeds, |&seed| Ok(Turnaround::of(&run(self.trials.of_seed(seed)?)?)))?;
         Ok(OverSeeds { seeds: self.seeds.clone(), queues: Turnaround::over_seeds(runs.iter()) })
     }
 }
@@ -63,11 +58,4 @@ pub(super) fn list(first: Option<u64>, count: u64) -> Result<Vec<Option<u64>>, S
         2..=MAX_SEEDS => Ok((0..count).map(|step| Some(first.unwrap_or(0).wrapping_add(step))).collect()),
         _ => Err(format!("--seeds: it is {count}; give 1 to {MAX_SEEDS}").into()),
     }
-}
-
-/// All the values, or the first error by index rather than by time.
-pub(super) fn in_order<T: Send>(
-    results: impl ParallelIterator<Item = Result<T, ScenarioError>>,
-) -> Result<Vec<T>, ScenarioError> {
-    results.collect::<Vec<_>>().into_iter().collect()
 }

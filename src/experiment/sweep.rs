@@ -2,12 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::cases::Trials;
 use super::store::Key;
-use super::{Grid, Store};
+use super::{Executor, Grid, Store, executor};
 use crate::model::Millis;
 use crate::scenario::{Diagnostics, Scenario, ScenarioError, Trial};
 use crate::sim::{QueueResult, Results, Tally};
@@ -88,8 +87,8 @@ impl PreparedSweep<'_> {
     ///
     /// # Errors
     /// As [`run_cases`](Self::run_cases).
-    pub fn run(&self) -> Result<Vec<CaseResult>, ScenarioError> {
-        self.run_cases(&Vec::from_iter(0..self.0.grid.cases()), None, || {})
+    pub fn run(&self, run: &Executor<'_>) -> Result<Vec<CaseResult>, ScenarioError> {
+        self.run_cases(&Vec::from_iter(0..self.0.grid.cases()), None, run, || {})
     }
 
     /// Runs those of these cases that are not in the store, and keeps them there. `on_case` is called as each ends.
@@ -100,10 +99,11 @@ impl PreparedSweep<'_> {
         &self,
         cases: &[usize],
         store: Option<&Store>,
+        run: &Executor<'_>,
         on_case: impl Fn() + Sync,
     ) -> Result<Vec<CaseResult>, ScenarioError> {
         self.each(cases, store, on_case, |trial| {
-            let results = trial.run()?;
+            let results = run(trial)?;
             let notes = self.0.scenario.run.notes(&results);
             let Results { simulated, offered, custom_offered, total, queues, .. } = results;
             Ok(CaseFigures { simulated, offered, custom_offered, queues: [vec![total], queues].concat(), notes })
@@ -148,7 +148,7 @@ impl PreparedSweep<'_> {
             on_case();
             Ok(result)
         };
-        let outcomes: Vec<_> = cases.par_iter().with_max_len(1).map(one).collect();
+        let outcomes = executor::each(cases, one)?;
         let failed = outcomes.iter().filter(|outcome| outcome.is_err()).count();
         let named = |case, cause: ScenarioError| cause.in_run(self.0.grid.describe_some(case, failed));
         cases.iter().zip(outcomes).map(|(&case, outcome)| outcome.map_err(|cause| named(case, cause))).collect()

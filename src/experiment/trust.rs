@@ -8,6 +8,7 @@ use crate::config::names;
 use crate::explain::words::counted;
 use crate::model::Millis;
 use crate::scenario::words::duration;
+use crate::sim::Results;
 use crate::workload::{self, Evidence, Job, Workload};
 
 /// A baseline misses if it is off by more than this part of what was observed, and by more than a few heartbeats.
@@ -28,8 +29,34 @@ pub(crate) fn one_seed(workload: &Workload) -> Option<String> {
     })
 }
 
+/// What is kept of a run of the baseline, to set beside what was observed.
+pub(super) struct Replay {
+    turnarounds: Vec<Turnaround>,
+    /// The jobs that finished on a real cluster, and not here.
+    failed: usize,
+}
+
+impl Replay {
+    pub(super) fn of(results: &Results) -> Self {
+        let failed = results.total.replayed.as_ref().map_or(0, |replayed| replayed.failed);
+        Self { turnarounds: Turnaround::of(results), failed }
+    }
+}
+
+/// The turnarounds that were observed, and why a baseline with these runs, one for each seed, may mislead.
+pub(super) fn of_replays(baseline: &str, workload: &Workload, runs: &[Replay]) -> (Vec<Turnaround>, Vec<String>) {
+    let mut observed = Turnaround::over_seeds(runs.iter().map(|run| &run.turnarounds));
+    observed.retain(|queue| queue.observed.is_some());
+    let failed = runs.iter().map(|run| run.failed).max().unwrap_or(0);
+    let warnings = of_source(workload)
+        .chain(one_seed(workload).filter(|_| runs.len() == 1))
+        .chain(of_baseline(baseline, &observed, failed))
+        .collect();
+    (observed, warnings)
+}
+
 /// The jobs whose source hides what a change would do to them.
-pub(super) fn of_source(workload: &Workload) -> impl Iterator<Item = String> {
+fn of_source(workload: &Workload) -> impl Iterator<Item = String> {
     let evidence = |job: &Job| job.observed().map(|observed| observed.evidence);
     let describe = |is_affected: &dyn Fn(&Job) -> bool| {
         let jobs = || workload.jobs.iter().filter(|job| is_affected(job));
@@ -55,7 +82,7 @@ pub(super) fn of_source(workload: &Workload) -> impl Iterator<Item = String> {
 }
 
 /// Where the baseline is not what was observed. `failed` jobs finished on the cluster and not under it.
-pub(super) fn of_baseline(baseline: &str, turnarounds: &[Turnaround], failed: usize) -> impl Iterator<Item = String> {
+fn of_baseline(baseline: &str, turnarounds: &[Turnaround], failed: usize) -> impl Iterator<Item = String> {
     const REMEDY: &str = "check that the baseline and the nodes are those that ran";
     let part =
         |queue: &Turnaround| Some(queue.miss()? / queue.observed?.max(1.0)).filter(|part| part.abs() > MOST_MISS);

@@ -3,12 +3,11 @@
 mod rounds;
 
 use std::collections::BTreeSet;
-use std::path::Path;
 
 pub(super) use rounds::Found;
 
 use super::search::{Pins, Runner, Search};
-use super::{Goal, Scope, Tuning};
+use super::{Executor, Goal, Scope, Tuning};
 use crate::config::names;
 use crate::formats::Severity;
 use crate::scenario::{Diagnostics, Scenario, ScenarioError, Trials};
@@ -21,7 +20,7 @@ const MAX_SEEDS: usize = 1_000;
 ///
 /// ```
 /// use yarn_fair::experiment::Tune;
-/// use yarn_fair::scenario::{Diagnostics, Scenario};
+/// use yarn_fair::scenario::{Diagnostics, Scenario, Trial};
 ///
 /// let mut scenario = Scenario::default();
 /// scenario.workload.traces.push("fixtures/advice/default-maximum/jobs.csv".into());
@@ -29,7 +28,7 @@ const MAX_SEEDS: usize = 1_000;
 /// scenario.config.conf_dir = Some("fixtures/advice/default-maximum".into());
 ///
 /// let tune = Tune::new(scenario, vec!["job:workers turnaround.max <= 70m".parse()?]);
-/// let tuning = tune.prepare(&mut Diagnostics::default())?.run(|| {})?;
+/// let tuning = tune.prepare(&mut Diagnostics::default())?.run(&Trial::run)?;
 /// assert!(tuning.is_met());
 /// assert_eq!(tuning.edits[0].setting, "queueMaxResourcesDefault");
 /// # Ok::<(), yarn_fair::scenario::ScenarioError>(())
@@ -61,9 +60,14 @@ pub struct PreparedTune<'a> {
 }
 
 impl Tune {
+    pub(crate) const USUAL_BUDGET: usize = 300;
+    pub(crate) const USUAL_EDITS: usize = 8;
+    pub(crate) const USUAL_SEEDS: usize = 3;
+
     /// With nothing pinned, 300 simulations, 8 edits and 3 seeds to confirm.
     pub fn new(scenario: Scenario, goals: Vec<Goal>) -> Self {
-        Self { scenario, goals, pins: Vec::new(), budget: 300, max_edits: 8, seeds: 3, minimize_nodes: false }
+        let (budget, max_edits, seeds) = (Self::USUAL_BUDGET, Self::USUAL_EDITS, Self::USUAL_SEEDS);
+        Self { scenario, goals, pins: Vec::new(), budget, max_edits, seeds, minimize_nodes: false }
     }
 
     /// Reads every input.
@@ -105,26 +109,24 @@ impl Tune {
 }
 
 impl PreparedTune<'_> {
-    /// Searches, and calls `on_run` as each simulation ends.
+    /// Searches.
     ///
     /// # Errors
     /// If the scenario cannot be run as it is, or a goal or a pin names nothing in it.
-    pub fn run(&self, on_run: impl Fn() + Sync) -> Result<Tuning, ScenarioError> {
+    pub fn run(&self, run: &Executor<'_>) -> Result<Tuning, ScenarioError> {
         let Tune { goals, pins, budget, max_edits, .. } = self.tune;
-        let first = self.trials.first().run()?;
-        on_run();
+        let first = run(self.trials.first())?;
         goals.iter().try_for_each(|goal| goal.check(&[&first]))?;
-        let mut search = Search::new(Runner::new(&self.trials, &first, goals, &on_run), *max_edits, BATCH, *budget);
+        let mut search = Search::new(Runner::new(&self.trials, &first, goals, run), *max_edits, BATCH, *budget);
         (search.pins, search.runner.simulations) = (Pins::read(pins, &self.owners(&first))?, 1);
         let found = self.tune.search(&mut search)?;
+        search.runner.expect_no_stop()?;
         Tuning::new(self, &mut search, found)
     }
 
     /// Tells, before the search, whether the tuned files can be written to this folder and then run as they are.
-    ///
-    /// # Errors
-    /// If they would replace an input, or another site file is there.
-    pub fn check_folder(&self, folder: &Path) -> Result<(), ScenarioError> {
+    #[cfg(feature = "cli")]
+    pub(crate) fn check_folder(&self, folder: &std::path::Path) -> Result<(), ScenarioError> {
         self.tune.scenario.check_folder(&self.trials.setup, folder, self.tune.minimize_nodes)
     }
 

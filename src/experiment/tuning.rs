@@ -4,13 +4,13 @@ use serde::Serialize;
 
 use super::least::least;
 use super::search::{Blame, Candidate, Loss, Search};
+use super::trust::{self, Replay};
 use super::tune::{Found, PreparedTune};
-use super::{Edit, Effect, Goal, Turnaround, trust};
+use super::{Edit, Effect, Goal};
 use crate::explain::Cause;
 use crate::formats::Finding;
 use crate::scenario::{ConfigFile, ScenarioError, lacking_in};
-use crate::sim::Results;
-use crate::workload::{Workload, resize_cluster};
+use crate::workload::resize_cluster;
 
 /// The edits that meet the goals or, if none were found, that come nearest.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -108,8 +108,8 @@ impl Tuning {
         let mut files = tune.scenario.config.folder(&trials.setup, &setup)?;
         files.extend(tune.minimize_nodes.then(|| ConfigFile::of_nodes(&nodes, setup.config.settings())));
 
-        let baselines: Vec<&Results> = search.seeds.iter().map(|&seed| search.runner.baseline(seed)).collect();
-        let mut warnings = doubts(workload, &baselines);
+        let replays = Vec::from_iter(search.seeds.iter().map(|&seed| Replay::of(search.runner.baseline(seed))));
+        let (_, mut warnings) = trust::of_replays("the configuration as it is", workload, &replays);
         warnings.extend(new_warnings(&trials.setup.faults(&workload.nodes), &setup.faults(&nodes)));
         warnings.extend(
             tune.goals.iter().zip(&candidate.runs[0].targets).filter_map(|(goal, jobs)| goal.leaves_out(jobs.rejected)),
@@ -170,18 +170,6 @@ impl Binding {
         };
         Self { queue: blame.leaf.clone(), code, cause, owner, part: blame.part }
     }
-}
-
-/// Why a replay of a real cluster may mislead.
-fn doubts(workload: &Workload, baselines: &[&Results]) -> Vec<String> {
-    let turnarounds: Vec<Vec<Turnaround>> = baselines.iter().map(|results| Turnaround::of(results)).collect();
-    let mut observed = Turnaround::over_seeds(turnarounds.iter());
-    observed.retain(|queue| queue.observed.is_some());
-    let failed = baselines.iter().filter_map(|results| Some(results.total.replayed.as_ref()?.failed)).max();
-    (trust::of_source(workload))
-        .chain(trust::one_seed(workload).filter(|_| baselines.len() == 1))
-        .chain(trust::of_baseline("the configuration as it is", &observed, failed.unwrap_or(0)))
-        .collect()
 }
 
 /// Those that the tuned configuration has on its cluster, and the first has not on its own.

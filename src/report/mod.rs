@@ -7,6 +7,7 @@ pub(crate) mod check;
 pub(crate) mod compare;
 pub(crate) mod entitlement;
 pub(crate) mod findings;
+mod goal;
 mod grid;
 pub(crate) mod html;
 pub(crate) mod jobruntime;

@@ -7,19 +7,14 @@ use std::sync::RwLock;
 
 use tempfile::TempPath;
 
+use crate::formats::InputError;
+
 /// Held for reading while temporary files have names.
 static COMMITS: RwLock<()> = RwLock::new(());
 
-/// A file or directory that could not be written.
-#[derive(Debug, thiserror::Error)]
-#[error("{}: cannot be written: {cause}; choose another place, or make this one writable", path.display())]
-pub(crate) struct OutputError {
-    path: PathBuf,
-    cause: io::Error,
-}
-
-fn at(path: &Path) -> impl FnOnce(io::Error) -> OutputError {
-    move |cause| OutputError { path: path.to_owned(), cause }
+fn at(path: &Path) -> impl FnOnce(io::Error) -> InputError {
+    let remedy = "choose another place, or make this one writable";
+    move |cause| InputError::new(path.display().to_string(), format_args!("cannot be written: {cause}"), remedy)
 }
 
 /// Files that have no name until all are complete, so that nothing is left of them however the process
@@ -31,7 +26,7 @@ pub(crate) struct OutputDir {
 
 impl OutputDir {
     /// Makes the directory and tries it, so that a long run does not end in a refusal.
-    pub(crate) fn create(directory: &Path) -> Result<Self, OutputError> {
+    pub(crate) fn create(directory: &Path) -> Result<Self, InputError> {
         fs::create_dir_all(directory).and_then(|()| tempfile::tempfile_in(directory)).map_err(at(directory))?;
         Ok(Self { directory: directory.to_owned(), staged: Vec::new() })
     }
@@ -40,7 +35,7 @@ impl OutputDir {
         &mut self,
         name: impl AsRef<Path>,
         write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-    ) -> Result<(), OutputError> {
+    ) -> Result<(), InputError> {
         let path = self.directory.join(name);
         // A device, such as /dev/null, is written to and never replaced. A directory fails here, before any rename.
         let is_special = fs::metadata(&path).is_ok_and(|found| !found.is_file());
@@ -55,7 +50,7 @@ impl OutputDir {
         Ok(())
     }
 
-    pub(crate) fn commit(self) -> Result<(), OutputError> {
+    pub(crate) fn commit(self) -> Result<(), InputError> {
         // Runs that share a folder take turns, so it ends with the whole set of the last. Only Unix opens a folder.
         let takes_turns = cfg!(unix) && self.staged.len() > 1;
         let _turn = takes_turns.then(|| locked(&self.directory)).transpose().map_err(at(&self.directory))?;
@@ -115,7 +110,7 @@ mod tests {
         let mut output = OutputDir::create(directory.path()).unwrap();
         output.stage("a", |out| out.write_all(b"new")).unwrap();
         let failed = output.stage("b", |out| out.write_all(b"half").and(Err(io::ErrorKind::StorageFull.into())));
-        assert!(failed.unwrap_err().path.ends_with("b"));
+        assert!(failed.unwrap_err().file.ends_with("b"));
         drop(output);
         assert_eq!(fs::read_to_string(directory.path().join("a")).unwrap(), "old");
         assert_eq!(fs::read_dir(directory.path()).unwrap().count(), 1);

@@ -26,11 +26,14 @@ pub enum ScenarioError {
         /// Why.
         cause: Box<ScenarioError>,
     },
+    /// Whoever runs the simulations has given up, for this reason. It ends an experiment at once.
+    #[error("{0}")]
+    Stopped(String),
 }
 
 impl ScenarioError {
     pub(crate) fn in_run(self, run: String) -> Self {
-        Self::InRun { run, cause: Box::new(self) }
+        if matches!(self, Self::Stopped(_)) { self } else { Self::InRun { run, cause: Box::new(self) } }
     }
 }
 

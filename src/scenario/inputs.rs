@@ -27,6 +27,8 @@ const DEMO_SEED: u64 = 0;
 pub struct WorkloadFiles {
     /// Files of jobs, gzipped or not, or folders of such. `-` is standard input. They are merged by application id.
     pub traces: Vec<PathBuf>,
+    /// Texts that stand for the `traces` of their names, so that those need not be files.
+    pub texts: Vec<Arc<Source>>,
     /// Their format. With none it is told from the content of each.
     pub format: Option<TraceFormat>,
     /// The built-in workload, which has queues and nodes of its own.
@@ -109,7 +111,7 @@ impl WorkloadFiles {
             None if self.traces.is_empty() => {
                 return Err("there is no workload; give --trace FILE, or try --demo".into());
             }
-            None => Jobs::Traces(Traces::open(&self.traces, self.format)?),
+            None => Jobs::Traces(Traces::open(&self.traces, &self.texts, self.format)?),
         };
         if self.swim != SwimSettings::default()
             && !matches!(&jobs, Jobs::Traces(traces) if traces.has(TraceFormat::Swim))

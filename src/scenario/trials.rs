@@ -21,11 +21,15 @@ impl Scenario {
         let inputs = self.workload.open()?;
         let setup = self.config.load_for(&inputs, diagnostics)?;
         let first = self.trial(&setup, inputs.build(&setup, self.run.seed)?, diagnostics)?;
-        Ok(Trials { inputs, setup, seed: self.run.seed, first })
+        Ok(Trials::new(inputs, setup, self.run.seed, first))
     }
 }
 
 impl Trials {
+    pub(crate) fn new(inputs: Inputs, setup: Setup, seed: Option<u64>, first: Trial) -> Self {
+        Self { inputs, setup, seed, first }
+    }
+
     /// The scenario's own trial.
     pub fn first(&self) -> Trial {
         self.first.clone()
@@ -42,6 +46,12 @@ impl Trials {
             trial.options.seed = seed.unwrap_or(0);
         }
         Ok(trial)
+    }
+
+    /// Whether another allocation file takes over on the way.
+    #[cfg(feature = "cli")]
+    pub(crate) fn has_reload(&self) -> bool {
+        self.first.options.changes.iter().any(|(_, change)| matches!(change, crate::sim::Intervention::Reload(_)))
     }
 
     pub(crate) fn seed(&self) -> Option<u64> {

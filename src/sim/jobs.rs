@@ -120,6 +120,12 @@ impl Jobs {
         &self.workload
     }
 
+    /// Returns its index among those of the options.
+    pub(super) fn add_change(&mut self, time: Millis, change: super::Intervention) -> usize {
+        self.options.changes.push((time, change));
+        self.options.changes.len() - 1
+    }
+
     #[inline]
     pub(super) fn options(&self) -> &Options {
         &self.options

@@ -202,6 +202,17 @@ impl Simulation {
         }
     }
 
+    /// Puts these allocations in force, as an [`Intervention::Reload`] after all else that happens now.
+    ///
+    /// # Errors
+    /// If they are not valid under the settings. Nothing changes then.
+    pub fn reload(&mut self, allocations: Allocations) -> Result<(), SimError> {
+        Config::new(self.scheduler.config().settings().clone(), allocations.clone())?;
+        let index = self.jobs.add_change(self.now(), Intervention::Reload(allocations.into()));
+        self.agenda.plan(self.now(), Happening::Change(index));
+        self.run_until(self.now())
+    }
+
     /// The simulated time.
     pub fn now(&self) -> Millis {
         self.agenda.now

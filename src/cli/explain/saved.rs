@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use super::moment::{Moment, Subject, unknown_app};
-use crate::cli::outcome::{Failure, diagnosing};
+use crate::cli::context::Context;
+use crate::cli::outcome::Failure;
 use crate::explain::words::ResourceNames;
 use crate::formats::allocations::amounts;
 use crate::formats::rest::App;
@@ -19,6 +20,7 @@ pub(super) fn moment(
     queues: Option<&Path>,
     scenario: &Scenario,
     wanted: Option<&str>,
+    context: Context<'_>,
 ) -> Result<Moment, Failure> {
     let nodes = scenario.workload.nodes.as_deref().unwrap_or_default();
     if [apps, Path::new(nodes)].into_iter().chain(queues).filter(|&file| file == Path::new("-")).count() > 1 {
@@ -26,15 +28,15 @@ pub(super) fn moment(
             "only one of --apps, --nodes and --scheduler can be standard input; save the others as files".into()
         );
     }
-    let setup = diagnosing(|diagnostics| scenario.config.load(diagnostics))?;
+    let setup = context.diagnosing(|diagnostics| scenario.config.load(diagnostics))?;
     let settings = setup.config.settings();
     let reply = nodes.trim().parse::<f64>().is_err().then(|| Source::read(nodes)).transpose()?;
     let (nodes, mut notes) = match &reply {
         Some(source) => read_any_cluster(source, settings, &setup.node_size).map(|read| (read.nodes, read.notes))?,
-        None => (diagnosing(|diagnostics| load_nodes(nodes, &setup, diagnostics))?, Vec::new()),
+        None => (context.diagnosing(|diagnostics| load_nodes(nodes, &setup, diagnostics))?, Vec::new()),
     };
     if !nodes.is_empty() {
-        diagnosing(|diagnostics| setup.check_cluster(&nodes, diagnostics));
+        context.diagnosing(|diagnostics| setup.check_cluster(&nodes, diagnostics));
     }
     if scenario.config.allocation_file(&setup.site)?.is_none() {
         notes.push("no allocation file was given, so every queue has the default limits; see --allocations".to_owned());

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use super::moment::{Moment, Subject, unknown_app};
 use crate::cli::advice::{AdviceArgs, MOST_QUEUES};
-use crate::cli::outcome::{Failure, diagnosing};
-use crate::cli::progress::{run_with_progress, start};
+use crate::cli::context::{Context, start};
+use crate::cli::outcome::Failure;
 use crate::experiment;
 use crate::explain::advised::Advised;
 use crate::formats::snapshot::number_of;
@@ -30,11 +30,12 @@ pub(super) fn moment(
     wanted: Option<&str>,
     advice: &AdviceArgs,
     has_page: bool,
+    context: Context<'_>,
 ) -> Result<Moment, Failure> {
-    let trials = diagnosing(|diagnostics| scenario.read(diagnostics))?;
+    let trials = context.diagnosing(|diagnostics| scenario.read(diagnostics))?;
     let mut simulation = start(trials.first(), has_page)?;
     let gives_advice = advice.is_enough_for(&trials);
-    let whole = (at.is_none() || gives_advice).then(|| to_the_end(simulation.clone())).transpose()?;
+    let whole = (at.is_none() || gives_advice).then(|| to_the_end(simulation.clone(), context)).transpose()?;
     let (mut job, mut why, mut loss, mut run_notes) = (None, "", String::new(), None);
     let time = match (at, &whole) {
         (Some(_), _) | (_, None) => at.unwrap_or_default(),
@@ -85,7 +86,7 @@ pub(super) fn moment(
         is_simulated: true,
     };
     if let Some((results, _)) = whole.filter(|_| gives_advice) {
-        advise(&mut moment, job, &trials, &results, advice)?;
+        advise(&mut moment, job, &trials, &results, advice, context)?;
     }
     Ok(moment)
 }
@@ -104,8 +105,8 @@ fn put_off(row: &JobResult, job: &Job, now: Millis) -> String {
 }
 
 /// The results, and when the run ended.
-fn to_the_end(mut simulation: Simulation) -> Result<(Results, Millis), Failure> {
-    run_with_progress(&mut simulation)?;
+fn to_the_end(mut simulation: Simulation, context: Context<'_>) -> Result<(Results, Millis), Failure> {
+    context.finish(&mut simulation)?;
     Ok((simulation.results(), simulation.now()))
 }
 
@@ -116,6 +117,7 @@ fn advise(
     trials: &Trials,
     results: &Results,
     arguments: &AdviceArgs,
+    context: Context<'_>,
 ) -> Result<(), Failure> {
     let explanations = moment.explanations()?;
     let (leaves, subjects): (Vec<&String>, Vec<experiment::Subject>) = match job {
@@ -132,7 +134,7 @@ fn advise(
     // What is advised should also end the wait if it is set only now.
     let reasons = explanations.iter().flat_map(|app| app.main_reasons()).filter(|reason| reason.is_hard);
     let changes: Vec<_> = reasons.filter_map(|reason| reason.change.clone()).collect();
-    let advice = arguments.seek(trials, results, &subjects, &changes)?;
+    let advice = arguments.seek(context, trials, results, &subjects, &changes)?;
     let helpful = leaves.into_iter().zip(&advice).filter(|(_, advice)| !advice.edits.is_empty());
     let advised =
         helpful.map(|(leaf, advice)| (leaf.clone(), Advised { config: advice.config.clone(), remedy: remedy(advice) }));

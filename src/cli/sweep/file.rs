@@ -37,8 +37,11 @@ struct Leaf<'a> {
 
 impl SweepFile {
     pub(super) fn read(path: &Path) -> Result<Self, InputError> {
-        let source = Source::read(path)?;
         let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        Self::parse(Source::read(path)?, folder)
+    }
+
+    pub(super) fn parse(source: Source, folder: &Path) -> Result<Self, InputError> {
         let document = DeTable::parse(source.text()).map_err(|error| {
             let cause = format_args!("this is not TOML: {}", error.message());
             source.error_at(error.span().map_or(0, |span| span.start), cause, "mend it, and put text in quotes")

@@ -4,16 +4,13 @@ use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
 use super::blame::{Blame, blame};
 use super::demand::Demand;
 use super::plan::{Plan, edited};
 use super::proposals::{Proposal, Proposer};
 use super::shortfall::Standing;
 use crate::config::{Assignment, names};
-use crate::experiment::seeds::in_order;
-use crate::experiment::{Edit, Effect, Figures, Goal};
+use crate::experiment::{Edit, Effect, Executor, Figures, Goal, executor};
 use crate::formats::Finding;
 use crate::scenario::{ScenarioError, Setup, Trial, Trials, lacking_in};
 use crate::sim::{JobResult, JobState, Results};
@@ -58,7 +55,7 @@ type Key = (Vec<Edit>, Option<usize>, Seed);
 pub(in crate::experiment) struct Runner<'a> {
     pub(super) trials: &'a Trials,
     goals: &'a [Goal],
-    on_run: &'a (dyn Fn() + Sync),
+    run: &'a Executor<'a>,
     baselines: BTreeMap<Seed, Baseline<'a>>,
     parents: BTreeSet<String>,
     /// What `check` finds before any edit.
@@ -66,6 +63,8 @@ pub(in crate::experiment) struct Runner<'a> {
     /// `None` for a plan that is not sound, cannot be run, or that costs a job.
     runs: BTreeMap<Key, Option<Arc<Run>>>,
     pub(in crate::experiment) simulations: usize,
+    /// Why the executor gave up. What is found after that means nothing.
+    stop: Option<ScenarioError>,
 }
 
 impl<'a> Runner<'a> {
@@ -74,19 +73,20 @@ impl<'a> Runner<'a> {
         trials: &'a Trials,
         first: &'a Results,
         goals: &'a [Goal],
-        on_run: &'a (dyn Fn() + Sync),
+        run: &'a Executor<'a>,
     ) -> Self {
         let parents = first.queues.iter().filter_map(|queue| names::parent(&queue.name)).map(String::from).collect();
         let faults = trials.setup.faults(&trials.first_workload().nodes);
         let mut runner = Self {
             trials,
             goals,
-            on_run,
+            run,
             faults,
             baselines: BTreeMap::new(),
             parents,
             runs: BTreeMap::new(),
             simulations: 0,
+            stop: None,
         };
         runner.keep(Seed::of(trials.seed()), Baseline { trial: trials.first(), results: Cow::Borrowed(first) });
         runner
@@ -94,13 +94,12 @@ impl<'a> Runner<'a> {
 
     /// Runs the scenario as it is. A plan is judged against that, under the same seed.
     pub(in crate::experiment) fn add_baselines(&mut self, seeds: &[Seed]) -> Result<(), ScenarioError> {
-        let baselines = in_order(seeds.par_iter().with_max_len(1).map(|seed| {
+        let baselines = executor::all(seeds, |seed| {
             let mut trial = self.trials.of_seed(seed.workload)?;
             (trial.options.seed, trial.options.backlog_log) = (seed.heartbeats, None);
-            let results = trial.clone().run()?;
-            (self.on_run)();
+            let results = (self.run)(trial.clone())?;
             Ok(Baseline { trial, results: Cow::Owned(results) })
-        }))?;
+        })?;
         self.simulations += seeds.len();
         seeds.iter().zip(baselines).for_each(|(&seed, baseline)| self.keep(seed, baseline));
         Ok(())
@@ -122,59 +121,65 @@ impl<'a> Runner<'a> {
 
     /// The runs of each plan under each seed, for as many of the plans as `most` simulations in all allow.
     pub(super) fn run(&mut self, plans: &[Plan], seeds: &[Seed], most: usize) -> Vec<Vec<Option<Arc<Run>>>> {
-        let (mut wanted, mut new) = (Vec::new(), BTreeSet::new());
+        let (mut wanted, mut new) = (Vec::new(), BTreeMap::new());
         let usual = self.trials.first_workload().nodes.len();
         for plan in plans {
             let (edits, nodes) = (plan.edits(&self.trials.setup.config), plan.nodes.filter(|&nodes| nodes != usual));
             let keys: Vec<Key> = seeds.iter().map(|&seed| (edits.clone(), nodes, seed)).collect();
-            if keys.iter().any(|key| !self.runs.contains_key(key)) && !self.is_sound(&edits) {
-                self.runs.extend(keys.iter().map(|key| (key.clone(), None)));
+            let is_unknown = |key: &&Key| !self.runs.contains_key(key) && !new.contains_key(*key);
+            let unknown: Vec<Key> = keys.iter().filter(is_unknown).cloned().collect();
+            match unknown.first().and_then(|_| self.sound_setup(&edits)) {
+                Some(_) if self.simulations + new.len() + unknown.len() > most => break,
+                Some(setup) => new.extend(unknown.into_iter().map(|key| (key, Arc::clone(&setup)))),
+                None => self.runs.extend(unknown.into_iter().map(|key| (key, None))),
             }
-            let unknown: Vec<Key> =
-                keys.iter().filter(|&key| !self.runs.contains_key(key) && !new.contains(key)).cloned().collect();
-            if !unknown.is_empty() && self.simulations + new.len() + unknown.len() > most {
-                break;
-            }
-            new.extend(unknown);
             wanted.push(keys);
         }
         let new = Vec::from_iter(new);
-        let runs: Vec<_> = new.par_iter().with_max_len(1).map(|key| self.simulate(key).map(Arc::new)).collect();
+        let runs = executor::each(&new, |(key, setup)| self.simulate(key, setup)).unwrap_or_else(|stop| {
+            // With every budget spent, the search soon ends.
+            (self.stop, self.simulations) = (Some(stop), usize::MAX / 2);
+            Vec::new()
+        });
         self.simulations += new.len();
-        self.runs.extend(new.into_iter().zip(runs));
-        wanted.iter().map(|keys| keys.iter().map(|key| self.runs[key].clone()).collect()).collect()
+        self.runs.extend(new.into_iter().zip(runs).map(|((key, _), run)| (key, run.ok().flatten().map(Arc::new))));
+        wanted.iter().map(|keys| keys.iter().map(|key| self.runs.get(key).cloned().flatten()).collect()).collect()
     }
 
-    /// Whether the edits can be made, and bring nothing new that `check` would warn of.
-    fn is_sound(&self, edits: &[Edit]) -> bool {
+    /// To be asked before anything that the search found is used.
+    pub(in crate::experiment) fn expect_no_stop(&self) -> Result<(), ScenarioError> {
+        self.stop.clone().map_or(Ok(()), Err)
+    }
+
+    /// There is none unless the edits can be made, and bring nothing new that `check` would warn of.
+    fn sound_setup(&self, edits: &[Edit]) -> Option<Arc<Setup>> {
         let is_unlimited = |setup: &Setup| setup.config.settings().assignment == Assignment::Unlimited;
-        self.setup(edits).is_some_and(|setup| {
-            let is_new = lacking_in(&self.faults, &setup.faults(&self.trials.first_workload().nodes));
-            // With no limit on its grants, one node takes a whole job.
-            !is_new.contains(&true) && (is_unlimited(&self.trials.setup) || !is_unlimited(&setup))
-        })
+        let setup = self.setup(edits)?;
+        let is_new = lacking_in(&self.faults, &setup.faults(&self.trials.first_workload().nodes));
+        // With no limit on its grants, one node takes a whole job.
+        (!is_new.contains(&true) && (is_unlimited(&self.trials.setup) || !is_unlimited(&setup))).then(|| setup.into())
     }
 
-    fn simulate(&self, key: &Key) -> Option<Run> {
-        let run = self.trial(key).and_then(|trial| Some((trial.clone().run().ok()?, trial)));
-        (self.on_run)();
-        let ((results, trial), baseline) = (run?, self.baseline(key.2));
+    /// There is no run if it costs a job.
+    fn simulate(&self, key: &Key, setup: &Setup) -> Result<Option<Run>, ScenarioError> {
+        let trial = self.trial(key, setup)?;
+        let (results, baseline) = ((self.run)(trial.clone())?, self.baseline(key.2));
         let keeps_all = baseline.jobs.len() == results.jobs.len()
             && baseline.jobs.iter().zip(&results.jobs).all(|(before, after)| keeps(before, after));
-        keeps_all.then(|| self.digest(&trial, &results, baseline))
+        Ok(keeps_all.then(|| self.digest(&trial, &results, baseline)))
     }
 
-    fn trial(&self, (edits, nodes, seed): &Key) -> Option<Trial> {
-        let (setup, mut trial) = (self.setup(edits)?, self.baselines[seed].trial.clone());
+    fn trial(&self, (_, nodes, seed): &Key, setup: &Setup) -> Result<Trial, ScenarioError> {
+        let mut trial = self.baselines[seed].trial.clone();
         // Some traces leave it to the declared queues where their jobs go.
         if !setup.config.allocations().queues.keys().eq(trial.config.allocations().queues.keys()) {
-            trial.workload = self.trials.inputs.build(&setup, seed.workload).ok()?.into();
+            trial.workload = self.trials.inputs.build(setup, seed.workload)?.into();
         }
         if let Some(count) = *nodes {
             Arc::make_mut(&mut trial.workload).nodes = resize_cluster(&trial.workload.nodes, count);
         }
         trial.options.backlog_log = None;
-        Some(Trial { config: setup.config, ..trial })
+        Ok(Trial { config: setup.config.clone(), ..trial })
     }
 
     fn digest(&self, trial: &Trial, results: &Results, baseline: &Results) -> Run {

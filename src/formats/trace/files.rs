@@ -27,7 +27,12 @@ pub(crate) struct Traces {
 
 impl Traces {
     /// A folder stands for the files in it. With no `format`, each file's is told from its content.
-    pub(crate) fn open(paths: &[PathBuf], format: Option<TraceFormat>) -> Result<Self, InputError> {
+    /// One of `texts` is read in place of the file of its name.
+    pub(crate) fn open(
+        paths: &[PathBuf],
+        texts: &[Arc<Source>],
+        format: Option<TraceFormat>,
+    ) -> Result<Self, InputError> {
         let (mut traces, mut replies) = (Self::default(), None::<apps::Series>);
         let (mut events, mut rolled) = (None::<spark::EventLogs>, spark::Rolled::default());
         let files = paths.iter().map(|path| files_at(path)).collect::<Result<Vec<_>, _>>()?.concat();
@@ -35,7 +40,8 @@ impl Traces {
             if format.is_none_or(|format| format == TraceFormat::Spark) && rolled.take(file) {
                 continue;
             }
-            let stream = Stream::open(file)?;
+            let text = texts.iter().find(|text| file == Path::new(text.name()));
+            let stream = text.map_or_else(|| Stream::open(file), |text| Stream::of(text))?;
             // A log is empty when it has just been rotated, or when its driver has just started.
             if stream.is_empty() && traces.empty.len() + 1 < files.len() {
                 traces.empty.push(stream.name().to_owned());
