@@ -2,7 +2,9 @@
 
 use pyo3::prelude::*;
 use yarn_fair::formats;
+use yarn_fair::scenario::ScenarioError;
 
+pyo3::import_exception!(yarn_fair.errors, Error);
 pyo3::import_exception!(yarn_fair.errors, InputError);
 
 pub(crate) fn input_error(error: &formats::InputError) -> PyErr {
@@ -17,4 +19,12 @@ pub(crate) fn input_error(error: &formats::InputError) -> PyErr {
         };
         describe().err().unwrap_or(exception)
     })
+}
+
+pub(crate) fn scenario_error(error: &ScenarioError) -> PyErr {
+    match error {
+        ScenarioError::Input(input) => input_error(input),
+        ScenarioError::Stopped(reason) => Error::new_err(reason.clone()),
+        _ => InputError::new_err(error.to_string()),
+    }
 }

@@ -2,10 +2,12 @@
 
 mod embedding;
 mod errors;
+mod studies;
 
 use pyo3::prelude::*;
 
 #[pymodule]
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    embedding::register(module)
+    embedding::register(module)?;
+    studies::register(module)
 }

@@ -16,3 +16,7 @@ class InputError(Error, ValueError):
     """What is wrong, with the offending value."""
     remedy: str | None = None
     """What to do about it."""
+
+
+class InputWarning(UserWarning):
+    """An input is used, but probably does not say what was meant."""
