@@ -77,6 +77,14 @@ impl ConfigFiles {
         self.setup_from(&self.site_files()?)
     }
 
+    /// The properties of the folder, the site files and `set`, for a program that has no workload.
+    ///
+    /// # Errors
+    /// The first file or property that cannot be used.
+    pub fn read_site(&self) -> Result<Site, InputError> {
+        self.site_from(&self.site_files()?)
+    }
+
     pub(super) fn setup_from(&self, site_files: &[Source]) -> Result<Setup, ScenarioError> {
         let site = self.site_from(site_files)?;
         let settings = site.settings()?;
@@ -123,8 +131,11 @@ impl ConfigFiles {
         Ok(site)
     }
 
-    /// `--allocations`, else the file that the configuration folder names.
-    pub(crate) fn allocation_file(&self, site: &Site) -> Result<Option<PathBuf>, InputError> {
+    /// `allocations`, else the file that the configuration folder names.
+    ///
+    /// # Errors
+    /// If the site names a file that is not there.
+    pub fn allocation_file(&self, site: &Site) -> Result<Option<PathBuf>, InputError> {
         match &self.allocations {
             Some(path) => Ok(Some(path.clone())),
             None => self.find_in_folder(site, ALLOCATION_FILE, "fair-scheduler.xml", "--allocations"),
@@ -135,7 +146,11 @@ impl ConfigFiles {
         self.profiles_file(site)?.map(|path| profiles::read(&Source::read(path)?, settings)).transpose()
     }
 
-    pub(super) fn profiles_file(&self, site: &Site) -> Result<Option<PathBuf>, InputError> {
+    /// `profiles`, else the file of the configuration folder if the site turns profiles on.
+    ///
+    /// # Errors
+    /// If the site names a file that is not there.
+    pub fn profiles_file(&self, site: &Site) -> Result<Option<PathBuf>, InputError> {
         match &self.profiles {
             None if site.boolean(PROFILES_ENABLED) == Some(true) => {
                 self.find_in_folder(site, PROFILES_FILE, "resource-profiles.json", "--profiles")
