@@ -130,7 +130,12 @@ impl<'a> Contender<'a> {
 
     /// One of an application's [`Attributes`], if it has been set.
     pub fn attribute(&self, name: &str) -> Option<i64> {
-        if let Identity::App { attributes, .. } = self.identity { attributes.get(name) } else { None }
+        self.attributes()?.get(name)
+    }
+
+    /// All the attributes of an application.
+    pub fn attributes(&self) -> Option<&'a Attributes> {
+        if let Identity::App { attributes, .. } = self.identity { Some(attributes) } else { None }
     }
 }
 
