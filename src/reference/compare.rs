@@ -6,13 +6,19 @@ use crate::config::PolicyName;
 use crate::policy::Contender;
 use crate::policy::order::Order;
 
-/// Sorts members. Only a tie needs their names.
+/// Sorts members. Ties go by start time, then by name.
 pub(crate) fn sort<T, N: AsRef<str>>(members: &mut Vec<(Contender<'_>, T)>, order: &Order, name: impl Fn(&T) -> N) {
+    if let Some(policy) = &order.custom {
+        // Each is ranked once: a sort may panic if an impure policy changes its answer halfway.
+        return members.sort_by_cached_key(|(member, id)| {
+            (policy.rank(member), member.start_time, name(id).as_ref().encode_utf16().collect::<Vec<u16>>())
+        });
+    }
     let by_name = |one: &T, other: &T| name(one).as_ref().encode_utf16().cmp(name(other).as_ref().encode_utf16());
     members.sort_by(|(one, one_id), (other, other_id)| {
         compare(one, other, order).then(one.start_time.cmp(&other.start_time)).then_with(|| by_name(one_id, other_id))
     });
-    if order.policy != PolicyName::Drf || order.custom.is_some() {
+    if order.policy != PolicyName::Drf {
         return;
     }
     // Every ratio of an idle queue of weight zero is 0/0, so only its name can place it.
@@ -28,11 +34,10 @@ pub(crate) fn sort<T, N: AsRef<str>>(members: &mut Vec<(Contender<'_>, T)>, orde
 }
 
 fn compare(one: &Contender<'_>, other: &Contender<'_>, order: &Order) -> Ordering {
-    match (&order.custom, order.policy) {
-        (Some(policy), _) => policy.rank(one).cmp(&policy.rank(other)),
-        (None, PolicyName::Fifo) => Equal,
-        (None, PolicyName::Fair) => compare_fairly(one, other),
-        (None, PolicyName::Drf) => {
+    match order.policy {
+        PolicyName::Fifo => Equal,
+        PolicyName::Fair => compare_fairly(one, other),
+        PolicyName::Drf => {
             let ((is_one_needy, ones), (is_other_needy, others)) = (drf_ratios(one, order), drf_ratios(other, order));
             is_other_needy.cmp(&is_one_needy).then(ones.partial_cmp(&others).unwrap_or(Equal))
         }
