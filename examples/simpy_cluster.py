@@ -1,15 +1,13 @@
-"""A SimPy simulation whose scheduling is done by `yarn-fair drive`.
+"""A SimPy simulation whose scheduling is done by the package `yarn_fair`.
 
-Usage: python simpy_cluster.py [PATH-OF-yarn-fair]
+Usage: python simpy_cluster.py
 """
 
-import json
-import subprocess
-import sys
 from collections.abc import Generator
 from typing import Any
 
 import simpy
+from yarn_fair import Allocated, AppId, Config, FairScheduler, NodeId, Resources
 
 Process = Generator[simpy.Event, Any, None]
 
@@ -23,63 +21,49 @@ TASK_MS = 30_000
 class Cluster:
     """One node of four containers. SimPy's clock counts milliseconds."""
 
-    def __init__(self, env: simpy.Environment, driver: subprocess.Popen[str]) -> None:
+    def __init__(self, env: simpy.Environment) -> None:
         self.env = env
-        self.driver = driver
-        self.grants: dict[int, simpy.Store] = {}
-        self.call("configure", allocations=ALLOCATIONS)
-        self.call("add_node", node="n1", memory=4096, vcores=4)
-        env.process(self.heartbeats())
+        self.yarn = FairScheduler(Config(xml=ALLOCATIONS))
+        self.grants: dict[AppId, simpy.Store] = {}
+        node = self.yarn.add_node(env.now, "n1", Resources(4096, 4))
+        env.process(self.heartbeats(node))
 
-    def call(self, op: str, **fields: object) -> dict[str, Any]:
-        """Writes one line and reads its answer."""
-        assert self.driver.stdin and self.driver.stdout
-        line = json.dumps({"op": op, "t": self.env.now, **fields})
-        print(line, file=self.driver.stdin, flush=True)
-        answer: dict[str, Any] = json.loads(self.driver.stdout.readline())
-        if "error" in answer or "rejected" in answer:
-            raise RuntimeError(f"{line} gave {answer}")
-        return answer
+    def catch_up(self) -> float:
+        """Runs the scheduler's ticks up to the present, and returns the time."""
+        self.yarn.advance_to(self.env.now)
+        return self.env.now
 
-    def heartbeats(self) -> Process:
+    def heartbeats(self, node: NodeId) -> Process:
         while True:
             yield self.env.timeout(1000)
-            self.call("advance")
-            for container in self.call("heartbeat", node="n1")["allocated"]:
-                self.grants[container["app"]].put(container)
+            self.yarn.heartbeat(self.catch_up(), node)
+            for event in self.yarn.drain_events():
+                match event:
+                    case Allocated(container):
+                        self.grants[container.app].put(container)
 
-    def job(self, app: int, queue: str, start: int, tasks: int) -> Process:
+    def job(self, queue: str, start: int, tasks: int) -> Process:
         yield self.env.timeout(start)
+        app = self.yarn.submit(self.catch_up(), f"{queue} job", queue=queue)
+        self.yarn.ask(self.env.now, app, Resources(1024, 1), count=tasks)
         self.grants[app] = simpy.Store(self.env)
-        self.call("advance")
-        self.call("submit", app=app, queue=queue)
-        self.call("ask", app=app, priority=1, memory=1024, vcores=1, count=tasks)
-        running = []
-        # An application's containers are numbered from 1, in the order of granting.
-        for number in range(1, tasks + 1):
-            yield self.grants[app].get()
-            running.append(self.env.process(self.task(app, number)))
-        yield self.env.all_of(running)
-        self.call("finish", app=app)
+        yield self.env.all_of([self.env.process(self.task(app)) for _ in range(tasks)])
+        self.yarn.finish(self.catch_up(), app)
 
-    def task(self, app: int, number: int) -> Process:
+    def task(self, app: AppId) -> Process:
+        container = yield self.grants[app].get()
         yield self.env.timeout(TASK_MS)
-        self.call("advance")
-        self.call("release", app=app, container=number)
+        self.yarn.release(self.catch_up(), container)
 
 
-def main(program: str = "yarn-fair") -> None:
-    pipe = subprocess.PIPE
-    with subprocess.Popen(
-        [program, "drive"], stdin=pipe, stdout=pipe, text=True
-    ) as driver:
-        env = simpy.Environment()
-        cluster = Cluster(env, driver)
-        batch = env.process(cluster.job(1, "batch", start=0, tasks=20))
-        adhoc = env.process(cluster.job(2, "adhoc", start=10_000, tasks=3))
-        env.run(until=adhoc)
-        adhoc_end = env.now
-        env.run(until=batch)
+def main() -> None:
+    env = simpy.Environment()
+    cluster = Cluster(env)
+    batch = env.process(cluster.job("batch", start=0, tasks=20))
+    adhoc = env.process(cluster.job("adhoc", start=10_000, tasks=3))
+    env.run(until=adhoc)
+    adhoc_end = env.now
+    env.run(until=batch)
 
     # With three times the weight, adhoc gets the containers that come free
     # at 31, 32 and 33 s, and so needs only one round.
@@ -88,4 +72,4 @@ def main(program: str = "yarn-fair") -> None:
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:2])
+    main()
