@@ -1,5 +1,6 @@
 //! Sets one element of an allocation file, and keeps its comments and layout.
 
+use super::elements::present_name;
 use crate::config::names;
 use crate::formats::replacement::applied;
 use crate::formats::xml::markup::{named_around, tagged};
@@ -30,7 +31,7 @@ pub(crate) fn set(file: &Source, owner: Owner<'_>, element: &str, value: &str) -
         Owner::TopLevel => vec![&top],
     };
     // Which of several counts depends on the element, so all get the value.
-    let written = owners.iter().flat_map(|owner| &owner.children).filter(|child| is_named(child, element));
+    let written = owners.iter().flat_map(|owner| &owner.children).filter(|child| present_name(child.name) == element);
     let mut replacements: Vec<Replacement> = written.map(|child| child.markup().with_value(value)).collect();
     if replacements.is_empty() {
         let new = tagged(element, value);
@@ -44,13 +45,8 @@ pub(crate) fn set(file: &Source, owner: Owner<'_>, element: &str, value: &str) -
     applied(file, &replacements)
 }
 
-/// By that name, or by an older one.
-fn is_named(element: &Element<'_>, name: &str) -> bool {
-    element.name == name || (element.name, name) == ("schedulingMode", "schedulingPolicy")
-}
-
 fn is_queue(element: &&Element<'_>) -> bool {
-    matches!(element.name, "queue" | "pool")
+    present_name(element.name) == "queue"
 }
 
 fn declarations<'e, 'a>(top: &'e Element<'a>, queue: &str) -> Vec<&'e Element<'a>> {
