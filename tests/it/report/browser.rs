@@ -116,6 +116,23 @@ fn the_address_keeps_the_filters_and_the_controls_agree_with_the_table() {
 
 #[test]
 #[ignore = "needs chromium on PATH"]
+fn the_filter_works_in_a_frame_as_a_notebook_has_it() {
+    let folder = Folder::new();
+    let mut browser = phone_with(&folder, "simulate --demo --budget 0");
+    let page = json!(std::fs::read_to_string(folder.report("out")).unwrap());
+    folder.write("report.html", "<link rel=icon href=data:,><iframe></iframe>");
+    browser.open(&folder.report(""));
+    browser.evaluate(&format!("document.querySelector('iframe').srcdoc = {page}"));
+    let range = "frames[0].document.querySelector('#range')?.textContent";
+    browser.wait_for(&format!("{range} === '1 to 25 of 278'"));
+    browser.evaluate("frames[0].document.querySelector('#search').focus()");
+    browser.call("Input.insertText", json!({"text": "CRON reports-1"}));
+    assert_eq!(browser.evaluate(range), "1 to 11 of 11");
+    assert_eq!(browser.complaints, [] as [Value; 0]);
+}
+
+#[test]
+#[ignore = "needs chromium on PATH"]
 fn the_filter_knows_real_names_and_the_names_of_limits() {
     let folder = Folder::new();
     folder.write_cluster_and_logs(1);

@@ -20,7 +20,7 @@ function comeBack(number) {
 }
 
 function route() {
-  if (drawn.search !== location.search) drawTable();
+  if (drawn.search !== query()) drawTable();
   const wanted = location.hash ? /^#job-(\d+)$/.exec(location.hash)?.[1] : layout.only;
   const attempt = attempts.find(({ number }) => number === Number(wanted));
   overview.hidden = Boolean(wanted);

@@ -5,14 +5,17 @@ const collator = new Intl.Collator("en", { numeric: true });
 const keys = layout.columns.map(([title]) => title.toLowerCase().replaceAll(" ", "-"));
 const waitColumn = keys.indexOf("wait");
 let drawn = {};
+// In a notebook's frame the address cannot take a query, so a copy does.
+const addressCopy = location.protocol === "about:" ? new URL(location) : null;
+const query = () => (addressCopy ?? location).search;
 
 // Any change but a turn of the page goes back to the first.
 function change(settings) {
-  const address = new URL(location);
+  const address = addressCopy ?? new URL(location);
   for (const [key, value] of Object.entries({ page: "", ...settings })) {
     if (value) address.searchParams.set(key, value); else address.searchParams.delete(key);
   }
-  history.replaceState(null, "", address);
+  if (!addressCopy) history.replaceState(null, "", address);
   drawTable();
 }
 
@@ -60,7 +63,7 @@ function rowOf(attempt) {
 }
 
 function drawTable() {
-  const settings = new URLSearchParams(location.search), sort = settings.get("sort") ?? "-wait";
+  const settings = new URLSearchParams(query()), sort = settings.get("sort") ?? "-wait";
   const column = keys.indexOf(sort.replace(/^-/, "")), sign = sort.startsWith("-") ? -1 : 1;
   if (column !== drawn.column || sign !== drawn.sign) attempts.sort(comparison(column, sign));
   headers.forEach((header, at) => header.ariaSort = at !== column ? null : sign > 0 ? "ascending" : "descending");
@@ -89,7 +92,7 @@ function drawTable() {
     byId(id).onclick = () => exists && change({ page: to > 1 ? to : "" });
   }
   markWideTables();
-  drawn = { column, sign, search: location.search };
+  drawn = { column, sign, search: query() };
 }
 
 byId("table").tHead.append(make("tr", {}, headers));
