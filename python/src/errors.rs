@@ -2,7 +2,7 @@
 
 use pyo3::PyTypeInfo;
 use pyo3::prelude::*;
-use yarn_fair::formats::{self, Finding};
+use yarn_fair::formats::{self, Diagnostic};
 use yarn_fair::scenario::ScenarioError;
 use yarn_fair::verify;
 
@@ -16,25 +16,18 @@ pyo3::import_exception!(yarn_fair.errors, PolicyError);
 pyo3::import_exception!(yarn_fair.errors, InputWarning);
 
 pub(crate) fn input_error(error: &formats::InputError) -> PyErr {
-    Python::attach(|py| {
-        let exception = InputError::new_err(error.to_string());
-        let value = exception.value(py);
-        let describe = || {
-            value.setattr("file", &error.file)?;
-            value.setattr("line", error.line)?;
-            value.setattr("cause", &error.cause)?;
-            value.setattr("remedy", &error.remedy)
-        };
-        describe().err().unwrap_or(exception)
-    })
+    described::<InputError>(error.to_string(), &error.into())
 }
 
 pub(crate) fn scenario_error(error: &ScenarioError) -> PyErr {
     match error {
-        ScenarioError::Input(input) => input_error(input),
         ScenarioError::Stopped(reason) => Error::new_err(reason.clone()),
-        _ => InputError::new_err(error.to_string()),
+        _ => described::<InputError>(error.to_string(), &error.diagnostic()),
     }
+}
+
+pub(crate) fn input_warning(diagnostic: &Diagnostic) -> PyErr {
+    described::<InputWarning>(diagnostic.to_string(), diagnostic)
 }
 
 /// An `InputError` for the value of a keyword.
@@ -72,13 +65,12 @@ pub(crate) fn policy_error(failure: &verify::Failure) -> PyErr {
     with_attributes::<PolicyError>(message, &[("case", case.trim_start())])
 }
 
-/// Gives an `InputWarning`. It is an error if a filter says so.
-pub(crate) fn warn_of(py: Python<'_>, finding: &Finding) -> PyResult<()> {
-    let attributes = [("code", finding.code()), ("cause", finding.message()), ("remedy", finding.remedy())];
-    let warning = with_attributes::<InputWarning>(finding.to_string(), &attributes).into_value(py);
-    warning.setattr(py, "file", finding.file())?;
-    warning.setattr(py, "line", finding.line())?;
-    py.import("warnings")?.call_method1("warn", (warning,)).map(drop)
+fn described<E: PyTypeInfo>(message: String, diagnostic: &Diagnostic) -> PyErr {
+    let Diagnostic { code, file, line, cause, remedy, .. } = diagnostic;
+    let parts = [("code", *code), ("file", file.as_deref()), ("cause", Some(cause)), ("remedy", remedy.as_deref())];
+    let parts = Vec::from_iter(parts.into_iter().filter_map(|(name, part)| Some((name, part?))));
+    let exception = with_attributes::<E>(message, &parts);
+    Python::attach(|py| exception.value(py).setattr("line", line).err().unwrap_or(exception))
 }
 
 fn with_attributes<E: PyTypeInfo>(message: String, attributes: &[(&str, &str)]) -> PyErr {

@@ -98,11 +98,30 @@ def test_an_error_has_its_file_line_and_remedy(tmp_path):
         ({"demo": True, "seed": [1, 2]}, "seed", None, "give one"),
         ({"demo": True, "launch_time": 5}, "launch-time", None, "--help"),
         ({"demo": True, "out": trace}, str(trace), None, "another place"),
+        ({"demo": True, "fail_node": "nowhere@1m"}, "--fail-node", None, '"node1"'),
+        ({"nodes": 3}, None, None, "--trace"),
     ]:
         with pytest.raises(InputError) as raised:
             yarn_fair.simulate(**keywords)
         assert (raised.value.file, raised.value.line) == (file, line)
         assert remedy in raised.value.remedy
+
+
+def test_an_error_of_one_case_has_them_too(tmp_path):
+    with pytest.raises(InputError, match="^case 1 ") as raised:
+        yarn_fair.sweep({"seeds": 2}, demo=True, merge=[], out=tmp_path)
+    assert raised.value.cause == "there is no result for these inputs" and "shard" in raised.value.remedy
+
+
+def test_a_warning_has_its_code_file_and_line(tmp_path):
+    file = tmp_path / "pools.xml"
+    file.write_text("<allocations>\n<userMaxJobsDefault>5</userMaxJobsDefault></allocations>")
+    (finding,) = yarn_fair.check(file).summary["findings"]
+    with pytest.warns(InputWarning) as caught:
+        yarn_fair.simulate(trace=pd.DataFrame({"count": [1]}), allocations=file)
+    warning = caught[0].message
+    assert (warning.code, warning.file, warning.line) == (finding["code"], str(file), 2)
+    assert (warning.cause, warning.remedy) == (finding["message"], finding["remedy"])
 
 
 def test_a_warning_points_at_the_caller():

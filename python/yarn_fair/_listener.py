@@ -36,10 +36,10 @@ class Listener:
     def note(self, message: str) -> None:
         self.notes.append(message)
 
-    def warn(self, message: str) -> None:
-        self.warnings.append(message)
+    def warn(self, warning: InputWarning) -> None:
+        self.warnings.append(str(warning))
         # Above this are `run`, the study's function, and its caller.
-        warnings.warn(message, InputWarning, stacklevel=4)
+        warnings.warn(warning, stacklevel=4)
 
     def show(self, done: int, total: int, unit: str) -> None:
         if not self.draws:

@@ -6,12 +6,12 @@ use clap::{Args, ValueEnum};
 
 use super::config_args::ConfigArgs;
 use super::context::Context;
-use super::outcome::Failure;
 use super::{Document, Documents};
 use crate::formats::{Severity, json_out};
 use crate::model::AppSpec;
 use crate::report::check::CheckReport;
 use crate::scenario::Check;
+use crate::scenario::ScenarioError;
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Denied {
@@ -52,7 +52,7 @@ pub(super) struct CheckArgs {
     config: ConfigArgs,
 }
 
-pub(super) fn run(arguments: &CheckArgs, context: Context<'_>) -> Result<Documents, Failure> {
+pub(super) fn run(arguments: &CheckArgs, context: Context<'_>) -> Result<Documents, ScenarioError> {
     let mut config = arguments.config.files();
     config.allocations = arguments.file.clone().or(config.allocations);
     let check = Check {

@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::context::Context;
-use super::outcome::Failure;
 use super::simulation_args::SimulationArgs;
 use super::threads::ThreadArgs;
 use super::values::parse_time;
@@ -14,6 +13,7 @@ use crate::experiment::{Compare, Goal, Threshold};
 use crate::formats::json_out;
 use crate::report::compare::{html, json, table};
 use crate::report::output::OutputDir;
+use crate::scenario::ScenarioError;
 
 #[derive(Args)]
 pub(super) struct CompareArgs {
@@ -48,7 +48,7 @@ pub(super) struct CompareArgs {
     simulation: SimulationArgs,
 }
 
-pub(super) fn run(arguments: &CompareArgs, context: Context<'_>) -> Result<Documents, Failure> {
+pub(super) fn run(arguments: &CompareArgs, context: Context<'_>) -> Result<Documents, ScenarioError> {
     let compare = Compare {
         scenario: arguments.simulation.with_first_policy(context),
         files: arguments.files.clone(),
@@ -61,7 +61,7 @@ pub(super) fn run(arguments: &CompareArgs, context: Context<'_>) -> Result<Docum
     let prepared = context.diagnosing(|diagnostics| compare.prepare(diagnostics))?;
     let output = arguments.out.as_deref().map(OutputDir::create).transpose()?;
     let comparison = arguments.threads.run(context, prepared.runs(), |run| prepared.run(run))?;
-    context.tell(&comparison.notes, &comparison.warnings);
+    context.tell(comparison.diagnostics.iter());
 
     let documents = Documents::new(comparison.has_passed(), move |document, _, out| match document {
         Document::Text => table::write(out, &comparison),

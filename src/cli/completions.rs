@@ -4,7 +4,8 @@ use clap::{Args, CommandFactory};
 use clap_complete::Shell;
 
 use super::Arguments;
-use super::outcome::{Answer, Failure, print};
+use super::outcome::{Answer, print};
+use crate::scenario::ScenarioError;
 
 #[derive(Args)]
 #[command(after_help = "Example, for ~/.bashrc:  source <(yarn-fair completions bash)")]
@@ -13,7 +14,7 @@ pub(super) struct CompletionsArgs {
     shell: Shell,
 }
 
-pub(super) fn run(arguments: &CompletionsArgs) -> Result<Answer, Failure> {
+pub(super) fn run(arguments: &CompletionsArgs) -> Result<Answer, ScenarioError> {
     // The generator panics if a write fails, as one to a closed pipe does.
     let mut script = Vec::new();
     clap_complete::generate(arguments.shell, &mut Arguments::command(), "yarn-fair", &mut script);

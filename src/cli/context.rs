@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use super::outcome::Failure;
 use super::{Host, Progress};
-use crate::formats::{Severity, Source};
-use crate::report::findings::grouped;
+use crate::formats::{Diagnostic, Severity, Source};
+use crate::model::Millis;
+use crate::report::findings::grouped_warnings;
 use crate::report::output::OutputDir;
 use crate::scenario::{Diagnostics, ScenarioError, Trial};
 use crate::sim::{Results, Simulation};
@@ -27,27 +27,41 @@ impl Context<'_> {
     pub(super) fn diagnosing<T>(&self, work: impl FnOnce(&mut Diagnostics) -> T) -> T {
         let mut diagnostics = Diagnostics::default();
         let outcome = work(&mut diagnostics);
-        let of = |severity| diagnostics.iter().filter(move |diagnostic| diagnostic.severity == severity);
-        let warnings = grouped(of(Severity::Warning));
-        warnings.iter().take(MOST_WARNINGS_SHOWN).for_each(|warning| self.host.warn(warning));
+        let warnings = grouped_warnings(&diagnostics);
+        self.tell(warnings.iter().take(MOST_WARNINGS_SHOWN));
         if let more @ 1.. = warnings.len().saturating_sub(MOST_WARNINGS_SHOWN) {
-            self.host.warn(&format!("and {more} more; `yarn-fair check` lists them"));
+            self.host.tell(&Diagnostic::warning(format!("and {more} more")).remedied("`yarn-fair check` lists them"));
         }
-        of(Severity::Note).for_each(|note| self.host.note(&note.message));
+        self.tell(diagnostics.iter().filter(|diagnostic| diagnostic.severity == Severity::Note));
         outcome
     }
 
-    pub(super) fn tell(&self, notes: &[String], warnings: &[String]) {
-        notes.iter().for_each(|note| self.host.note(note));
-        warnings.iter().for_each(|warning| self.host.warn(warning));
+    pub(super) fn tell<'d>(&self, diagnostics: impl Iterator<Item = &'d Diagnostic>) {
+        diagnostics.for_each(|diagnostic| self.host.tell(diagnostic));
+    }
+
+    pub(super) fn note(&self, notes: &[String]) {
+        notes.iter().for_each(|note| self.host.tell(&Diagnostic::note(note)));
     }
 
     /// Runs the only simulation to its end, and shows its jobs as they end.
     pub(super) fn finish(&self, simulation: &mut Simulation) -> Result<(), ScenarioError> {
-        let outcome = self.step_through(simulation, |simulation| {
-            let [done, total] = [simulation.ended_jobs(), simulation.workload().jobs.len()].map(|jobs| jobs as u64);
-            self.host.show(Some(Progress { done, total, simulated: Some(simulation.now()) }));
-        });
+        let outcome = self.step_through(simulation, |simulation| self.show(simulation));
+        self.host.show(None);
+        outcome
+    }
+
+    /// The same, up to a time.
+    pub(super) fn run_until(&self, simulation: &mut Simulation, time: Millis) -> Result<(), ScenarioError> {
+        let mut run = || {
+            while simulation.run_towards(time, STEPS_BETWEEN_LOOKS)? {
+                self.go_on()?;
+                self.show(simulation);
+            }
+            simulation.run_until(time)?;
+            self.go_on()
+        };
+        let outcome = run();
         self.host.show(None);
         outcome
     }
@@ -63,7 +77,7 @@ impl Context<'_> {
     }
 
     /// A study that was stopped leaves the earlier files as they were.
-    pub(super) fn commit(&self, output: OutputDir) -> Result<(), Failure> {
+    pub(super) fn commit(&self, output: OutputDir) -> Result<(), ScenarioError> {
         self.go_on()?;
         Ok(output.commit()?)
     }
@@ -75,6 +89,11 @@ impl Context<'_> {
             look(simulation);
         }
         Ok(())
+    }
+
+    fn show(&self, simulation: &Simulation) {
+        let [done, total] = [simulation.ended_jobs(), simulation.workload().jobs.len()].map(|jobs| jobs as u64);
+        self.host.show(Some(Progress { done, total, simulated: Some(simulation.now()) }));
     }
 
     fn go_on(&self) -> Result<(), ScenarioError> {

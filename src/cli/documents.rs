@@ -51,8 +51,7 @@ impl Documents {
     /// The study has no such document, or the host stopped it.
     pub fn get(&self, document: Document, host: &dyn Host) -> Result<String, ScenarioError> {
         let mut bytes = Vec::new();
-        (self.write)(document, Context { host, texts: &[], keeps_all: true }, &mut bytes)
-            .map_err(|cause| cause.downcast::<ScenarioError>().unwrap_or_else(|other| other.to_string().into()))?;
+        (self.write)(document, Context { host, texts: &[], keeps_all: true }, &mut bytes)?;
         Ok(String::from_utf8_lossy(&bytes).into_owned())
     }
 }

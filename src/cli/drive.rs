@@ -2,10 +2,11 @@
 
 use std::io::{self, BufRead, Read, Write};
 
-use super::outcome::{Answer, Failure, print, say};
+use super::outcome::{Answer, print, say};
 use super::values;
 use crate::formats::recording::Driver;
 use crate::reference::Engine;
+use crate::scenario::ScenarioError;
 
 /// The longest line that is read. An allocation file travels in one.
 const MAX_LINE_BYTES: u64 = 64 << 20;
@@ -18,7 +19,7 @@ pub(super) struct DriveArgs {
     engine: Engine,
 }
 
-pub(super) fn run(args: &DriveArgs) -> Result<Answer, Failure> {
+pub(super) fn run(args: &DriveArgs) -> Result<Answer, ScenarioError> {
     print(|output| serve(Driver::new(args.engine), output))?;
     Ok(Answer::Yes)
 }

@@ -14,7 +14,6 @@ use serde_json::{Value, json};
 
 use super::advice::AdviceArgs;
 use super::context::Context;
-use super::outcome::Failure;
 use super::simulation_args::SimulationArgs;
 use super::values::parse_time;
 use super::{Document, Documents};
@@ -26,6 +25,7 @@ use crate::report::output::OutputDir;
 use crate::report::text::printable;
 use crate::report::units::counted;
 use crate::report::{tried, waits};
+use crate::scenario::ScenarioError;
 
 #[derive(Args)]
 pub(super) struct ExplainArgs {
@@ -61,14 +61,15 @@ pub(super) struct ExplainArgs {
 
 impl ExplainArgs {
     /// The scheduler at the moment that the flags describe.
-    fn moment(&self, context: Context<'_>) -> Result<Moment, Failure> {
+    fn moment(&self, context: Context<'_>) -> Result<Moment, ScenarioError> {
         let scenario = self.simulation.scenario(context)?;
         let workload = &scenario.workload;
         match &self.apps {
             Some(apps) => saved::moment(apps, self.scheduler.as_deref(), &scenario, self.app.as_deref(), context),
-            None if workload.traces.is_empty() && !workload.demo => {
-                Err("there is nothing to explain; give --trace FILE, --demo, or --apps FILE with --nodes FILE".into())
-            }
+            None if workload.traces.is_empty() && !workload.demo => Err(ScenarioError::usage(
+                "there is nothing to explain",
+                "give --trace FILE, --demo, or --apps FILE with --nodes FILE",
+            )),
             None => {
                 let has_page = self.out.is_some() || context.keeps_all;
                 simulated::moment(&scenario, self.at, self.app.as_deref(), &self.advice, has_page, context)
@@ -77,11 +78,11 @@ impl ExplainArgs {
     }
 }
 
-pub(super) fn run(arguments: &ExplainArgs, context: Context<'_>) -> Result<Documents, Failure> {
+pub(super) fn run(arguments: &ExplainArgs, context: Context<'_>) -> Result<Documents, ScenarioError> {
     let logs = arguments.logs.as_ref().map(|file| read_container_logs(&Source::read(file)?)).transpose()?;
     let output = arguments.out.as_deref().map(OutputDir::create).transpose()?;
     let moment = arguments.moment(context)?;
-    context.tell(&moment.notes, &[]);
+    context.note(&moment.notes);
     let explanations = moment.explanations()?;
     let apps = page::apps(&moment, &explanations, logs.unwrap_or_default(), context);
     let documents = Documents::new(true, move |document, _, out| match document {

@@ -1,5 +1,6 @@
 //! The program in which a study runs.
 
+use crate::formats::Diagnostic;
 use crate::model::Millis;
 use crate::scenario::{ScenarioError, Trial};
 use crate::sim::Results;
@@ -7,11 +8,8 @@ use crate::sim::Results;
 /// Is told what the command line says on standard error, and may stop a [`Study`](super::Study) or run its
 /// simulations elsewhere. It is called from several threads.
 pub trait Host: Sync {
-    /// Something that is likely to make the result wrong.
-    fn warn(&self, message: &str);
-
-    /// Something that was assumed.
-    fn note(&self, message: &str);
+    /// A warning or a note.
+    fn tell(&self, diagnostic: &Diagnostic);
 
     /// How far the present piece of work is, or `None` as it ends.
     fn show(&self, _progress: Option<Progress>) {}

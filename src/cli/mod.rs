@@ -37,9 +37,11 @@ use clap::{Parser, Subcommand};
 use context::Context;
 pub use documents::{Document, Documents};
 pub use host::{Host, Progress};
-use outcome::{Answer, Failure, print};
+use outcome::{Answer, print};
 pub use study::Study;
 use terminal::Terminal;
+
+use crate::scenario::ScenarioError;
 
 /// Hadoop YARN's Fair Scheduler: check, replay, explain and tune a cluster.
 #[derive(Parser)]
@@ -77,7 +79,7 @@ enum StudyCommand {
 
 impl StudyCommand {
     /// What it found, and the document that the program prints of that.
-    fn run(self, context: Context<'_>) -> Result<(Documents, Document), Failure> {
+    fn run(self, context: Context<'_>) -> Result<(Documents, Document), ScenarioError> {
         Ok(match self {
             Self::Simulate(arguments) => (simulate::run(&arguments, context)?, Document::printed(arguments.json)),
             Self::Explain(arguments) => (explain::run(&arguments, context)?, Document::printed(arguments.json)),
@@ -100,7 +102,7 @@ pub fn main_with(words: impl IntoIterator<Item = OsString>) -> u8 {
     outcome::exit_code(run(Arguments::parse_from(words).command))
 }
 
-fn run(command: Command) -> Result<Answer, Failure> {
+fn run(command: Command) -> Result<Answer, ScenarioError> {
     #[cfg(unix)]
     interrupt::wait_for_output()?;
     match command {

@@ -3,8 +3,8 @@
 use std::fmt::Display;
 use std::io::{self, Write};
 
-pub(super) use crate::formats::Failure;
 use crate::report::text::printable;
+use crate::scenario::ScenarioError;
 
 /// What a command that ran to its end found.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,7 +22,7 @@ impl From<bool> for Answer {
 }
 
 /// A failure is bad input or usage: exit 2.
-pub(super) fn exit_code(result: Result<Answer, Failure>) -> u8 {
+pub(super) fn exit_code(result: Result<Answer, ScenarioError>) -> u8 {
     match result {
         Ok(Answer::Yes) => 0,
         Ok(Answer::No) => 1,
@@ -44,7 +44,7 @@ pub(super) fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io:
 }
 
 /// Writes one line on standard error, such as `warning: ...`.
-pub(super) fn say(label: &str, message: impl Display) {
+pub(super) fn say(label: impl Display, message: impl Display) {
     // A closed standard error is no reason to stop, and `eprintln!` would panic.
     let _ = writeln!(io::stderr(), "{label}: {}", printable(&message.to_string()));
 }

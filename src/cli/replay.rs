@@ -1,15 +1,17 @@
 //! `yarn-fair replay`.
 
+use std::io;
 use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
-use super::outcome::{Answer, Failure, print};
+use super::outcome::{Answer, print};
 use super::values;
 use crate::formats::recording::{Difference, Replay, Victims, replay};
 use crate::formats::{Source, json_out};
 use crate::reference::Engine;
 use crate::report::text::printable;
+use crate::scenario::ScenarioError;
 
 /// Run recordings, and show the first answer in each that differs from the recorded one
 #[derive(clap::Args)]
@@ -28,7 +30,7 @@ pub(super) struct ReplayArgs {
     json: bool,
 }
 
-pub(super) fn run(args: &ReplayArgs) -> Result<Answer, Failure> {
+pub(super) fn run(args: &ReplayArgs) -> Result<Answer, ScenarioError> {
     let victims = if args.exact_victims { Victims::Exact } else { Victims::CountPerApp };
     let mut results = Vec::new();
     for path in &args.files {
@@ -41,7 +43,8 @@ pub(super) fn run(args: &ReplayArgs) -> Result<Answer, Failure> {
         results.push((source.name().to_owned(), result));
     }
     if args.json {
-        let files: Vec<Value> = results.iter().map(|(name, result)| to_json(name, result)).collect::<Result<_, _>>()?;
+        let files: Vec<Value> =
+            results.iter().map(|(name, result)| to_json(name, result)).collect::<io::Result<_>>()?;
         print(|out| json_out::write(out, &json!({ "version": 1, "files": files })))?;
     }
     Ok(results.iter().all(|(_, result)| result.difference.is_none()).into())
@@ -60,7 +63,7 @@ fn describe(name: &str, result: &Replay) -> Vec<String> {
     ]
 }
 
-fn to_json(name: &str, result: &Replay) -> Result<Value, serde_json::Error> {
+fn to_json(name: &str, result: &Replay) -> io::Result<Value> {
     let difference = match &result.difference {
         None => Value::Null,
         Some(Difference { line, operation, path, expected, actual }) => json!({

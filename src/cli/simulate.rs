@@ -8,7 +8,6 @@ use clap::Args;
 
 use super::advice::{AdviceArgs, MOST_QUEUES};
 use super::context::{Context, start};
-use super::outcome::Failure;
 use super::simulation_args::SimulationArgs;
 use super::{Document, Documents};
 use crate::experiment::{OverSeeds, Seeds, Subject, trust};
@@ -57,7 +56,7 @@ struct Simulated {
     notes: Vec<String>,
 }
 
-pub(super) fn run(arguments: &SimulateArgs, context: Context<'_>) -> Result<Documents, Failure> {
+pub(super) fn run(arguments: &SimulateArgs, context: Context<'_>) -> Result<Documents, ScenarioError> {
     let (scenario, advice) = (arguments.simulation.scenario(context)?, arguments.advice);
     let (has_page, has_rows) = (arguments.out.is_some(), arguments.out.is_some() || context.keeps_all);
     let runs_again = context.keeps_all || has_page && !advice.is_off();
@@ -76,8 +75,9 @@ pub(super) fn run(arguments: &SimulateArgs, context: Context<'_>) -> Result<Docu
 
     let mut notes = simulation.workload().notes.clone();
     notes.extend(scenario.run.notes(&results));
-    notes.extend(trust::one_seed(simulation.workload()).filter(|_| arguments.seeds == 1));
-    context.tell(&notes, &[]);
+    notes
+        .extend(trust::one_seed(simulation.workload()).filter(|_| arguments.seeds == 1).map(|doubt| doubt.to_string()));
+    context.note(&notes);
     let run_all = |seeds: &Seeds| advice.threads.run(context, arguments.seeds as usize, |run| seeds.run(run));
     let over_seeds = seeds.as_ref().filter(|_| arguments.seeds > 1).map(run_all).transpose()?;
     let run = Simulated { results, seeds, over_seeds, advice, notes };
@@ -115,7 +115,12 @@ impl Simulated {
 
     /// Gathering details takes time, so a run that had no `--out` has none.
     fn page_of_rerun(&self, context: Context<'_>) -> Result<Vec<u8>, ScenarioError> {
-        let mut trial = self.seeds.as_ref().ok_or("the inputs were not kept")?.trials().first();
+        let mut trial = self
+            .seeds
+            .as_ref()
+            .ok_or_else(|| ScenarioError::Other("the inputs were not kept".to_owned()))?
+            .trials()
+            .first();
         trial.options.entitlement = true;
         let mut simulation = start(trial, true)?;
         let results = finish(&mut simulation, true, context)?;
@@ -127,8 +132,7 @@ impl Simulated {
         let worst: Vec<Subject> = worst.map(|queue| Subject::Queue(queue.name.clone())).collect();
         let seek = |seeds: &Seeds| self.advice.seek(context, seeds.trials(), results, &worst, &[]);
         let (advice, mut page) = (self.seeds.as_ref().map(seek).transpose()?.unwrap_or_default(), Vec::new());
-        html::run::write(&mut page, simulation, results, self.over_seeds.as_ref(), &advice, &self.notes)
-            .map_err(|cause| cause.to_string())?;
+        html::run::write(&mut page, simulation, results, self.over_seeds.as_ref(), &advice, &self.notes)?;
         Ok(page)
     }
 }

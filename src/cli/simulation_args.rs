@@ -4,10 +4,11 @@ use clap::Args;
 
 use super::config_args::ConfigArgs;
 use super::context::Context;
-use super::outcome::Failure;
 use super::run_args::RunArgs;
 use super::workload_args::WorkloadArgs;
+use crate::formats::InputError;
 use crate::scenario::Scenario;
+use crate::scenario::ScenarioError;
 
 /// All the flags that describe one simulation.
 #[derive(Args, Clone, Debug)]
@@ -22,9 +23,14 @@ pub(super) struct SimulationArgs {
 }
 
 impl SimulationArgs {
-    pub(super) fn scenario(&self, context: Context<'_>) -> Result<Scenario, Failure> {
+    pub(super) fn scenario(&self, context: Context<'_>) -> Result<Scenario, ScenarioError> {
         if self.run.policy.len() > 1 {
-            return Err("--policy: one run has one policy; give several to compare, or under a sweep's [grid]".into());
+            return Err(InputError::new(
+                "--policy",
+                "one run has one policy",
+                "give several to compare, or under a sweep's [grid]",
+            )
+            .into());
         }
         Ok(self.with_first_policy(context))
     }

@@ -6,7 +6,6 @@ use std::sync::Arc;
 use clap::{Args, FromArgMatches, Subcommand};
 
 use super::context::Context;
-use super::outcome::Failure;
 use super::simulation_args::SimulationArgs;
 use super::{Documents, Host, StudyCommand, options};
 use crate::formats::{InputError, Source};
@@ -16,16 +15,14 @@ use crate::scenario::{ScenarioError, Trials};
 ///
 /// ```
 /// use yarn_fair::cli::{Document, Host, Study};
-/// use yarn_fair::formats::Source;
+/// use yarn_fair::formats::{Diagnostic, Source};
 ///
 /// struct Log;
 ///
 /// impl Host for Log {
-///     fn warn(&self, message: &str) {
-///         eprintln!("{message}");
+///     fn tell(&self, diagnostic: &Diagnostic) {
+///         eprintln!("{}: {diagnostic}", diagnostic.severity);
 ///     }
-///
-///     fn note(&self, _: &str) {}
 /// }
 ///
 /// let study = Study::new("simulate").option("trace", ["day"]).option("nodes", ["2"]);
@@ -69,9 +66,11 @@ impl Study {
     pub fn run(&self, host: &dyn Host) -> Result<Documents, ScenarioError> {
         let program = StudyCommand::augment_subcommands(clap::Command::new("yarn-fair"));
         let command = program.find_subcommand(&self.command);
-        let words = self.words(command.ok_or_else(|| format!("there is no study {:?}", self.command))?)?;
+        let unknown =
+            || ScenarioError::usage(format!("there is no study {:?}", self.command), "see `yarn-fair --help`");
+        let words = self.words(command.ok_or_else(unknown)?)?;
         let command: StudyCommand = self.parse(program, [vec![self.command.clone().into()], words].concat())?;
-        command.run(self.context(host)).map(|(documents, _)| documents).map_err(narrowed)
+        command.run(self.context(host)).map(|(documents, _)| documents)
     }
 
     /// Reads the scenario that the options describe, and runs nothing. They must be those of any run.
@@ -81,7 +80,7 @@ impl Study {
     pub fn read(&self, host: &dyn Host) -> Result<Trials, ScenarioError> {
         let (command, context) = (SimulationArgs::augment_args(clap::Command::new("yarn-fair")), self.context(host));
         let words = self.words(&command)?;
-        let scenario = self.parse::<SimulationArgs>(command, words)?.scenario(context).map_err(narrowed)?;
+        let scenario = self.parse::<SimulationArgs>(command, words)?.scenario(context)?;
         context.diagnosing(|diagnostics| scenario.read(diagnostics))
     }
 
@@ -109,12 +108,5 @@ impl Study {
             let remedy = format!("see `yarn-fair {} --help`", self.command);
             InputError::new(if is_given { &name } else { &self.command }, cause, remedy)
         })
-    }
-}
-
-fn narrowed(failure: Failure) -> ScenarioError {
-    match failure.downcast::<InputError>() {
-        Ok(input) => ScenarioError::Input(*input),
-        Err(other) => other.downcast().map_or_else(|other| other.to_string().into(), |error| *error),
     }
 }

@@ -11,7 +11,6 @@ use file::SweepFile;
 use shard::Shard;
 
 use super::context::Context;
-use super::outcome::Failure;
 use super::threads::ThreadArgs;
 use super::{Document, Documents};
 use crate::experiment::{Store, Sweep};
@@ -19,6 +18,7 @@ use crate::formats::{InputError, Source};
 use crate::report::output::OutputDir;
 use crate::report::sweep::{notes, write_csv};
 use crate::report::units::{count, counted};
+use crate::scenario::ScenarioError;
 
 const EXAMPLE: &str = r#"A sweep file:
 
@@ -58,7 +58,7 @@ pub(super) struct SweepArgs {
     threads: ThreadArgs,
 }
 
-pub(super) fn run(arguments: &SweepArgs, context: Context<'_>) -> Result<Documents, Failure> {
+pub(super) fn run(arguments: &SweepArgs, context: Context<'_>) -> Result<Documents, ScenarioError> {
     let (file, usual_folder) = match context.texts.iter().find(|text| arguments.file == Path::new(text.name())) {
         Some(text) => (SweepFile::parse(Source::clone(text), Path::new(""))?, None),
         None => (SweepFile::read(&arguments.file)?, Some(arguments.file.with_extension("results"))),
@@ -73,7 +73,7 @@ pub(super) fn run(arguments: &SweepArgs, context: Context<'_>) -> Result<Documen
     let folder = arguments.out.clone().or(usual_folder);
     let store = folder.as_ref().map(|folder| Store::open(folder, others)).transpose()?;
     if store.is_none() && (arguments.shard.is_some() || arguments.merge.is_some()) {
-        return Err("--shard and --merge need a folder for the cases; give --out".into());
+        return Err(ScenarioError::usage("--shard and --merge need a folder for the cases", "give --out"));
     }
 
     let cases = arguments.shard.unwrap_or(Shard::WHOLE).cases(sweep.grid.cases());
@@ -81,7 +81,7 @@ pub(super) fn run(arguments: &SweepArgs, context: Context<'_>) -> Result<Documen
         (Some(_), Some(store)) => prepared.stored(&cases, store, count),
         _ => prepared.run_cases(&cases, store.as_ref(), &|trial| context.run(trial), count),
     })?;
-    context.tell(&notes(&sweep.grid, &results), &[]);
+    context.note(&notes(&sweep.grid, &results));
 
     let mut csv = Vec::new();
     if arguments.shard.is_none() {
@@ -90,7 +90,7 @@ pub(super) fn run(arguments: &SweepArgs, context: Context<'_>) -> Result<Documen
     if let Some(folder) = folder {
         let (all, fresh) = (cases.len(), results.iter().filter(|result| !result.was_stored).count());
         let tally = format!("{}: {} run, {} found finished", counted(all, "case"), count(fresh), count(all - fresh));
-        context.host.note(&format!("{tally}; results are in {}", folder.display()));
+        context.note(&[format!("{tally}; results are in {}", folder.display())]);
         if arguments.shard.is_none() {
             let mut output = OutputDir::create(&folder)?;
             output.stage("sweep.csv", |out| out.write_all(&csv))?;

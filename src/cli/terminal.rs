@@ -6,6 +6,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use super::outcome::say;
 use super::{Host, Progress};
+use crate::formats::Diagnostic;
 use crate::report::units::duration;
 
 /// Its bar shows only if standard error is a terminal.
@@ -13,12 +14,8 @@ use crate::report::units::duration;
 pub(super) struct Terminal(Mutex<Option<ProgressBar>>);
 
 impl Host for Terminal {
-    fn warn(&self, message: &str) {
-        say("warning", message);
-    }
-
-    fn note(&self, message: &str) {
-        say("note", message);
+    fn tell(&self, diagnostic: &Diagnostic) {
+        say(diagnostic.severity, diagnostic);
     }
 
     fn show(&self, progress: Option<Progress>) {

@@ -7,6 +7,7 @@ use clap::Args;
 use super::Progress;
 use super::context::Context;
 use crate::experiment::Executor;
+use crate::formats::InputError;
 use crate::scenario::ScenarioError;
 
 #[derive(Args, Clone, Copy)]
@@ -35,7 +36,9 @@ impl ThreadArgs {
         work: impl FnOnce(&(dyn Fn() + Sync)) -> Result<T, ScenarioError> + Send,
     ) -> Result<T, ScenarioError> {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads.map_or(0, usize::from)).build();
-        let pool = pool.map_err(|cause| format!("--threads: they cannot be started: {cause}; give fewer"))?;
+        let pool = pool.map_err(|cause| {
+            InputError::new("--threads", format_args!("they cannot be started: {cause}"), "give fewer")
+        })?;
         let show = |done| context.host.show(Some(Progress { done, total: steps as u64, simulated: None }));
         show(0);
         let done = AtomicU64::new(0);

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use clap::{Args, ValueEnum};
 
 use super::context::Context;
-use super::outcome::Failure;
 use super::simulation_args::SimulationArgs;
 use super::threads::ThreadArgs;
 use super::{Document, Documents};
@@ -13,6 +12,7 @@ use crate::experiment::{Goal, Tune};
 use crate::formats::json_out;
 use crate::report::output::OutputDir;
 use crate::report::tune;
+use crate::scenario::ScenarioError;
 
 #[derive(Args)]
 pub(super) struct TuneArgs {
@@ -52,7 +52,7 @@ enum Minimize {
     Nodes,
 }
 
-pub(super) fn run(arguments: &TuneArgs, context: Context<'_>) -> Result<Documents, Failure> {
+pub(super) fn run(arguments: &TuneArgs, context: Context<'_>) -> Result<Documents, ScenarioError> {
     let tune = Tune {
         scenario: arguments.simulation.scenario(context)?,
         goals: arguments.goal.clone(),
@@ -63,13 +63,13 @@ pub(super) fn run(arguments: &TuneArgs, context: Context<'_>) -> Result<Document
         minimize_nodes: arguments.minimize.is_some(),
     };
     let prepared = context.diagnosing(|diagnostics| tune.prepare(diagnostics))?;
-    let create = |out: &Path| -> Result<_, Failure> {
+    let create = |out: &Path| -> Result<_, ScenarioError> {
         prepared.check_folder(out)?;
         Ok(OutputDir::create(out)?)
     };
     let output = arguments.out.as_deref().map(create).transpose()?;
     let tuning = arguments.threads.run(context, tune.budget, |run| prepared.run(run))?;
-    context.tell(&tuning.notes, &tuning.warnings);
+    context.tell(tuning.diagnostics.iter());
 
     let summary = tune::summary(&tuning)?;
     if let Some(mut output) = output {

@@ -93,7 +93,7 @@ impl Advice {
         run: &Executor<'_>,
     ) -> Result<Self, ScenarioError> {
         if results.jobs.len() != trials.first_workload().jobs.len() {
-            return Err("these results are of another workload; give those of the first trial".into());
+            return Err(ScenarioError::usage("these results are of another workload", "give those of the first trial"));
         }
         let (goal, least) = goal_for(subject, trials, results);
         let goals = [goal];

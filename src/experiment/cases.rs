@@ -42,7 +42,8 @@ impl<'a> Trials<'a> {
         diagnostics: &mut Diagnostics,
     ) -> Result<Self, ScenarioError> {
         if !(1..=MAX_CASES).contains(&grid.cases()) {
-            return Err(format!("the grid has {} cases; give it 1 to {MAX_CASES}", grid.cases()).into());
+            let cause = format!("the grid has {} cases", grid.cases());
+            return Err(ScenarioError::usage(cause, format!("give it 1 to {MAX_CASES}")));
         }
         let inputs = scenario.workload.open()?;
         let base = scenario.config.load_for(&inputs, diagnostics)?;
@@ -74,14 +75,14 @@ impl<'a> Trials<'a> {
                 continue;
             }
             let trial = trials.of(case)?;
-            trial.workload.notes.iter().for_each(|note| diagnostics.note(note.clone()));
+            diagnostics.note(&trial.workload.notes);
             if grid.axis(&Knob::NodeSize).is_some() && !trials.follows_node_size(case, &trial.workload) {
                 trials.with_own_sizes.insert(source);
                 let nodes = source.unwrap_or("the base");
-                diagnostics.note(format!(
+                diagnostics.note([format!(
                     "the nodes of {nodes} have sizes of their own, so node-size does not apply to them and its \
                      column is empty there; it applies to a number in grid.nodes"
-                ));
+                )]);
             }
             trial.start().map_err(|cause| cause.in_run(grid.describe(case)))?;
         }
@@ -177,7 +178,7 @@ impl<'a> Trials<'a> {
             match finding.severity() {
                 _ if finding.code == Code::UnknownProperty => return Err(finding.to_error().into()),
                 Severity::Note => {}
-                _ => diagnostics.add(Severity::Warning, finding.to_string(), Some(finding)),
+                _ => diagnostics.add_finding(Severity::Warning, finding),
             }
         }
         let options = self.scenario.run.options(&setup, diagnostics)?;
@@ -196,8 +197,8 @@ impl<'a> Trials<'a> {
         for (queue, element, axis, value) in values {
             let queue = allocations.declare(queue, self.parents.contains(queue));
             let remark = set_queue_setting(queue, settings, element, value)
-                .map_err(|fault| format!("{}: {fault}", axis.place()))?;
-            remark.into_iter().for_each(|remark| diagnostics.warn(format!("{}: {remark}", axis.place())));
+                .map_err(|(cause, remedy)| axis.error(cause, &remedy))?;
+            diagnostics.extend(remark.map(|remark| axis.warning(&remark)));
         }
         Config::new(settings.clone(), allocations)
             .map_err(|cause| ScenarioError::from(cause).in_run(self.grid.describe(case)))

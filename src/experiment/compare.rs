@@ -97,7 +97,7 @@ impl Compare {
         }
         let variants = self.variants(&files);
         if variants.len() < 2 {
-            return Err("there is nothing to compare; give allocation files, or policies".into());
+            return Err(ScenarioError::usage("there is nothing to compare", "give allocation files, or policies"));
         }
         variants.iter().for_each(|variant| check_policy(variant.policy, &workload, diagnostics));
         let options = self.scenario.run.options(&setup, diagnostics)?;
@@ -130,7 +130,12 @@ impl Compare {
             Some(path) => path.display().to_string(),
             None if config.conf_dir.is_none() && inputs.demo_config().is_some() => "the demo's queues".to_owned(),
             None if others.is_empty() => "the default queues".to_owned(),
-            None => return Err("there is nothing to compare one file with; give the baseline before it".into()),
+            None => {
+                return Err(ScenarioError::usage(
+                    "there is nothing to compare one file with",
+                    "give the baseline before it",
+                ));
+            }
         };
         Ok((name, setup, others))
     }
@@ -177,19 +182,19 @@ impl PreparedCompare<'_> {
         let candidates = candidates.collect::<Result<Vec<_>, _>>()?;
 
         let (baseline, workload) = (self.variants[0].name.clone(), self.trials.first_workload());
-        let mut notes = workload.notes.clone();
-        notes.extend(by_seed[0].iter().flat_map(|run| &run.notes).cloned());
+        let mut diagnostics = Diagnostics::default();
+        diagnostics.note(workload.notes.iter().chain(by_seed[0].iter().flat_map(|run| &run.notes)));
         let queues = self.trials.setup.config.allocations().queues.keys();
         if self.variants.iter().any(|variant| !variant.config.allocations().queues.keys().eq(queues.clone())) {
-            notes.push(format!(
+            diagnostics.note([format!(
                 "the files declare different queues, and jobs ask for the same ones as under {baseline}"
-            ));
+            )]);
         }
         let breaches = gate::breaches(self.compare, &candidates);
 
-        let (observed, mut warnings) = trust::of_replays(&baseline, workload, &replays);
-        warnings.extend(candidates.iter().filter_map(|candidate| trust::of_changes(candidate, &observed)));
-        Ok(Comparison { baseline, seeds: self.seeds.clone(), candidates, breaches, notes, observed, warnings })
+        let observed = trust::of_replays(&baseline, workload, &replays, &mut diagnostics);
+        diagnostics.extend(candidates.iter().filter_map(|candidate| trust::of_changes(candidate, &observed)));
+        Ok(Comparison { baseline, seeds: self.seeds.clone(), candidates, breaches, observed, diagnostics })
     }
 
     fn candidate(&self, index: usize, by_seed: &[Vec<Outcome>]) -> Result<Candidate, ScenarioError> {

@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::{Figure, Goal, Turnaround};
+use crate::scenario::Diagnostics;
 
 /// One workload under a baseline and some candidates.
 #[derive(Clone, Debug, Serialize)]
@@ -16,12 +17,10 @@ pub struct Comparison {
     pub candidates: Vec<Candidate>,
     /// What fails the gate, if a threshold or a goal was set.
     pub breaches: Option<Vec<Breach>>,
-    /// What a reader should know about the workload and the runs.
-    pub notes: Vec<String>,
     /// The baseline beside what was observed, for the queues whose jobs ran on a real cluster.
     pub observed: Vec<Turnaround>,
-    /// Why the result may not hold on that cluster.
-    pub warnings: Vec<String>,
+    /// Notes on the workload and the runs, and warnings of why the result may not hold on that cluster.
+    pub diagnostics: Diagnostics,
 }
 
 /// One file or policy against the baseline.

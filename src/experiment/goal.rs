@@ -7,6 +7,7 @@ use serde::{Serialize, Serializer};
 
 use crate::config::names;
 use crate::explain::words::counted;
+use crate::formats::InputError;
 use crate::formats::finding::nearest;
 use crate::model::{MAX_TIME, Millis};
 use crate::scenario::ScenarioError;
@@ -133,21 +134,21 @@ impl Goal {
     /// Refuses a goal that none of these runs can tell anything about, since it could never fail or never be met.
     pub(super) fn check(&self, runs: &[&Results]) -> Result<(), ScenarioError> {
         let all = || runs.iter().flat_map(|results| &results.jobs);
-        let refuse = |cause: String| Err(format!("--goal \"{self}\": {cause}").into());
+        let refuse = |cause, remedy: &str| Err(InputError::new(format!("--goal \"{self}\""), cause, remedy).into());
         let targets = || runs.iter().flat_map(|results| self.jobs(results));
         if targets().next().is_none() {
             let queues = runs.iter().flat_map(|results| &results.queues).map(|queue| queue.name.as_str());
             let (cause, wanted, known): (_, _, Vec<&str>) = match &self.target {
                 Target::Queue(queue) => ("no job runs in that queue", queue, queues.collect()),
                 Target::Jobs(pattern) => ("no job has that name", pattern, all().map(|job| &*job.name).collect()),
-                Target::Job(_) => return refuse("there is no such job".to_owned()),
+                Target::Job(_) => return refuse("there is no such job", "give the place of one in the workload"),
             };
             let example = nearest(wanted, known.iter().copied()).or(known.last().copied()).unwrap_or(names::ROOT);
-            return refuse(format!("{cause}; give one such as {example:?}"));
+            return refuse(cause, &format!("give one such as {example:?}"));
         }
         let is_on_lateness = matches!(self.measure, Measure::Late | Measure::Lateness);
         if is_on_lateness && targets().all(|(_, job)| job.deadline.is_none()) {
-            return refuse("none of these jobs has a deadline; give deadline_s or --slack".to_owned());
+            return refuse("none of these jobs has a deadline", "give deadline_s or --slack");
         }
         Ok(())
     }
@@ -219,7 +220,7 @@ impl FromStr for Goal {
     type Err = ScenarioError;
 
     fn from_str(text: &str) -> Result<Self, ScenarioError> {
-        Self::parse(text).map_err(|cause| format!("{text:?} is not a goal: {cause}; {FORM}").into())
+        Self::parse(text).map_err(|cause| ScenarioError::usage(format!("{text:?} is not a goal: {cause}"), FORM))
     }
 }
 

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::PathBuf;
 
-use crate::formats::InputError;
+use crate::formats::{Diagnostic, Finding, InputError, Severity};
 
 pub(crate) const MAX_CASES: usize = 100_000;
 
@@ -57,6 +57,12 @@ impl Axis {
             Some((file, line)) => InputError::new(file, cause, remedy).at_line(*line),
             None => InputError::new(self.title(), cause, remedy),
         }
+    }
+
+    /// A warning at that place.
+    pub(super) fn warning(&self, finding: &Finding) -> Diagnostic {
+        let InputError { file, line, .. } = self.error("", "");
+        Diagnostic { severity: Severity::Warning, file: Some(file), line, ..finding.into() }
     }
 
     /// That place, for a reader that takes only a name.

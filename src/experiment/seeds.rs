@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::{Executor, Turnaround, executor};
+use crate::formats::InputError;
 use crate::scenario::{Diagnostics, Scenario, ScenarioError, Trials};
 
 const MAX_SEEDS: u64 = 10_000;
@@ -56,6 +57,6 @@ pub(super) fn list(first: Option<u64>, count: u64) -> Result<Vec<Option<u64>>, S
     match count {
         1 => Ok(vec![first]),
         2..=MAX_SEEDS => Ok((0..count).map(|step| Some(first.unwrap_or(0).wrapping_add(step))).collect()),
-        _ => Err(format!("--seeds: it is {count}; give 1 to {MAX_SEEDS}").into()),
+        _ => Err(InputError::new("--seeds", format_args!("it is {count}"), format!("give 1 to {MAX_SEEDS}")).into()),
     }
 }

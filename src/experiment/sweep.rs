@@ -79,7 +79,7 @@ impl PreparedSweep<'_> {
     pub fn trial(&self, case: usize) -> Result<Trial, ScenarioError> {
         match self.0.grid.cases() {
             count if case < count => self.0.of(case),
-            count => Err(format!("the grid has no such case; give 0 to {}", count - 1).into()),
+            count => Err(ScenarioError::usage("the grid has no such case", format!("give 0 to {}", count - 1))),
         }
     }
 
@@ -121,7 +121,10 @@ impl PreparedSweep<'_> {
         on_case: impl Fn() + Sync,
     ) -> Result<Vec<CaseResult>, ScenarioError> {
         self.each(cases, Some(store), on_case, |_| {
-            Err("there is no result for these inputs; run its shard, name its folder, or leave out --merge".into())
+            Err(ScenarioError::usage(
+                "there is no result for these inputs",
+                "run its shard, name its folder, or leave out --merge",
+            ))
         })
     }
 

@@ -6,7 +6,9 @@ use super::figure::TURNAROUND;
 use super::{Candidate, Turnaround, Verdict};
 use crate::config::names;
 use crate::explain::words::counted;
+use crate::formats::Diagnostic;
 use crate::model::Millis;
+use crate::scenario::Diagnostics;
 use crate::scenario::words::duration;
 use crate::sim::Results;
 use crate::workload::{self, Evidence, Job, Workload};
@@ -19,13 +21,12 @@ const SMALL_CLUSTER: usize = 20;
 const MOST_NAMED: usize = 5;
 
 /// That one seed misleads, if a real cluster's jobs are replayed on few nodes.
-pub(crate) fn one_seed(workload: &Workload) -> Option<String> {
+pub(crate) fn one_seed(workload: &Workload) -> Option<Diagnostic> {
     let is_small = workload.nodes.len() <= SMALL_CLUSTER;
     (is_small && workload.jobs.iter().any(|job| job.observed().is_some())).then(|| {
-        format!(
-            "on {} the order of heartbeats decides much, so one seed misleads; --seeds 10 gives the spread",
-            counted(workload.nodes.len(), "node")
-        )
+        let nodes = counted(workload.nodes.len(), "node");
+        Diagnostic::warning(format!("on {nodes} the order of heartbeats decides much, so one seed misleads"))
+            .remedied("--seeds 10 gives the spread")
     })
 }
 
@@ -43,20 +44,24 @@ impl Replay {
     }
 }
 
-/// The turnarounds that were observed, and why a baseline with these runs, one for each seed, may mislead.
-pub(super) fn of_replays(baseline: &str, workload: &Workload, runs: &[Replay]) -> (Vec<Turnaround>, Vec<String>) {
+/// The turnarounds that were observed. It warns of why a baseline with these runs, one for each seed, may mislead.
+pub(super) fn of_replays(
+    baseline: &str,
+    workload: &Workload,
+    runs: &[Replay],
+    diagnostics: &mut Diagnostics,
+) -> Vec<Turnaround> {
     let mut observed = Turnaround::over_seeds(runs.iter().map(|run| &run.turnarounds));
     observed.retain(|queue| queue.observed.is_some());
     let failed = runs.iter().map(|run| run.failed).max().unwrap_or(0);
-    let warnings = of_source(workload)
-        .chain(one_seed(workload).filter(|_| runs.len() == 1))
-        .chain(of_baseline(baseline, &observed, failed))
-        .collect();
-    (observed, warnings)
+    diagnostics.extend(of_source(workload));
+    diagnostics.extend(one_seed(workload).filter(|_| runs.len() == 1));
+    diagnostics.extend(of_baseline(baseline, &observed, failed));
+    observed
 }
 
 /// The jobs whose source hides what a change would do to them.
-fn of_source(workload: &Workload) -> impl Iterator<Item = String> {
+fn of_source(workload: &Workload) -> impl Iterator<Item = Diagnostic> {
     let evidence = |job: &Job| job.observed().map(|observed| observed.evidence);
     let describe = |is_affected: &dyn Fn(&Job) -> bool| {
         let jobs = || workload.jobs.iter().filter(|job| is_affected(job));
@@ -64,25 +69,26 @@ fn of_source(workload: &Workload) -> impl Iterator<Item = String> {
         Some(format!("{} in {}", counted(jobs().count(), "job"), list(queues.into_iter().map(String::from))?))
     };
     let totals = describe(&|job| evidence(job) == Some(Evidence::Totals)).map(|jobs| {
-        format!(
+        Diagnostic::warning(format!(
             "totals cannot tell what a change does to the run times of {jobs}: they replay waiting as work, so more \
-             room never makes a job faster. Give the ResourceManager's log as --trace"
-        )
+             room never makes a job faster"
+        ))
+        .remedied("give the ResourceManager's log as --trace")
     });
     let has_executors = |job: &Job| {
         job.observed().and_then(|observed| observed.application_type.as_deref()).is_some_and(workload::has_executors)
     };
     let executors = describe(&|job| evidence(job) == Some(Evidence::Containers) && has_executors(job)).map(|jobs| {
-        format!(
-            "the log cannot tell what more or fewer executors do to {jobs}: each is held for as long as it was. \
-             For Spark, give the event logs as --trace too"
-        )
+        Diagnostic::warning(format!(
+            "the log cannot tell what more or fewer executors do to {jobs}: each is held for as long as it was"
+        ))
+        .remedied("for Spark, give the event logs as --trace too")
     });
     totals.into_iter().chain(executors)
 }
 
 /// Where the baseline is not what was observed. `failed` jobs finished on the cluster and not under it.
-fn of_baseline(baseline: &str, turnarounds: &[Turnaround], failed: usize) -> impl Iterator<Item = String> {
+fn of_baseline(baseline: &str, turnarounds: &[Turnaround], failed: usize) -> impl Iterator<Item = Diagnostic> {
     const REMEDY: &str = "check that the baseline and the nodes are those that ran";
     let part =
         |queue: &Turnaround| Some(queue.miss()? / queue.observed?.max(1.0)).filter(|part| part.abs() > MOST_MISS);
@@ -95,15 +101,14 @@ fn of_baseline(baseline: &str, turnarounds: &[Turnaround], failed: usize) -> imp
         format!("{queue} by {:+.0}% ({} for {})", part * 100.0, time(simulated.mean), time(observed.unwrap_or(0.0)))
     };
     let misses = list(misses.into_iter().map(describe))
-        .map(|misses| format!("{baseline} misses the observed mean turnaround of {misses}; {REMEDY}"));
-    let failures = (failed > 0).then(|| {
-        format!("under {baseline}, jobs that finished on the cluster are rejected or stuck: {failed}; {REMEDY}")
-    });
-    failures.into_iter().chain(misses)
+        .map(|misses| format!("{baseline} misses the observed mean turnaround of {misses}"));
+    let failures = (failed > 0)
+        .then(|| format!("under {baseline}, jobs that finished on the cluster are rejected or stuck: {failed}"));
+    failures.into_iter().chain(misses).map(|cause| Diagnostic::warning(cause).remedied(REMEDY))
 }
 
 /// The gains and losses that are smaller than the baseline's own error.
-pub(super) fn of_changes(candidate: &Candidate, turnarounds: &[Turnaround]) -> Option<String> {
+pub(super) fn of_changes(candidate: &Candidate, turnarounds: &[Turnaround]) -> Option<Diagnostic> {
     let doubtful = leaves(turnarounds).filter_map(|baseline| {
         let place = candidate.queues.binary_search_by(|queue| names::tree_order(&queue.name, &baseline.queue)).ok()?;
         let queue = &candidate.queues[place];
@@ -112,11 +117,11 @@ pub(super) fn of_changes(candidate: &Candidate, turnarounds: &[Turnaround]) -> O
             .then(|| format!("{} ({} against {})", queue.name, time(change), time(miss)))
     });
     list(doubtful).map(|queues| {
-        format!(
+        Diagnostic::warning(format!(
             "under {}, the change in turnaround is smaller than the baseline's miss of what was observed, so its \
              direction is in doubt, for {queues}",
             candidate.name
-        )
+        ))
     })
 }
 

@@ -9,6 +9,7 @@ pub(super) use rounds::Found;
 use super::search::{Pins, Runner, Search};
 use super::{Executor, Goal, Scope, Tuning};
 use crate::config::names;
+use crate::formats::InputError;
 use crate::formats::Severity;
 use crate::scenario::{Diagnostics, Scenario, ScenarioError, Trials};
 use crate::sim::Results;
@@ -76,24 +77,27 @@ impl Tune {
     /// The first input that cannot be used. An allocation file that Hadoop refuses is one, as it would the tuned file.
     pub fn prepare(&self, diagnostics: &mut Diagnostics) -> Result<PreparedTune<'_>, ScenarioError> {
         if self.goals.is_empty() {
-            return Err("there is nothing to tune for; give a goal, such as --goal 'root.adhoc wait.p95 <= 60s'".into());
+            return Err(ScenarioError::usage(
+                "there is nothing to tune for",
+                "give a goal, such as --goal 'root.adhoc wait.p95 <= 60s'",
+            ));
         } else if self.seeds > MAX_SEEDS {
-            return Err(format!("--seeds: it is {}; give 0 to {MAX_SEEDS}", self.seeds).into());
+            let remedy = format!("give 0 to {MAX_SEEDS}");
+            return Err(InputError::new("--seeds", format_args!("it is {}", self.seeds), remedy).into());
         } else if self.budget < self.runs_to_confirm() + 2 {
-            let (budget, least) = (self.budget, self.runs_to_confirm() + 2);
-            return Err(format!(
-                "--budget: {budget} leaves nothing to search with; give at least {least}, or fewer --seeds"
-            )
-            .into());
+            let cause = format!("{} leaves nothing to search with", self.budget);
+            let remedy = format!("give at least {}, or fewer --seeds", self.runs_to_confirm() + 2);
+            return Err(InputError::new("--budget", cause, remedy).into());
         } else if !self.scenario.run.reload.is_empty() {
-            return Err(
-                "--reload would replace the file that is tuned; tune each file by itself, with --from and --to".into(),
-            );
+            return Err(ScenarioError::usage(
+                "--reload would replace the file that is tuned",
+                "tune each file by itself, with --from and --to",
+            ));
         } else if self.minimize_nodes && !self.scenario.run.fail_node.is_empty() {
-            return Err(
-                "--fail-node names a node that a smaller cluster may lack; size it without, and add the spare nodes"
-                    .into(),
-            );
+            return Err(ScenarioError::usage(
+                "--fail-node names a node that a smaller cluster may lack",
+                "size it without, and add the spare nodes",
+            ));
         }
         let trials = self.scenario.read(diagnostics)?;
         match trials.setup.loaded.findings.iter().find(|finding| finding.severity() == Severity::Error) {

@@ -8,8 +8,8 @@ use super::trust::{self, Replay};
 use super::tune::{Found, PreparedTune};
 use super::{Edit, Effect, Goal};
 use crate::explain::Cause;
-use crate::formats::Finding;
-use crate::scenario::{ConfigFile, ScenarioError, lacking_in};
+use crate::formats::{Diagnostic, Finding};
+use crate::scenario::{ConfigFile, Diagnostics, ScenarioError, lacking_in};
 use crate::workload::resize_cluster;
 
 /// The edits that meet the goals or, if none were found, that come nearest.
@@ -40,10 +40,9 @@ pub struct Tuning {
     /// A configuration folder with the edits made.
     #[serde(skip)]
     pub files: Vec<ConfigFile>,
-    /// What was assumed of the workload.
-    pub notes: Vec<String>,
-    /// Reasons to doubt the result, and what `check` finds in it that is new.
-    pub warnings: Vec<String>,
+    /// Notes on what was assumed. Warnings give reasons to doubt the result, and what `check` finds in it that is new.
+    #[serde(flatten)]
+    pub diagnostics: Diagnostics,
 }
 
 /// One goal, without the edits and with them. See [`Goal::value`] for the figures.
@@ -103,23 +102,27 @@ impl Tuning {
         let goal = |(index, goal): (usize, &Goal)| {
             TunedGoal::new(goal, index, [&baseline, &candidate], least(goal, first, workload))
         };
-        let setup = search.runner.setup(&candidate.edits).ok_or("the allocation file cannot be edited")?;
+        let setup = search
+            .runner
+            .setup(&candidate.edits)
+            .ok_or_else(|| ScenarioError::Other("the allocation file cannot be edited".to_owned()))?;
         let nodes = resize_cluster(&workload.nodes, candidate.plan.nodes.unwrap_or(workload.nodes.len()));
         let mut files = tune.scenario.config.folder(&trials.setup, &setup)?;
         files.extend(tune.minimize_nodes.then(|| ConfigFile::of_nodes(&nodes, setup.config.settings())));
 
         let replays = Vec::from_iter(search.seeds.iter().map(|&seed| Replay::of(search.runner.baseline(seed))));
-        let (_, mut warnings) = trust::of_replays("the configuration as it is", workload, &replays);
-        warnings.extend(new_warnings(&trials.setup.faults(&workload.nodes), &setup.faults(&nodes)));
-        warnings.extend(
-            tune.goals.iter().zip(&candidate.runs[0].targets).filter_map(|(goal, jobs)| goal.leaves_out(jobs.rejected)),
-        );
-        if candidate.is_met() && search.seeds.len() - searched < tune.seeds {
-            warnings.push("the budget ran out before new seeds could confirm this result".to_owned());
-        }
         let elsewhere = setup
             .allocations_elsewhere()
             .map(|path| format!("the site has Hadoop read {path}, so the tuned allocation file must go there"));
+        let mut diagnostics = Diagnostics::default();
+        diagnostics.note(workload.notes.iter().cloned().chain(tune.scenario.run.notes(first)).chain(elsewhere));
+        trust::of_replays("the configuration as it is", workload, &replays, &mut diagnostics);
+        diagnostics.extend(new_warnings(&trials.setup.faults(&workload.nodes), &setup.faults(&nodes)));
+        let targets = tune.goals.iter().zip(&candidate.runs[0].targets);
+        diagnostics.extend(targets.filter_map(|(goal, jobs)| goal.leaves_out(jobs.rejected)).map(Diagnostic::warning));
+        if candidate.is_met() && search.seeds.len() - searched < tune.seeds {
+            diagnostics.add(Diagnostic::warning("the budget ran out before new seeds could confirm this result"));
+        }
         let seeds: Vec<Option<u64>> = search.seeds.iter().map(|seed| seed.workload).collect();
         Ok(Self {
             goals: tune.goals.iter().enumerate().map(goal).collect(),
@@ -133,8 +136,7 @@ impl Tuning {
             search_seeds: seeds[..searched].into(),
             confirm_seeds: seeds[searched..].into(),
             files,
-            notes: [workload.notes.clone(), tune.scenario.run.notes(first), elsewhere.into_iter().collect()].concat(),
-            warnings,
+            diagnostics,
         })
     }
 }
@@ -173,7 +175,10 @@ impl Binding {
 }
 
 /// Those that the tuned configuration has on its cluster, and the first has not on its own.
-fn new_warnings(before: &[Finding], after: &[Finding]) -> impl Iterator<Item = String> {
+fn new_warnings(before: &[Finding], after: &[Finding]) -> impl Iterator<Item = Diagnostic> {
     let new = after.iter().zip(lacking_in(before, after)).filter(|&(_, is_new)| is_new);
-    new.map(|(finding, _)| format!("after tuning, {} [{}]", finding.message(), finding.code()))
+    new.map(|(finding, _)| Diagnostic {
+        code: Some(finding.code()),
+        ..Diagnostic::warning(format!("after tuning, {}", finding.message()))
+    })
 }

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use super::Diagnostic;
+
 /// Input that cannot be used: where it is, what is wrong and what to do about it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -29,16 +31,8 @@ impl InputError {
 
 impl fmt::Display for InputError {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(&self.file)?;
-        if let Some(line) = self.line {
-            write!(out, ":{line}")?;
-        }
-        write!(out, ": {}; {}", self.cause, self.remedy)
+        Diagnostic::from(self).fmt(out)
     }
 }
 
 impl std::error::Error for InputError {}
-
-/// Any error, where all that is left to do is to tell the user.
-#[cfg(feature = "formats")]
-pub(crate) type Failure = Box<dyn std::error::Error + Send + Sync>;

@@ -6,10 +6,10 @@ use std::sync::Arc;
 use serde::ser::{Serialize, SerializeStruct, Serializer};
 
 use super::span::Span;
-use super::{InputError, Replacement, Source, replacement};
+use super::{Diagnostic, InputError, Replacement, Source, replacement};
 use crate::config::{Change, Release};
 
-/// How much a finding matters, most first.
+/// How much a finding or a [`Diagnostic`] matters, most first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Severity {
@@ -280,14 +280,7 @@ impl Finding {
 
 impl fmt::Display for Finding {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some(span) = &self.span {
-            write!(out, "{span}: ")?;
-        }
-        out.write_str(&self.message)?;
-        if let Some(reading) = &self.reading {
-            write!(out, " (Hadoop refuses the file; here {reading})")?;
-        }
-        write!(out, "; {} [{}]", self.fix, self.code())
+        Diagnostic::from(self).fmt(out)
     }
 }
 

@@ -8,6 +8,7 @@ pub mod allocations;
 mod binary;
 #[cfg(feature = "formats")]
 mod cluster;
+mod diagnostic;
 mod error;
 pub(crate) mod finding;
 #[cfg(feature = "formats")]
@@ -50,8 +51,7 @@ mod zstd;
 pub(crate) use cluster::read_any_cluster;
 #[cfg(feature = "formats")]
 pub use cluster::{Cluster, read_cluster};
-#[cfg(feature = "formats")]
-pub(crate) use error::Failure;
+pub use diagnostic::Diagnostic;
 pub use error::InputError;
 pub use finding::{Finding, Severity};
 pub use replacement::Replacement;

@@ -5,8 +5,8 @@ use indexmap::IndexMap;
 
 use super::text::printable;
 use super::units::count;
-use crate::formats::{Finding, Severity};
-use crate::scenario::Diagnostic;
+use crate::formats::{Diagnostic, Finding, Severity};
+use crate::scenario::Diagnostics;
 
 const MOST_PLACES: usize = 8;
 
@@ -52,16 +52,17 @@ pub(super) fn underlined(group: &[&Finding]) -> String {
     Renderer::plain().term_width(240).render(&[group.elements(reading).element(fix).elements(also)])
 }
 
-/// A line for each diagnostic, save those that repeat an earlier finding.
-pub(crate) fn grouped<'a>(diagnostics: impl Iterator<Item = &'a Diagnostic> + Clone) -> Vec<String> {
-    let groups = repeats(diagnostics.clone().filter_map(|diagnostic| diagnostic.finding.as_ref()));
+/// The warnings, with those that repeat an earlier finding told as part of it.
+pub(crate) fn grouped_warnings(diagnostics: &Diagnostics) -> Vec<Diagnostic> {
+    let warnings = diagnostics.with_findings().filter(|(each, _)| each.severity == Severity::Warning);
+    let groups = repeats(warnings.clone().filter_map(|(_, finding)| finding));
     let mut groups = groups.iter().peekable();
-    let line = |diagnostic: &Diagnostic| {
-        let Some(finding) = &diagnostic.finding else { return Some(diagnostic.message.clone()) };
-        let others = like_it(&groups.next_if(|group| std::ptr::eq(group[0], finding))?[1..]);
-        Some(others.map_or(diagnostic.message.clone(), |others| format!("{}; and {others}", diagnostic.message)))
+    let first_of_group = |(warning, finding): (&Diagnostic, Option<&Finding>)| {
+        let Some(finding) = finding else { return Some(warning.clone()) };
+        let repeats = like_it(&groups.next_if(|group| std::ptr::eq(group[0], finding))?[1..]);
+        Some(Diagnostic { repeats, ..warning.clone() })
     };
-    diagnostics.filter_map(line).collect()
+    warnings.filter_map(first_of_group).collect()
 }
 
 /// Such as `2 more like it: root.b (line 9), line 12`.

@@ -108,12 +108,14 @@ impl Check {
         let inputs =
             [self.config.allocations.as_deref(), self.against.as_deref(), self.nodes.as_deref().map(Path::new)];
         if inputs.iter().filter(|&&path| path == Some(Path::new("-"))).count() > 1 {
-            return Err("only one file can be standard input; save the others".into());
+            return Err(ScenarioError::usage("only one file can be standard input", "save the others"));
         }
         let site_files = self.config.site_files()?;
         let setup = self.config.setup_from(&site_files)?;
         let path = self.config.allocation_file(&setup.site)?;
-        let path = path.ok_or("there is no allocation file; give one, or a folder that has fair-scheduler.xml")?;
+        let path = path.ok_or_else(|| {
+            ScenarioError::usage("there is no allocation file", "give one, or a folder that has fair-scheduler.xml")
+        })?;
         let size = |text: &String| amounts::size("--master-size", text, setup.config.settings());
         let master = self.master_size.as_ref().map_or(Ok(Resources::ZERO), size)?;
         let file = Source::read_xml(path)?;
@@ -128,7 +130,7 @@ impl Check {
         if read.has_meaning() {
             reader.try_fixes(&file, &mut read.findings);
             if known.nodes.is_none() {
-                diagnostics.note(self.note_on_no_cluster());
+                diagnostics.note([self.note_on_no_cluster()]);
             }
         }
         let against = self.against.as_ref().map(|path| reader.against(&Source::read_xml(path)?, &read)).transpose()?;

@@ -197,7 +197,7 @@ impl Setup {
         let mut diagnostics = Diagnostics::default();
         diagnostics.warn_of([self.loaded.findings.clone(), self.site.findings(&self.config)].concat());
         self.check_cluster(nodes, &mut diagnostics);
-        diagnostics.iter().filter_map(|diagnostic| diagnostic.finding.clone()).collect()
+        diagnostics.with_findings().filter_map(|(_, finding)| finding.cloned()).collect()
     }
 
     /// Finds what depends on the size of the cluster.
@@ -214,7 +214,7 @@ impl Setup {
         });
         let finding = self.site.one_node_takes_all(self.config.settings(), &workload.nodes, all_tasks);
         if let Some(finding) = finding.filter(|_| workload.nodes.len() > 1) {
-            diagnostics.add(Severity::Note, finding.to_string(), Some(&finding));
+            diagnostics.add_finding(Severity::Note, &finding);
         }
     }
 }

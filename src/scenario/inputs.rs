@@ -92,10 +92,16 @@ pub(crate) enum Nodes {
 impl WorkloadFiles {
     pub(crate) fn open(&self) -> Result<Inputs, ScenarioError> {
         if self.traces.iter().any(|path| path == Path::new("-")) && self.nodes.as_deref() == Some("-") {
-            return Err("--trace and --nodes cannot both be standard input; save one as a file".into());
+            return Err(ScenarioError::usage(
+                "--trace and --nodes cannot both be standard input",
+                "save one as a file",
+            ));
         }
         if usize::from(!self.traces.is_empty()) + usize::from(self.demo) + usize::from(self.given.is_some()) > 1 {
-            return Err("there are several workloads; give only one of a trace, the demo and your own".into());
+            return Err(ScenarioError::usage(
+                "there are several workloads",
+                "give only one of a trace, the demo and your own",
+            ));
         }
         for (flag, factor) in [("--load", self.load), ("--slack", self.slack)] {
             if let Some(factor) = factor.filter(|factor| !FACTORS.contains(factor)) {
@@ -109,14 +115,17 @@ impl WorkloadFiles {
             Some(given) => Jobs::Given(Arc::clone(given)),
             None if self.demo => Jobs::Demo(Box::new(demo_config()?)),
             None if self.traces.is_empty() => {
-                return Err("there is no workload; give --trace FILE, or try --demo".into());
+                return Err(ScenarioError::usage("there is no workload", "give --trace FILE, or try --demo"));
             }
             None => Jobs::Traces(Traces::open(&self.traces, &self.texts, self.format)?),
         };
         if self.swim != SwimSettings::default()
             && !matches!(&jobs, Jobs::Traces(traces) if traces.has(TraceFormat::Swim))
         {
-            return Err("the flags of the SWIM model, such as --queues, apply only to a SWIM trace; remove them".into());
+            return Err(ScenarioError::usage(
+                "the flags of the SWIM model, such as --queues, apply only to a SWIM trace",
+                "remove them",
+            ));
         }
         Ok(Inputs { files: self.clone(), jobs, nodes, scaled_to: None, window })
     }
@@ -283,7 +292,7 @@ pub(crate) fn load_nodes(
     diagnostics: &mut Diagnostics,
 ) -> Result<Vec<NodeSpec>, ScenarioError> {
     let cluster = Nodes::open(argument)?.build(setup)?;
-    cluster.notes.into_iter().for_each(|note| diagnostics.note(note));
+    diagnostics.note(cluster.notes);
     Ok(cluster.nodes)
 }
 

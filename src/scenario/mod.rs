@@ -14,7 +14,7 @@
 //!
 //! let mut diagnostics = Diagnostics::default();
 //! let results = scenario.prepare(&mut diagnostics)?.run()?;
-//! diagnostics.iter().for_each(|diagnostic| eprintln!("{diagnostic}"));
+//! diagnostics.iter().for_each(|diagnostic| eprintln!("{}: {diagnostic}", diagnostic.severity));
 //! assert_eq!(results.total.finished, results.jobs.len());
 //! # Ok::<(), yarn_fair::scenario::ScenarioError>(())
 //! ```
@@ -42,7 +42,7 @@ pub(crate) use check::lacking_in;
 pub use check::{Against, Check, Checked};
 pub use configuration::ConfigFiles;
 pub(crate) use configuration::Setup;
-pub use diagnostics::{Diagnostic, Diagnostics};
+pub use diagnostics::Diagnostics;
 pub use error::ScenarioError;
 pub use folder::ConfigFile;
 #[cfg(feature = "cli")]
@@ -55,6 +55,7 @@ pub use swim::SwimSettings;
 pub use trials::Trials;
 
 use crate::config::Config;
+use crate::formats::InputError;
 use crate::sim::{Options, Results, SimError, Simulation};
 use crate::workload::Workload;
 
@@ -136,7 +137,10 @@ impl Trial {
         let some_nodes: Vec<String> =
             self.workload.nodes.iter().take(3).map(|node| format!("{:?}", node.name)).collect();
         Simulation::new(self.config, self.workload, self.options).map_err(|error| match error {
-            SimError::UnknownNode(_) => format!("--fail-node: {error}, such as {}", some_nodes.join(", ")).into(),
+            SimError::UnknownNode(node) => {
+                let remedy = format!("name one of the cluster, such as {}", some_nodes.join(", "));
+                InputError::new("--fail-node", format_args!("there is no node {node:?} to fail"), remedy).into()
+            }
             other => other.into(),
         })
     }

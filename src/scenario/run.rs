@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::words::duration;
 use super::{Diagnostics, ScenarioError, Setup};
 use crate::explain::words::counted;
+use crate::formats::Diagnostic;
 use crate::formats::InputError;
 use crate::formats::site::Site;
 use crate::model::{MAX_TIME, Millis};
@@ -91,6 +92,7 @@ fn positive(site: &Site, keys: &[&str]) -> Result<Option<u64>, InputError> {
 /// Warns of a policy that has nothing to go by.
 pub(crate) fn check_policy(policy: Option<AppPolicy>, workload: &Workload, diagnostics: &mut Diagnostics) {
     if policy == Some(AppPolicy::Edf) && workload.jobs.iter().all(|job| job.deadline().is_none()) {
-        diagnostics.warn("no job has a deadline, so edf orders as fifo does; give deadline_s or --slack".to_owned());
+        let warning = Diagnostic::warning("no job has a deadline, so edf orders as fifo does");
+        diagnostics.add(warning.remedied("give deadline_s or --slack"));
     }
 }

@@ -182,6 +182,17 @@ impl Simulation {
         self.expect_no_breach().and(outcome)
     }
 
+    /// Goes a part of the way that `run_until` would. Returns whether steps may be left before that time.
+    #[cfg(feature = "cli")]
+    pub(crate) fn run_towards(&mut self, time: Millis, steps: u32) -> Result<bool, SimError> {
+        for _ in 0..steps {
+            if !self.step(time.min(MAX_TIME))? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
     fn step_until(&mut self, time: Millis) -> Result<(), SimError> {
         if time > MAX_TIME {
             return Err(SimError::OutOfTime);

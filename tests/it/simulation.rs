@@ -239,3 +239,24 @@ fn details_stay_bounded_and_keep_the_longest_waits() {
     assert!(details.least_explained >= 1_000 && explained.len() <= 10_000 && details.most_containers == 7);
     assert_eq!(explained.last().unwrap().main_reason().unwrap().code(), "queue_max_apps");
 }
+
+#[test]
+fn a_reload_by_hand_acts_as_one_that_was_planned() {
+    let limited = |most| {
+        let mut allocations = Allocations::default();
+        allocations.declare("root.default", false).max_running_apps = Some(most);
+        allocations
+    };
+    let config = Config::new(Settings::default(), limited(1)).unwrap();
+    let workload = on_nodes(2, ["a", "b"].map(|name| Job::new(name, 0).stage([Tasks::new(1, units(1), HOUR)])).into());
+    let planned = with_changes(vec![(60_123, Intervention::Reload(limited(2).into()))]);
+    let mut simulation = Simulation::new(config.clone(), workload.clone(), Options::default()).unwrap();
+    simulation.run_until(60_123).unwrap();
+    let mut invalid = limited(2);
+    invalid.declare("root.default", false).weight = f32::NAN;
+    assert!(simulation.reload(invalid).is_err());
+    simulation.reload(limited(2)).unwrap();
+    let results = simulation.run().unwrap();
+    assert!(results.simulated < HOUR + 120_000);
+    assert_eq!(results, run(config, workload, planned));
+}

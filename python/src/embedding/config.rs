@@ -14,7 +14,7 @@ use yarn_fair::scenario::ConfigFiles;
 
 use super::json::{self, Reduced};
 use super::resources::{ResourceNames, Resources};
-use crate::errors::{input_error, keyword_error, scheduler_error, warn_of};
+use crate::errors::{input_error, input_warning, keyword_error, scheduler_error};
 
 /// The queues and settings of a scheduler. With no argument it is Hadoop's default, with no queue declared.
 ///
@@ -158,7 +158,10 @@ pub(super) fn read_allocations(
 
 /// As in a simulation, notes are left to `check`.
 fn warn_of_all(py: Python<'_>, findings: &[Finding]) -> PyResult<()> {
-    findings.iter().filter(|finding| finding.severity() != Severity::Note).try_for_each(|finding| warn_of(py, finding))
+    for finding in findings.iter().filter(|finding| finding.severity() != Severity::Note) {
+        py.import("warnings")?.call_method1("warn", (input_warning(&finding.into()),))?;
+    }
+    Ok(())
 }
 
 fn input<T>(read: Result<T, formats::InputError>) -> PyResult<T> {

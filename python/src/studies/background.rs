@@ -10,19 +10,19 @@ use std::time::Duration;
 
 use pyo3::prelude::*;
 use yarn_fair::cli::{Host, Progress};
+use yarn_fair::formats::{Diagnostic, Severity};
 use yarn_fair::scenario::{ScenarioError, Trial};
 use yarn_fair::sim::Results;
 
 use super::task::{Reply, Task};
-use crate::errors::{Error, scenario_error};
+use crate::errors::{Error, input_warning, scenario_error};
 
 const BETWEEN_LOOKS: Duration = Duration::from_millis(100);
 /// That of a program's main thread, on which the readers' limits of depth were set.
 const STACK_BYTES: usize = 8 << 20;
 
 enum Message<T> {
-    /// The listener's method, and the text for it.
-    Said(&'static str, String),
+    Told(Diagnostic),
     Task(Task),
     /// What an executor raised.
     Failed(PyErr),
@@ -60,12 +60,8 @@ impl<T> Relay<T> {
 }
 
 impl<T: Send> Host for Relay<T> {
-    fn warn(&self, message: &str) {
-        self.send(Message::Said("warn", message.to_owned()));
-    }
-
-    fn note(&self, message: &str) {
-        self.send(Message::Said("note", message.to_owned()));
+    fn tell(&self, diagnostic: &Diagnostic) {
+        self.send(Message::Told(diagnostic.clone()));
     }
 
     fn show(&self, progress: Option<Progress>) {
@@ -83,7 +79,7 @@ impl<T: Send> Host for Relay<T> {
     }
 }
 
-/// The listener is a `Listener` of `listener.py`. Whatever it raises stops the work, and reaches the caller.
+/// The listener is a `Listener` of `_listener.py`. Whatever it raises stops the work, and reaches the caller.
 pub(super) fn in_background<T: Send + 'static>(
     listener: &Bound<'_, PyAny>,
     work: impl FnOnce(&dyn Host) -> Result<T, ScenarioError> + Send + 'static,
@@ -95,7 +91,10 @@ pub(super) fn in_background<T: Send + 'static>(
     let mut serve = || loop {
         let messages = &mut messages;
         match py.detach(move || messages.recv_timeout(BETWEEN_LOOKS)) {
-            Ok(Message::Said(method, text)) => drop(listener.call_method1(method, (text,))?),
+            Ok(Message::Told(note)) if note.severity == Severity::Note => {
+                drop(listener.call_method1("note", (note.to_string(),))?)
+            }
+            Ok(Message::Told(warning)) => drop(listener.call_method1("warn", (input_warning(&warning),))?),
             Ok(Message::Task(task)) => drop(tasks.call_method1("submit", (task,))?),
             Ok(Message::Failed(error)) => return Err(error),
             Ok(Message::Ended(outcome)) => return outcome.map_err(|error| scenario_error(&error)),

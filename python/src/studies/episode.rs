@@ -3,11 +3,13 @@
 use std::sync::Mutex;
 
 use pyo3::prelude::*;
+use yarn_fair::cli::Host;
 use yarn_fair::config::{Allocations, Limit};
 use yarn_fair::scenario::{ScenarioError, Trials};
 use yarn_fair::sim::{Intervention, JobState, Results, Simulation};
 use yarn_fair::{Millis, Resources};
 
+use super::STEPS_BETWEEN_LOOKS;
 use crate::errors::{Error, scenario_error};
 
 /// For one queue: its weight, `maxResources`, `maxRunningApps` and `maxAMShare`, as multiples of those configured.
@@ -40,13 +42,17 @@ struct Sight {
 }
 
 impl Episode {
-    pub(super) fn new(trials: Trials) -> Result<Self, ScenarioError> {
+    pub(super) fn new(trials: Trials, host: &dyn Host) -> Result<Self, ScenarioError> {
         let trial = trials.first();
         if trial.options.changes.iter().any(|(_, change)| matches!(change, Intervention::Reload(_))) {
-            return Err("reload would undo what the agent sets; leave it out".into());
+            return Err(ScenarioError::usage("reload would undo what the agent sets", "leave it out"));
         }
         let simulation = trial.start()?;
-        let Results { queues, simulated, .. } = simulation.clone().run()?;
+        let mut alone = simulation.clone();
+        while alone.ending().is_none() && !host.is_stopped() {
+            alone.run_steps(STEPS_BETWEEN_LOOKS)?;
+        }
+        let Results { queues, simulated, .. } = alone.results();
         let queues = queues.into_iter().map(|queue| queue.name).collect();
         Ok(Self { trials, queues, duration: simulated, simulation: simulation.into() })
     }

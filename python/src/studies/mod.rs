@@ -10,10 +10,13 @@ use std::sync::{Arc, Mutex};
 use pyo3::prelude::*;
 use yarn_fair::cli::{self, Document};
 use yarn_fair::formats::Source;
+use yarn_fair::scenario::ScenarioError;
 
 use self::background::in_background;
 use self::episode::Episode;
 use self::task::{Task, run_task};
+
+const STEPS_BETWEEN_LOOKS: u32 = 100_000;
 
 /// A command with its options.
 #[pyclass(frozen, module = "yarn_fair._native")]
@@ -36,7 +39,7 @@ impl Study {
 
     fn episode(&self, listener: &Bound<'_, PyAny>) -> PyResult<Episode> {
         let study = self.0.clone();
-        in_background(listener, move |host| Episode::new(study.read(host)?))
+        in_background(listener, move |host| Episode::new(study.read(host)?, host))
     }
 }
 
@@ -57,8 +60,8 @@ impl Documents {
         let document = all.into_iter().find(|&(known, _)| known == name).map(|(_, document)| document);
         let documents = Arc::clone(&self.documents);
         in_background(listener, move |host| {
-            let documents = documents.lock().map_err(|cause| cause.to_string())?;
-            documents.get(document.ok_or("there is no such document")?, host)
+            let documents = documents.lock().map_err(|cause| ScenarioError::Other(cause.to_string()))?;
+            documents.get(document.ok_or_else(|| ScenarioError::Other("there is no such document".to_owned()))?, host)
         })
     }
 }

@@ -21,10 +21,10 @@ use yarn_fair::sim::{Intervention, Options, Results, Simulation};
 use yarn_fair::workload::Workload;
 use yarn_fair::{Config, Millis, NodeSpec};
 
+use super::STEPS_BETWEEN_LOOKS;
 use crate::errors::Error;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
-const STEPS_BETWEEN_LOOKS: u32 = 100_000;
 
 /// All of a trial but its jobs.
 #[derive(Serialize, Deserialize)]
@@ -114,7 +114,7 @@ impl Task {
     /// Of the bytes that [`run_task`] gave.
     pub(super) fn results(bytes: &[u8]) -> Result<Results, ScenarioError> {
         let outcome: Result<Results, String> = unpacked(bytes).map_err(stopped)?;
-        Ok(outcome?)
+        outcome.map_err(ScenarioError::Other)
     }
 }
 

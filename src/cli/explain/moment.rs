@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use crate::experiment::Advice;
 use crate::explain::{Explanation, HolderIndex, Observed};
+use crate::formats::InputError;
 use crate::formats::snapshot::Diagnosis;
 use crate::model::{AppId, Error};
 use crate::report::html::moment::Known;
@@ -119,12 +120,12 @@ pub(super) struct Subject {
 }
 
 /// The refusal of an `--app` that names nothing, with some names that would do.
-pub(super) fn unknown_app<'a>(wanted: &str, place: &str, known: impl Iterator<Item = &'a str>) -> String {
+pub(super) fn unknown_app<'a>(wanted: &str, place: &str, known: impl Iterator<Item = &'a str>) -> InputError {
     let examples: Vec<String> = known.take(3).map(|name| format!("{name:?}")).collect();
     let hint = if examples.is_empty() {
         "it has none".to_owned()
     } else {
         format!("give one such as {}", examples.join(", "))
     };
-    format!("--app: {place} has no {wanted:?}; {hint}")
+    InputError::new("--app", format_args!("{place} has no {wanted:?}"), hint)
 }

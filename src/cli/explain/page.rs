@@ -34,7 +34,7 @@ pub(super) fn apps(
     }
     if let others @ [first, ..] = &apps[moment.listed.len()..] {
         let (others, first) = (counted(others.len(), "other application"), &first.name);
-        context.host.note(&format!("--logs: the page has separate entries for the logs of {others} (first {first:?})"));
+        context.note(&[format!("--logs: the page has separate entries for the logs of {others} (first {first:?})")]);
     }
     // The page of one application opens at its attempt view.
     if let (Some(app), Some(_)) = (apps.first_mut(), &moment.subject) {

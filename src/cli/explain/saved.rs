@@ -4,8 +4,8 @@ use std::path::Path;
 
 use super::moment::{Moment, Subject, unknown_app};
 use crate::cli::context::Context;
-use crate::cli::outcome::Failure;
 use crate::explain::words::ResourceNames;
+use crate::formats::InputError;
 use crate::formats::allocations::amounts;
 use crate::formats::rest::App;
 use crate::formats::snapshot::{self, Absence, Diagnosis, Replies, Snapshot, number_of};
@@ -13,6 +13,7 @@ use crate::formats::{Source, read_any_cluster};
 use crate::model::AppId;
 use crate::report::html::moment::Known;
 use crate::report::units::counted;
+use crate::scenario::ScenarioError;
 use crate::scenario::{Scenario, load_nodes};
 
 pub(super) fn moment(
@@ -21,12 +22,13 @@ pub(super) fn moment(
     scenario: &Scenario,
     wanted: Option<&str>,
     context: Context<'_>,
-) -> Result<Moment, Failure> {
+) -> Result<Moment, ScenarioError> {
     let nodes = scenario.workload.nodes.as_deref().unwrap_or_default();
     if [apps, Path::new(nodes)].into_iter().chain(queues).filter(|&file| file == Path::new("-")).count() > 1 {
-        return Err(
-            "only one of --apps, --nodes and --scheduler can be standard input; save the others as files".into()
-        );
+        return Err(ScenarioError::usage(
+            "only one of --apps, --nodes and --scheduler can be standard input",
+            "save the others as files",
+        ));
     }
     let setup = context.diagnosing(|diagnostics| scenario.config.load(diagnostics))?;
     let settings = setup.config.settings();
@@ -99,7 +101,7 @@ fn known(app: &App, handle: Option<AppId>) -> Known {
 }
 
 /// An id goes before a number, and that before a name. Of several, a live one goes first, then the newest.
-fn subject(snapshot: &Snapshot, wanted: &str) -> Result<Subject, Failure> {
+fn subject(snapshot: &Snapshot, wanted: &str) -> Result<Subject, ScenarioError> {
     let number = wanted.parse::<u32>().ok();
     let matches = snapshot.apps.iter().filter_map(|entry @ (app, handle)| {
         let closeness = [app.id == wanted, number.is_some() && number_of(&app.id) == number, app.name == wanted];
@@ -112,7 +114,8 @@ fn subject(snapshot: &Snapshot, wanted: &str) -> Result<Subject, Failure> {
         Ok(app) => Ok(*app),
         Err(Absence::NotLive) => Err(format!("its state is {}, so the scheduler does not have it", app.state)),
         Err(Absence::NoQueue(cause)) => {
-            return Err(format!("--app: the queue of {}, {cause}; give the allocation file in force", app.id).into());
+            let cause = format!("the queue of {}, {cause}", app.id);
+            return Err(InputError::new("--app", cause, "give the allocation file in force").into());
         }
     };
     let diagnostics = Some(app.diagnostics.trim().to_owned()).filter(|text| !text.is_empty());

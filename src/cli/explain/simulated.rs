@@ -5,7 +5,6 @@ use std::collections::BTreeSet;
 use super::moment::{Moment, Subject, unknown_app};
 use crate::cli::advice::{AdviceArgs, MOST_QUEUES};
 use crate::cli::context::{Context, start};
-use crate::cli::outcome::Failure;
 use crate::experiment;
 use crate::explain::advised::Advised;
 use crate::formats::snapshot::number_of;
@@ -15,6 +14,7 @@ use crate::report::causes::{self, is_routine};
 use crate::report::html::moment::Known;
 use crate::report::units::duration;
 use crate::report::waits::MOST_NAMED;
+use crate::scenario::ScenarioError;
 use crate::scenario::{Scenario, Trials};
 use crate::sim::{JobResult, JobState, Phase, Results, Simulation, Wait};
 use crate::workload::Job;
@@ -31,7 +31,7 @@ pub(super) fn moment(
     advice: &AdviceArgs,
     has_page: bool,
     context: Context<'_>,
-) -> Result<Moment, Failure> {
+) -> Result<Moment, ScenarioError> {
     let trials = context.diagnosing(|diagnostics| scenario.read(diagnostics))?;
     let mut simulation = start(trials.first(), has_page)?;
     let gives_advice = advice.is_enough_for(&trials);
@@ -49,7 +49,7 @@ pub(super) fn moment(
                 Some(job) if results.jobs[job].state == JobState::Stuck => stuck,
                 Some(job) => {
                     loss = main_loss(&results.jobs[job]).unwrap_or_default();
-                    moment_of_job(&mut simulation, results, job)?
+                    moment_of_job(&mut simulation, results, job, context)?
                 }
                 None if results.total.stuck > 0 => stuck,
                 None => busiest_moment(results),
@@ -57,7 +57,7 @@ pub(super) fn moment(
             time
         }
     };
-    simulation.run_until(time)?;
+    context.run_until(&mut simulation, time)?;
     let so_far = simulation.results();
     let run_notes = run_notes.unwrap_or_else(|| scenario.run.notes(&so_far));
     let Results { jobs, details, .. } = so_far;
@@ -105,7 +105,7 @@ fn put_off(row: &JobResult, job: &Job, now: Millis) -> String {
 }
 
 /// The results, and when the run ended.
-fn to_the_end(mut simulation: Simulation, context: Context<'_>) -> Result<(Results, Millis), Failure> {
+fn to_the_end(mut simulation: Simulation, context: Context<'_>) -> Result<(Results, Millis), ScenarioError> {
     context.finish(&mut simulation)?;
     Ok((simulation.results(), simulation.now()))
 }
@@ -118,7 +118,7 @@ fn advise(
     results: &Results,
     arguments: &AdviceArgs,
     context: Context<'_>,
-) -> Result<(), Failure> {
+) -> Result<(), ScenarioError> {
     let explanations = moment.explanations()?;
     let (leaves, subjects): (Vec<&String>, Vec<experiment::Subject>) = match job {
         Some(job) => (vec![&results.jobs[job].queue], vec![experiment::Subject::Job(job)]),
@@ -148,7 +148,7 @@ fn app_of(simulation: &Simulation, job: usize) -> Option<AppId> {
 }
 
 /// By name, else by number: applications are numbered from 1 as they are accepted.
-fn find_job(jobs: &[JobResult], wanted: &str) -> Result<usize, Failure> {
+fn find_job(jobs: &[JobResult], wanted: &str) -> Result<usize, ScenarioError> {
     let namesakes = (0..jobs.len()).filter(|&index| jobs[index].name == wanted);
     let by_name = namesakes.min_by_key(|&index| !matches!(jobs[index].state, JobState::Live | JobState::Stuck));
     let by_number = || {
@@ -195,7 +195,8 @@ fn moment_of_job(
     simulation: &mut Simulation,
     results: &Results,
     job: usize,
-) -> Result<(Millis, &'static str), Failure> {
+    context: Context<'_>,
+) -> Result<(Millis, &'static str), ScenarioError> {
     let (row, submitted) = (&results.jobs[job], results.jobs[job].submitted);
     let Some(finished) = row.finished else { return Ok((results.simulated.max(submitted), ", at its end")) };
     let as_submitted = (submitted, ", as the job is submitted");
@@ -205,13 +206,13 @@ fn moment_of_job(
         true => (submitted..started, wait.waiting),
         false => (started..finished, wait.pending),
     };
-    simulation.run_until(span.start)?;
+    context.run_until(simulation, span.start)?;
     let (app, mut ahead) = (app_of(simulation, job).unwrap_or_default(), simulation.clone());
     // An odd step does not keep time with ticks and heartbeats.
     let step = (cost / SAMPLES).max(span.end.saturating_sub(span.start) / MOST_SAMPLES) | 1;
     let (mut seen, mut found) = (0, None);
     for time in span.step_by(step as usize) {
-        ahead.run_until(time)?;
+        context.run_until(&mut ahead, time)?;
         let yarn = ahead.scheduler();
         let Ok(Some(now)) = yarn.wait_cause(app) else { continue };
         let queue = now.queue.and_then(|queue| yarn.queue_by_id(queue)).map(|queue| queue.name());

@@ -8,13 +8,13 @@ use clap::{Arg, Args, Command, FromArgMatches};
 use super::file::{Flag, SweepFile};
 use crate::cli::context::Context;
 use crate::cli::options;
-use crate::cli::outcome::Failure;
 use crate::cli::simulation_args::SimulationArgs;
 use crate::formats::InputError;
 use crate::formats::finding::quoted;
 use crate::scenario::Scenario;
+use crate::scenario::ScenarioError;
 
-pub(super) fn scenario(file: &SweepFile, context: Context<'_>) -> Result<Scenario, Failure> {
+pub(super) fn scenario(file: &SweepFile, context: Context<'_>) -> Result<Scenario, ScenarioError> {
     let command = SimulationArgs::augment_args(Command::new("simulate").no_binary_name(true));
     let command = command.mut_arg("verbose", |flag| flag.hide(true));
     let mut words = Vec::new();

@@ -4,6 +4,7 @@ use super::parameter::{Parameter, Setting};
 use crate::config::{Config, names};
 use crate::experiment::Scope;
 use crate::experiment::goal::matches;
+use crate::formats::InputError;
 use crate::formats::finding::nearest;
 use crate::scenario::ScenarioError;
 
@@ -33,7 +34,8 @@ impl Pins {
                 let unknown = text.split_whitespace().filter(|word| !words.contains(word));
                 let likely = unknown.filter_map(|word| nearest(word, words.iter().copied())).next();
                 let remedy = likely.map_or(FORM.to_owned(), |likely| format!("perhaps {likely} is meant"));
-                format!("--pin {text:?}: this names no queue, user or setting that could be tuned; {remedy}")
+                let cause = "this names no queue, user or setting that could be tuned";
+                InputError::new(format!("--pin {text:?}"), cause, remedy)
             })
         };
         Ok(Self(texts.iter().map(read).collect::<Result<_, _>>()?))

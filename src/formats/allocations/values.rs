@@ -272,14 +272,14 @@ impl<'a> Value<'a> {
 }
 
 /// Sets one setting of a queue, as `<element>text</element>` in it would.
-/// Returns a warning if the value has a surprising effect.
+/// Returns a warning if the value has a surprising effect. An error is a cause and a remedy.
 #[cfg(feature = "scenario")]
 pub(crate) fn set_queue_setting(
     queue: &mut QueueConfig,
     settings: &Settings,
     element: &str,
     text: &str,
-) -> Result<Option<Finding>, String> {
+) -> Result<Option<Finding>, (String, String)> {
     if let Some(finding) = too_new(element, settings) {
         return Ok(Some(finding));
     }
@@ -287,8 +287,8 @@ pub(crate) fn set_queue_setting(
     queue.allow_preemption_from |= element == "allowPreemptionFrom";
     let mut value = Value::new(element, text, settings);
     value.apply_to(queue).map_err(|fault| match fault {
-        Fault::Refused(finding) => format!("{}; {}", finding.message(), finding.remedy()),
-        Fault::PastLimit(cause) => format!("{cause}; give a finite number"),
+        Fault::Refused(finding) => (finding.message().to_owned(), finding.remedy().to_owned()),
+        Fault::PastLimit(cause) => (cause, "give a finite number".to_owned()),
     })?;
     Ok(value.remark)
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::formats::{Failure, InputError};
+use crate::formats::InputError;
 use crate::model::Error;
 use crate::reference::Breach;
 
@@ -16,7 +16,7 @@ pub(super) enum Fault {
     #[error(transparent)]
     Json(#[from] serde_json::Error),
     #[error("{0}")]
-    InvalidLine(Failure),
+    InvalidLine(Box<dyn std::error::Error + Send + Sync>),
     #[error("{0}")]
     UnknownKey(String),
     #[error("no scheduler is running: first send a configure line that is not rejected")]

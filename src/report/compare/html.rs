@@ -9,6 +9,7 @@ use super::ranking::{self, Group};
 use super::table;
 use crate::config::names;
 use crate::experiment::{Candidate, Change, Comparison, Figure, Kind, Verdict};
+use crate::formats::Severity;
 use crate::report::html::chart::{Bars, Unit, bar_chart};
 use crate::report::html::page;
 use crate::report::replayed;
@@ -55,8 +56,8 @@ pub(crate) fn write(out: &mut dyn Write, comparison: &Comparison) -> io::Result<
         goals: comparison.goal_rows(),
         sections: ranking::worst_first(&comparison.candidates).into_iter().map(section).collect(),
         charts: charts.collect::<io::Result<_>>()?,
-        notes: comparison.notes.iter().map(|note| printable(note)).collect(),
-        warnings: comparison.warnings.iter().map(|warning| printable(warning)).collect(),
+        notes: comparison.diagnostics.texts(Severity::Note).map(printable).collect(),
+        warnings: comparison.diagnostics.texts(Severity::Warning).map(printable).collect(),
         observed: printable_rows(replayed::turnaround_rows(&comparison.observed)),
     };
     let files: Vec<&str> = body.sections.iter().map(|section| &*section.file).collect();

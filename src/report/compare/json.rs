@@ -4,6 +4,7 @@ use serde_json::{Map, Value, json};
 
 use crate::config::names;
 use crate::experiment::{Breach, Candidate, Change, Comparison, Fault, GoalResult, Move, QueueChange, Sample};
+use crate::formats::Severity;
 use crate::report::replayed;
 
 pub(crate) fn summary(comparison: &Comparison) -> Value {
@@ -16,9 +17,9 @@ pub(crate) fn summary(comparison: &Comparison) -> Value {
         "seeds": comparison.seeds,
         "candidates": comparison.candidates.iter().map(candidate).collect::<Value>(),
         "gate": gate,
-        "notes": comparison.notes,
+        "notes": Vec::from_iter(comparison.diagnostics.texts(Severity::Note)),
         "observed": replayed::turnarounds_to_json(&comparison.observed),
-        "warnings": comparison.warnings,
+        "warnings": Vec::from_iter(comparison.diagnostics.texts(Severity::Warning)),
     })
 }
 

@@ -13,7 +13,7 @@ use crate::report::units::{count, counted, duration};
 use crate::report::waits::further_reasons;
 use crate::sim::{JobState, Phase, QueueResult, Results, Wait};
 
-const MOST_FINDINGS: usize = 6;
+const MOST_CARDS: usize = 6;
 /// A cause is named if it took this part of the time.
 const NOTABLE_PART: f64 = 0.1;
 /// Less than this for each job is not worth a word, unless a limit is the cause of a wait.
@@ -21,15 +21,15 @@ const NOTABLE_TIME: Millis = 5_000;
 
 pub(super) struct Answer {
     pub(super) headline: String,
-    pub(super) findings: Vec<Finding>,
+    pub(super) cards: Vec<Card>,
     /// The first job that was rejected.
     pub(super) rejection: Option<Example>,
-    /// How many queues have no finding, for lack of room.
+    /// How many queues have no card, for lack of room.
     pub(super) left_out: usize,
 }
 
 /// What happened in one queue.
-pub(super) struct Finding {
+pub(super) struct Card {
     pub(super) queue: String,
     pub(super) colour: usize,
     pub(super) points: Vec<Point>,
@@ -63,19 +63,19 @@ impl Answer {
             (0, None) => "No job waited.".to_owned(),
             (stuck, _) => format!("{} of {} will never finish.", count(stuck), counted(total.submitted, "job")),
         };
-        let finding = |queue: &&QueueResult| {
+        let card = |queue: &&QueueResult| {
             let advice = advice.iter().find(|advice| advice.subject == Subject::Queue(queue.name.clone()));
             let advice = advice.and_then(|advice| Some((shown(&sentences(advice)?), !advice.edits.is_empty())));
-            Finding { advice, ..Case { results, queue }.finding() }
+            Card { advice, ..Case { results, queue }.card() }
         };
-        let findings = leaves.iter().take(MOST_FINDINGS).map(finding).collect();
+        let cards = leaves.iter().take(MOST_CARDS).map(card).collect();
         let rejected = results.jobs.iter().enumerate().find(|(_, row)| row.state == JobState::Rejected);
         let rejection = rejected.map(|(job, row)| Example {
             job,
             name: shown(&row.name),
             text: shown(row.reason.as_deref().unwrap_or_default()),
         });
-        Self { headline, findings, rejection, left_out: leaves.len().saturating_sub(MOST_FINDINGS) }
+        Self { headline, cards, rejection, left_out: leaves.len().saturating_sub(MOST_CARDS) }
     }
 }
 
@@ -85,7 +85,7 @@ struct Case<'a> {
 }
 
 impl Case<'_> {
-    fn finding(&self) -> Finding {
+    fn card(&self) -> Card {
         let queue = self.queue;
         if let Some(stuck) = (queue.stuck > 0).then(|| self.stuck()).flatten() {
             return stuck;
@@ -116,7 +116,7 @@ impl Case<'_> {
         }
         points.sort_by_key(|point| Reverse(point.time));
         let leading = causes::costliest(&queue.waits);
-        Finding { queue: shown(&queue.name), colour: colour(leading.and_then(|wait| wait.cause)), points, advice: None }
+        Card { queue: shown(&queue.name), colour: colour(leading.and_then(|wait| wait.cause)), points, advice: None }
     }
 
     /// The costliest cause of a phase, if it is a limit or cost enough to act on.
@@ -157,7 +157,7 @@ impl Case<'_> {
     }
 
     /// Why the queue's first stuck job is so. The times of such a queue say little.
-    fn stuck(&self) -> Option<Finding> {
+    fn stuck(&self) -> Option<Card> {
         let mut jobs = self.results.jobs.iter().enumerate();
         let (job, row) = jobs.find(|(_, row)| row.state == JobState::Stuck && row.queue == self.queue.name)?;
         let details = &self.results.details.as_ref()?.jobs[job];
@@ -180,7 +180,7 @@ impl Case<'_> {
             ),
             example: Some(Example { job, name: shown(&row.name), text: shown(&format!(" is the first: {why}.")) }),
         };
-        Some(Finding {
+        Some(Card {
             queue: shown(&self.queue.name),
             colour: colour(reason.map(Reason::cause)),
             points: vec![point],

@@ -58,7 +58,7 @@ pub(crate) fn write(
     let details = results.details.as_ref().ok_or(io::ErrorKind::InvalidInput)?;
     let (answer, leaves) = (Answer::new(results, advice), causes::leaves_by_wait(results));
     let charted = &leaves[..leaves.len().min(MOST_CHARTED)];
-    let points = answer.findings.iter().flat_map(|finding| &finding.points);
+    let points = answer.cards.iter().flat_map(|card| &card.points);
     let examples: Vec<usize> =
         points.flat_map(|point| &point.example).chain(&answer.rejection).map(|example| example.job).collect();
     let attempts = jobs::attempts(results, details, &examples);

@@ -12,7 +12,7 @@ use crate::queue::AppLocation;
 use crate::scheduler::preemption::Search;
 
 #[derive(Clone, Debug)]
-struct Finding {
+struct Known {
     amount: Resources,
     /// It holds while the common share in this leaf measures more than this. `None` if it must be tested.
     holds_above: Option<(QueueId, f64)>,
@@ -20,7 +20,7 @@ struct Finding {
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct CannotSpare {
-    by_app: AHashMap<AppId, Finding>,
+    by_app: AHashMap<AppId, Known>,
     /// Reusable space for the measure of each leaf's common share.
     shares: SecondaryMap<QueueId, Option<f64>>,
 }
@@ -30,17 +30,17 @@ impl CannotSpare {
     pub(super) fn note(&mut self, app: AppId, amount: Resources) {
         match self.by_app.get_mut(&app) {
             Some(known) if known.amount.fits_in(&amount) => {}
-            Some(known) => *known = Finding { amount: known.amount.min(&amount), holds_above: None },
-            None => drop(self.by_app.insert(app, Finding { amount, holds_above: None })),
+            Some(known) => *known = Known { amount: known.amount.min(&amount), holds_above: None },
+            None => drop(self.by_app.insert(app, Known { amount, holds_above: None })),
         }
     }
 
     /// Has these applications tested next time. `None` stands for all.
     pub(super) fn doubt(&mut self, apps: Option<&[AppId]>) {
-        let Some(apps) = apps else { return self.by_app.values_mut().for_each(|finding| finding.holds_above = None) };
+        let Some(apps) = apps else { return self.by_app.values_mut().for_each(|known| known.holds_above = None) };
         for app in apps {
-            if let Some(finding) = self.by_app.get_mut(app) {
-                finding.holds_above = None;
+            if let Some(known) = self.by_app.get_mut(app) {
+                known.holds_above = None;
             }
         }
     }
@@ -53,7 +53,7 @@ impl CannotSpare {
             let measure = || tree.calculator(id).measure(tree.leaf(id).common_share()?);
             *self.shares.entry(id).filter(|_| tree.queues().contains_key(id))?.or_insert_with(measure)
         };
-        self.by_app.retain(|&app, Finding { amount, holds_above }| {
+        self.by_app.retain(|&app, Known { amount, holds_above }| {
             if holds_above.is_some_and(|(leaf, left)| share_in(leaf).is_some_and(|share| share > left)) {
                 return true;
             }

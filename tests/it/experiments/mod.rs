@@ -2,6 +2,7 @@
 
 mod compare;
 mod gate;
+mod library;
 mod policies;
 mod sweep;
 
