@@ -1,12 +1,9 @@
 """Times a heartbeat and a release from Python, and the same through `yarn-fair drive`, one line at a time.
 
-Usage: python heartbeat.py PATH-OF-yarn-fair
-
-Build both optimised. Each cycle is a heartbeat that grants a container, the reading of that grant, and the release of
-the oldest container. The two sides start alike, take turns, and must grant to the same applications.
+Each cycle is a heartbeat that grants a container, the reading of that grant, and the release of the oldest container.
+The two sides start alike, take turns, and must grant to the same applications.
 """
 
-import argparse
 import json
 import statistics
 import subprocess
@@ -84,12 +81,8 @@ def microseconds_per_cycle(side: InProcess | OverPipe, times: range) -> float:
     return (time.perf_counter() - start) * 1e6 / len(times)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("program", help="the path of yarn-fair")
-    with subprocess.Popen(
-        [parser.parse_args().program, "drive"], stdin=subprocess.PIPE, stdout=subprocess.PIPE
-    ) as driver:
+def main(program: str) -> None:
+    with subprocess.Popen([program, "drive"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as driver:
         package, drive = InProcess(), OverPipe(driver)
         package.run(range(RUNNING))
         drive.run(range(RUNNING))
@@ -106,7 +99,3 @@ def main() -> None:
     print(
         f"ratio   {statistics.median(ratios):8.1f}    (median of {ROUNDS} rounds, {min(ratios):.1f} to {max(ratios):.1f})"
     )
-
-
-if __name__ == "__main__":
-    main()

@@ -60,9 +60,7 @@ def test_a_sweep_outlives_a_worker_that_is_killed(client, tmp_path):
         is_over.set()
     assert 0 < finished_at_kill[0] < 16 and victim not in client.run(os.getpid).values()
     yarn_fair.sweep(GRID, demo=True, out=tmp_path / "here")
-    files = [
-        {file.name: file.read_bytes() for file in (tmp_path / folder).rglob("*.*")} for folder in ("dask", "here")
-    ]
+    files = [{file.name: file.read_bytes() for file in (tmp_path / folder).rglob("*.*")} for folder in ("dask", "here")]
     assert files[0] == files[1] and len(files[0]) == 17
 
 
@@ -85,7 +83,10 @@ def test_a_process_pool_gives_the_local_answer():
 @pytest.mark.parametrize(
     "keywords",
     [
-        *({"trace": TRACES / name} for name in ("apps.json", "batch_task.csv", "log.swf", "pipeline.csv", "rumen.json")),
+        *(
+            {"trace": TRACES / name}
+            for name in ("apps.json", "batch_task.csv", "log.swf", "pipeline.csv", "rumen.json")
+        ),
         *({"trace": TRACES / name} for name in ("sls.json", "spark.jsonl", "swim.tsv", "synth.json")),
         {"trace": FIXTURES / "live/base/rm.log.gz", "conf_dir": FIXTURES / "live/preempt/conf", "from_": "1m"},
         {"trace": FIXTURES / "advice/no-gpu-allowed/jobs.csv", "conf_dir": FIXTURES / "advice/no-gpu-allowed"},

@@ -103,7 +103,8 @@ class DaskTasks(Tasks):
 
     def __init__(self, client: Client) -> None:
         # Twice, so that a worker's next task is there as one ends. A cluster that adapts may have no worker yet.
-        super().__init__(max(2 * sum(client.nthreads().values()), 16))
+        threads = sum(client.nthreads().values())  # type: ignore[no-untyped-call]
+        super().__init__(max(2 * threads, 16))
         self._client = client
         self._jobs: Recent[Any] = Recent()
 

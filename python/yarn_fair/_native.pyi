@@ -1,11 +1,12 @@
 # The docstrings are in the extension, where `help()` finds them.
 
-from collections.abc import Callable, Iterable, Mapping
-from typing import Any, Literal, final
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, Literal, TypedDict, final, type_check_only
 
 from _typeshed import StrPath, SupportsRichComparison
 from typing_extensions import Self
 
+from ._listener import Listener
 from .policies import Policy
 from .views import AppView, AttemptView, Explanation, NodeView, QueueView
 
@@ -17,6 +18,8 @@ __all__ = [
     "Config",
     "Container",
     "Contender",
+    "Documents",
+    "Episode",
     "Event",
     "FSLeafQueue",
     "FairScheduler",
@@ -26,8 +29,12 @@ __all__ = [
     "Preempted",
     "Reserved",
     "Resources",
+    "Study",
+    "Task",
     "Unreserved",
     "check_policy",
+    "main",
+    "run_task",
 ]
 
 @final
@@ -306,3 +313,49 @@ class FSLeafQueue:
     def __copy__(self) -> Self: ...
     def __deepcopy__(self, memo: object, /) -> Self: ...
     def __len__(self) -> int: ...
+
+# The rest serves the package's own modules.
+
+@final
+class Study:
+    def __new__(
+        cls, command: str, options: Sequence[tuple[str, Sequence[str]]], texts: Sequence[tuple[str, str]]
+    ) -> Self: ...
+    def run(self, listener: Listener) -> Documents: ...
+    def episode(self, listener: Listener) -> Episode: ...
+
+@final
+class Documents:
+    @property
+    def passed(self) -> bool: ...
+    def get(self, name: str, listener: Listener) -> str: ...
+
+@final
+class Task:
+    @property
+    def key(self) -> str: ...
+    @property
+    def setting(self) -> bytes: ...
+    def jobs(self) -> bytes: ...
+    def finish(self, results: bytes) -> None: ...
+    def fail(self, error: BaseException) -> None: ...
+
+@type_check_only
+class _Sight(TypedDict):
+    time: int
+    queues: list[list[float]]
+    job_time: float
+    stuck: int
+    has_ended: bool
+
+@final
+class Episode:
+    @property
+    def queues(self) -> list[str]: ...
+    @property
+    def duration(self) -> int: ...
+    def reset(self, seed: int) -> _Sight: ...
+    def step(self, factors: Sequence[Sequence[float]], interval: int) -> _Sight: ...
+
+def run_task(key: str, setting: bytes, jobs: bytes) -> bytes: ...
+def main(words: Sequence[str]) -> int: ...

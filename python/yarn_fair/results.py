@@ -43,7 +43,10 @@ class Result:
         # A job may be called `007`, or `NA`.
         texts = dict.fromkeys(["job", "name", "queue", "user"], str)
         text = io.StringIO(self._get(document))
-        return _pandas().read_csv(text, dtype=texts, keep_default_na=False, na_values=[""], low_memory=False)
+        table: DataFrame = _pandas().read_csv(
+            text, dtype=texts, keep_default_na=False, na_values=[""], low_memory=False
+        )
+        return table
 
 
 class SummarizedResult(Result):
