@@ -75,7 +75,7 @@ impl Chromium {
 
     fn load(&mut self, method: &str, params: Value) {
         let before = self.evaluate("performance.timeOrigin");
-        self.call(method, params);
+        self.send(method, params);
         self.wait_for(&format!("performance.timeOrigin !== {before} && document.readyState === 'complete'"));
     }
 
@@ -115,13 +115,24 @@ impl Chromium {
 
     pub(super) fn wait_for(&mut self, condition: &str) {
         let start = Instant::now();
-        while self.evaluate(condition) != true {
-            assert!(start.elapsed() < PATIENCE, "never true: {condition}, after {:?}", self.complaints);
+        loop {
+            // While one page gives way to the next, a call may get an error for its answer.
+            let reply = self.send("Runtime.evaluate", json!({"expression": condition, "returnByValue": true}));
+            if reply["result"]["result"]["value"] == true {
+                return;
+            }
+            assert!(start.elapsed() < PATIENCE, "never true: {condition}: {reply}, after {:?}", self.complaints);
             std::thread::sleep(Duration::from_millis(20));
         }
     }
 
     pub(super) fn call(&mut self, method: &str, params: Value) -> Value {
+        let mut reply = self.send(method, params);
+        assert!(reply["error"].is_null(), "{method}: {reply}");
+        reply["result"].take()
+    }
+
+    fn send(&mut self, method: &str, params: Value) -> Value {
         self.calls += 1;
         let mut call = json!({"id": self.calls, "method": method, "params": params});
         if !self.session.is_null() {
@@ -130,10 +141,9 @@ impl Chromium {
         let sent = self.process.stdin.as_mut().unwrap().write_all(format!("{call}\0").as_bytes());
         loop {
             let message = self.messages.recv_timeout(PATIENCE).ok().filter(|_| sent.is_ok());
-            let mut message = message.expect("no answer from the browser: is `chromium` on PATH?");
+            let message = message.expect("no answer from the browser: is `chromium` on PATH?");
             if message["id"] == self.calls {
-                assert!(message["error"].is_null(), "{method}: {message}");
-                return message["result"].take();
+                return message;
             }
             let is_complaint = match message["method"].as_str().unwrap_or_default() {
                 "Network.requestWillBeSent" => {
