@@ -1,4 +1,4 @@
-//! Bar charts, as HTML to be placed in a template with `|safe`. Colours are the page's classes `c0` to `c7`.
+//! Bar charts, as HTML to be placed in a template with `|safe`. Colours are the page's classes `c0` to `c8`.
 
 use std::io;
 
@@ -6,7 +6,7 @@ use askama::Template;
 
 pub(crate) use super::scale::Unit;
 
-const COLOURS: usize = 8;
+const COLOURS: usize = 9;
 
 /// A colour and what it stands for.
 pub(super) struct Key {

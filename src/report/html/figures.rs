@@ -14,15 +14,16 @@ use crate::report::units::{count, duration};
 use crate::sim::{ClusterSample, Phase, QueueResult, QueueSample, Results, Series};
 
 /// The causes that share each colour.
-const FAMILIES: [&str; 8] = [
+const FAMILIES: [&str; 9] = [
     "full cluster",
     "maxAMShare",
     "queue's maxRunningApps",
     "maxResources",
     "user's maxRunningApps",
     "nearly full nodes",
-    "locality, node size and others",
+    "reserved nodes",
     "heartbeats, ticks and a job's own start-up",
+    "locality, node size and others",
 ];
 const MOST_POINTS: u64 = 150;
 /// The cluster is full when this part of a resource is in use. Containers seldom fill a node to the brim.
@@ -39,8 +40,9 @@ pub(super) fn colour(cause: Option<Cause>) -> usize {
         Some(Cause::QueueMaxResources) => 3,
         Some(Cause::UserMaxApps) => 4,
         Some(Cause::NodesFull) => 5,
+        Some(Cause::NodesReserved | Cause::OwnReservation) => 6,
         _ if is_routine_cause(cause) => 7,
-        _ => 6,
+        _ => 8,
     }
 }
 

@@ -224,6 +224,16 @@ fn charts_mark_when_the_cluster_was_full_and_a_queue_starved() {
 }
 
 #[test]
+fn a_wait_behind_a_reserved_node_is_charted_as_that() {
+    let folder = Folder::new();
+    folder.write("day.csv", "job,submit_s,count,memory_mb,duration_s\nlong,0,3,4096,3600\nshort,60,1,1024,30\n");
+    folder.run("simulate --trace day.csv --nodes 1 --node-size 12288mb,100vcores --budget 0 --out out");
+    let page = folder.page("out");
+    let chart = page.split("<figure>").find(|chart| chart.contains("<b>Mean wait")).unwrap();
+    assert!(chart.contains("reserved nodes") && !chart.contains("and others"), "{chart}");
+}
+
+#[test]
 fn one_entry_of_logs_or_many_show_their_containers() {
     let folder = Folder::new();
     for (containers, app) in [(1, ""), (1, "--app 7"), (3, ""), (3, "--app 7")] {
