@@ -60,6 +60,20 @@ impl Setting {
         self.within(Scope::Queue(queue.to_owned()))
     }
 
+    /// The switch of the site without which it does nothing.
+    pub(super) fn switch(self) -> Option<Self> {
+        match self {
+            Self::FairShareTimeout
+            | Self::MinShareTimeout
+            | Self::FairShareThreshold
+            | Self::AllowPreemptionFrom
+            | Self::UtilizationThreshold
+            | Self::WaitBeforeKill => Some(Self::Preemption),
+            Self::DynamicMaxAssign | Self::MaxAssign => Some(Self::AssignMultiple),
+            _ => None,
+        }
+    }
+
     pub(super) fn within(self, scope: Scope) -> Parameter {
         Parameter { scope, setting: self }
     }

@@ -26,13 +26,26 @@ impl Plan {
         let mut plan = self.clone();
         plan.values.extend(values);
         plan.values.retain(|parameter, value| parameter.value_in(baseline).as_ref() != Some(value));
-        plan
+        plan.without_idle(baseline)
     }
 
-    pub(super) fn without(&self, parameter: &Parameter) -> Self {
+    pub(super) fn without(&self, parameter: &Parameter, baseline: &Config) -> Self {
         let mut plan = self.clone();
         plan.values.remove(parameter);
-        plan
+        plan.without_idle(baseline)
+    }
+
+    /// Drops the values whose switch is off, such as a timeout with no preemption.
+    fn without_idle(mut self, baseline: &Config) -> Self {
+        let is_idle = |parameter: &&Parameter| {
+            let Some(switch) = parameter.setting.switch().map(|switch| switch.within(Scope::Site)) else {
+                return false;
+            };
+            self.values.get(&switch).cloned().or_else(|| switch.value_in(baseline)) == Some(Value::Flag(false))
+        };
+        let idle: Vec<Parameter> = self.values.keys().filter(is_idle).cloned().collect();
+        self.values.retain(|parameter, _| !idle.contains(parameter));
+        self
     }
 
     pub(in crate::experiment) fn on(&self, nodes: usize) -> Self {

@@ -18,7 +18,7 @@ impl Search<'_> {
     ) -> Candidate {
         let mut doubtful: Vec<_> = found.plan.values.keys().cloned().collect();
         loop {
-            let plans = doubtful.iter().map(|parameter| found.plan.without(parameter)).collect();
+            let plans = doubtful.iter().map(|parameter| found.plan.without(parameter, self.config())).collect();
             let judged = doubtful.into_iter().zip(self.judge_all(plans));
             // An edit that was needed among many is needed among fewer.
             let (needless, lesser): (Vec<_>, Vec<_>) =

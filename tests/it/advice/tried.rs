@@ -33,6 +33,23 @@ fn a_limit_whose_lifting_gains_nothing_is_not_offered() {
 }
 
 #[test]
+fn a_timeout_is_not_offered_where_preemption_stays_off() {
+    let queues = "<userMaxAppsDefault>2</userMaxAppsDefault>\
+        <queue name='prod'><minResources>8192 mb, 2 vcores</minResources><maxAMShare>0.1</maxAMShare></queue>\
+        <queue name='bi'><weight>0.5</weight><minResources>8192 mb, 2 vcores</minResources><queue name='y'/></queue>";
+    let mut case = Case::new(queues, "");
+    case.write(
+        "jobs.csv",
+        "job,submit_s,queue,user,count,memory_mb,vcores,duration_s,am_memory_mb\nj0,196,bi.y,bob,10,4096,4,600,1024\n\
+         j1,258,prod,bob,10,4096,1,30,2048\nj2,440,prod,cy,1,2048,4,30,2048\nj3,209,bi.y,ann,4,2048,1,600,1024\n",
+    );
+    case.flags = "--conf-dir . --trace jobs.csv --nodes 5 --node-size memory-mb=16384,vcores=8".to_owned();
+    let answer = case.with("--set yarn.scheduler.fair.assignmultiple=true").json("explain --app j1");
+    let edits = answer["advice"][0]["edits"].as_array().unwrap();
+    assert_eq!(Vec::from_iter(edits.iter().map(|edit| text(&edit["setting"]))), ["maxResources"]);
+}
+
+#[test]
 fn it_names_who_pays_and_rescues_a_rejected_job() {
     let case = Case::new("", "hog,0,big,15,3600 late,60,small,4,60");
     assert_says(
