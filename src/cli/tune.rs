@@ -12,7 +12,7 @@ use crate::experiment::{Goal, Tune};
 use crate::formats::json_out;
 use crate::report::output::OutputDir;
 use crate::report::tune;
-use crate::scenario::ScenarioError;
+use crate::scenario::{SUMMARY_FILE, ScenarioError};
 
 #[derive(Args)]
 pub(super) struct TuneArgs {
@@ -76,7 +76,7 @@ pub(super) fn run(arguments: &TuneArgs, context: Context<'_>) -> Result<Document
         for file in &tuning.files {
             output.stage(&file.name, |out| out.write_all(&file.bytes))?;
         }
-        output.stage("tune.json", |out| json_out::write(out, &summary))?;
+        output.stage(SUMMARY_FILE, |out| json_out::write(out, &summary))?;
         context.commit(output)?;
     }
     let (folder, release) = (arguments.out.clone(), tune.scenario.config.hadoop);

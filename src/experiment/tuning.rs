@@ -116,6 +116,11 @@ impl Tuning {
             .map(|path| format!("the site has Hadoop read {path}, so the tuned allocation file must go there"));
         let mut diagnostics = Diagnostics::default();
         diagnostics.note(workload.notes.iter().cloned().chain(tune.scenario.run.notes(first)).chain(elsewhere));
+        let flattened = files.iter().filter(|file| file.is_flattened).map(|file| &file.name);
+        diagnostics
+            .note(flattened.map(|name| {
+                format!("{name} is written as a plain list of its properties, with no include or comment")
+            }));
         trust::of_replays("the configuration as it is", workload, &replays, &mut diagnostics);
         diagnostics.extend(new_warnings(&trials.setup.faults(&workload.nodes), &setup.faults(&nodes)));
         let targets = tune.goals.iter().zip(&candidate.runs[0].targets);

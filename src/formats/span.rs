@@ -55,11 +55,6 @@ impl Span {
         self.indexed.source.text()
     }
 
-    #[cfg(feature = "scenario")]
-    pub(super) fn source(&self) -> &Source {
-        &self.indexed.source
-    }
-
     pub(crate) fn file(&self) -> &str {
         self.indexed.source.name()
     }

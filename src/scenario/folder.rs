@@ -1,6 +1,5 @@
 //! A configuration as a folder that `--conf-dir` reads.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
@@ -13,6 +12,7 @@ use crate::formats::{InputError, Source};
 use crate::model::NodeSpec;
 
 pub(crate) const NODES_FILE: &str = "nodes.json";
+pub(crate) const SUMMARY_FILE: &str = "tune.json";
 const MAIN_SITE_FILE: &str = "yarn-site.xml";
 const FAIR_SCHEDULER: &str = "org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.FairScheduler";
 
@@ -28,6 +28,8 @@ pub struct ConfigFile {
     pub after: String,
     /// The same in the encoding that the file came in.
     pub bytes: Vec<u8>,
+    /// Whether the user's file had includes, or another form, and is written as a plain list of its properties.
+    pub(crate) is_flattened: bool,
 }
 
 impl ConfigFile {
@@ -37,6 +39,7 @@ impl ConfigFile {
             before: before.text().to_owned(),
             after: after.text().to_owned(),
             bytes: after.to_bytes(),
+            is_flattened: false,
         }
     }
 
@@ -72,19 +75,12 @@ impl Setup {
 impl ConfigFiles {
     /// The files that give `after`, which is `before` with edits. The allocation file comes first.
     pub(crate) fn folder(&self, before: &Setup, after: &Setup) -> Result<Vec<ConfigFile>, ScenarioError> {
-        let [old, new] = [before, after].map(|setup| self.with_flags(setup));
+        let new = self.with_flags(after);
         let allocations = file_name(&new, ALLOCATION_FILE, "fair-scheduler.xml");
         let mut files =
             vec![ConfigFile::new(&allocations, &before.allocations_or_empty(), &after.allocations_or_empty())];
 
-        let (names, sources): (Vec<&str>, Vec<Source>) = site_files(&before.site).into_iter().unzip();
-        let main = names.iter().position(|&name| name == MAIN_SITE_FILE).unwrap_or(0);
-        let mut old_sources = sources;
-        old.write_to(&mut old_sources, main)?;
-        let mut new_sources = old_sources.clone();
-        new.write_to(&mut new_sources, main)?;
-        let pairs = old_sources.iter().zip(&new_sources);
-        files.extend(names.iter().zip(pairs).map(|(name, (old, new))| ConfigFile::new(name, old, new)));
+        files.extend(self.edited_site_files(before, &new)?);
 
         if let Some(path) = self.profiles_file(&before.site)? {
             let profiles = Source::read(path)?;
@@ -95,6 +91,32 @@ impl ConfigFiles {
             ));
         }
         Ok(files)
+    }
+
+    /// The user's own, edited until they give `new`, in the order in which they are read. `yarn-site.xml` is always one.
+    fn edited_site_files(&self, before: &Setup, new: &Site) -> Result<Vec<ConfigFile>, InputError> {
+        let (mut files, mut sources, mut main, mut has_main) = (Vec::new(), Vec::new(), 0, true);
+        for name in SITE_FILES {
+            let mut own = before.site.file(|other| other == name);
+            if name == MAIN_SITE_FILE {
+                own = own.or_else(|| before.site.file(|other| !SITE_FILES.contains(&other)));
+                (main, has_main) = (sources.len(), own.is_some());
+            } else if own.is_none() {
+                continue;
+            }
+            let flattened = own.map(Site::flattened).transpose()?.flatten();
+            files.push((name, flattened.is_some()));
+            let empty = || Source::new(name, "<?xml version=\"1.0\"?>\n<configuration>\n</configuration>\n");
+            sources.push(flattened.or_else(|| own.cloned()).unwrap_or_else(empty));
+        }
+        // What the flags add is a change only to a file that the user has.
+        if !has_main {
+            self.with_flags(before).write_to(&mut sources, main)?;
+        }
+        let mut edited = sources.clone();
+        new.write_to(&mut edited, main)?;
+        let file = |((name, is_flattened), (old, new))| ConfigFile { is_flattened, ..ConfigFile::new(name, old, new) };
+        Ok(files.into_iter().zip(sources.iter().zip(&edited)).map(file).collect())
     }
 
     /// The site, with the properties that stand for the other flags.
@@ -134,23 +156,19 @@ impl Scenario {
         if let Some(input) = outputs.find(|path| path.canonicalize().is_ok_and(|path| inputs.contains(&path))) {
             return refuse(&input, "this is an input, which the tuned file would replace");
         }
+        let nodes = place.join(NODES_FILE);
+        if !has_nodes
+            && place.join(SUMMARY_FILE).exists()
+            && nodes.canonicalize().is_ok_and(|path| !inputs.contains(&path))
+        {
+            return refuse(&nodes, "this would pass for the cluster of the tuned files, and is not one of them");
+        }
         let others = SITE_FILES.iter().filter(|&&name| files.iter().all(|file| file.name != name));
         match others.map(|name| place.join(name)).find(|path| path.exists()) {
             Some(other) => refuse(&other, "this would be read with the tuned files, and is not one of them"),
             None => Ok(()),
         }
     }
-}
-
-/// The user's own files, in the order in which a folder's are read. There is always a `yarn-site.xml`.
-fn site_files(site: &Site) -> Vec<(&'static str, Source)> {
-    let mut found: BTreeMap<&str, Source> =
-        SITE_FILES.iter().filter_map(|&wanted| Some((wanted, site.file(|name| name == wanted)?.clone()))).collect();
-    found.entry(MAIN_SITE_FILE).or_insert_with(|| {
-        let empty = || Source::new(MAIN_SITE_FILE, "<?xml version=\"1.0\"?>\n<configuration>\n</configuration>\n");
-        site.file(|name| !SITE_FILES.contains(&name)).cloned().unwrap_or_else(empty)
-    });
-    SITE_FILES.iter().filter_map(|&name| Some((name, found.remove(name)?))).collect()
 }
 
 /// The name under which a folder has the file that this property names.

@@ -1,5 +1,6 @@
 //! Writes the properties of a site back as files.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::Site;
@@ -12,17 +13,33 @@ use crate::formats::{InputError, Replacement, Source, java};
 use crate::model::Resources;
 
 impl Site {
-    /// The file of this name that a property in force came from, if it can stand alone in another folder.
+    /// The first file that was read whose name is wanted.
     pub(crate) fn file(&self, is_wanted: impl Fn(&str) -> bool) -> Option<&Source> {
-        let sources = self.properties.values().filter(|property| property.span.line().is_some());
-        let mut sources: Vec<&Source> = sources.map(|property| property.span.source()).collect();
-        sources.sort_by_key(|source| source.name());
-        sources.dedup_by_key(|source| source.name());
-        sources.into_iter().find(|source| {
-            let name = Path::new(source.name()).file_name().and_then(|name| name.to_str());
-            let root = || xml::parse(source).ok()?.root.ok();
-            name.is_some_and(&is_wanted) && root().is_some_and(|root| is_plain(&root))
-        })
+        let has_name = |source: &&Source| {
+            Path::new(source.name()).file_name().is_some_and(|name| is_wanted(&name.to_string_lossy()))
+        };
+        self.files.iter().map(|source| &**source).find(has_name)
+    }
+
+    /// The properties of a file as a plain list, unless it is one. With includes it could not stand in another folder.
+    pub(crate) fn flattened(file: &Source) -> Result<Option<Source>, InputError> {
+        if xml::parse(file).is_ok_and(|parsed| parsed.root.is_ok_and(|root| is_plain(&root))) {
+            return Ok(None);
+        }
+        let mut own = Self::default();
+        own.read(file)?;
+        let keys: BTreeSet<&String> = own.properties.keys().chain(own.finals.keys()).collect();
+        let lines: String = keys.into_iter().map(|key| format!("  {}\n", own.markup_of(key))).collect();
+        Ok(Some(Source::new(
+            file.name(),
+            format!("<?xml version=\"1.0\"?>\n<configuration>\n{lines}</configuration>\n"),
+        )))
+    }
+
+    fn markup_of(&self, key: &str) -> String {
+        let value = self.properties.get(key).map(|property| tagged("value", &property.value)).unwrap_or_default();
+        let is_final = if self.finals.contains_key(key) { "<final>true</final>" } else { "" };
+        format!("<property>{}{value}{is_final}</property>", tagged("name", key))
     }
 
     /// Sets the properties from which [`node_size`](Self::node_size) comes. SLS's own would come before a NodeManager's.
@@ -46,8 +63,8 @@ impl Site {
             let value = &property.value;
             match written.properties.get(key) {
                 Some(earlier) if earlier.value == *value => {}
-                Some(_) => files.iter_mut().try_for_each(|file| set(file, key, value, false))?,
-                None => set(&mut files[main], key, value, true)?,
+                Some(_) => files.iter_mut().try_for_each(|file| set(file, key, value, None))?,
+                None => set(&mut files[main], key, value, Some(self.markup_of(key)))?,
             }
         }
         Ok(())
@@ -60,7 +77,8 @@ fn is_plain(root: &Element<'_>) -> bool {
     root.name == "configuration" && root.children.iter().all(is_property)
 }
 
-fn set(file: &mut Source, key: &str, value: &str, may_add: bool) -> Result<(), InputError> {
+/// `new` is added if the file has no value for the key.
+fn set(file: &mut Source, key: &str, value: &str, new: Option<String>) -> Result<(), InputError> {
     let root = xml::parse(file)?.root.map_err(|finding| finding.to_error())?;
     let has_key = |property: &&Element<'_>| {
         let name = property.children.iter().rfind(|field| field.name == "name").map(|name| name.text.as_str());
@@ -69,9 +87,8 @@ fn set(file: &mut Source, key: &str, value: &str, may_add: bool) -> Result<(), I
     let values = root.children.iter().filter(has_key).flat_map(|property| &property.children);
     let values = values.filter(|field| field.name == "value");
     let mut replacements: Vec<Replacement> = values.map(|old| old.markup().with_value(value)).collect();
-    if replacements.is_empty() && may_add {
-        let property = format!("<property>{}{}</property>", tagged("name", key), tagged("value", value));
-        replacements.push(root.markup().appended(&property));
+    if replacements.is_empty() {
+        replacements.extend(new.map(|property| root.markup().appended(&property)));
     }
     if let Some(edited) = applied(file, &replacements) {
         *file = edited;

@@ -29,6 +29,8 @@ impl Site {
             reader.file(source, false)?;
         }
         *self = reader.site;
+        #[cfg(feature = "scenario")]
+        self.files.push(source.clone().into());
         Ok(())
     }
 

@@ -70,6 +70,9 @@ pub struct Site {
     properties: BTreeMap<String, Property>,
     /// The keys that later files cannot change, each with where it was made final. It need have no value.
     finals: BTreeMap<String, Span>,
+    /// The files that were read, in order, without those that they include.
+    #[cfg(feature = "scenario")]
+    files: Vec<std::sync::Arc<super::Source>>,
     /// What was noticed while reading files.
     noticed: Findings,
     release: Release,

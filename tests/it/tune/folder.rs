@@ -59,12 +59,37 @@ fn the_folder_alone_gives_what_files_and_flags_gave() {
 }
 
 #[test]
+fn a_site_file_with_includes_keeps_its_name_and_its_final_properties() {
+    let lab = Lab::new(NARROW, SIX_JOBS);
+    let locked = |key: &str| property(key, "512").replace("</property>", "<final>true</final></property>");
+    let (least, step) =
+        (locked("yarn.scheduler.minimum-allocation-mb"), locked("yarn.scheduler.increment-allocation-mb"));
+    let include = "<xi:include xmlns:xi='http://www.w3.org/2001/XInclude' href='more.xml'/>";
+    lab.write("conf/core-site.xml", format!("<configuration>{include}</configuration>"));
+    lab.write("conf/more.xml", format!("<configuration>{least}</configuration>"));
+    lab.write("conf/yarn-site.xml", "<configuration>\n</configuration>\n");
+    lab.write("extra.xml", format!("<configuration>{step}</configuration>"));
+    let tuning = lab.json(&format!("tune {RUN} --site extra.xml --node-size 10240mb,10vcores {GOAL} --out tuned"), 0);
+
+    let [core, yarn] =
+        ["core", "yarn"].map(|name| String::from_utf8(lab.read(&format!("tuned/{name}-site.xml"))).unwrap());
+    assert!(core.contains(&least) && yarn.contains(&step) && !yarn.contains(&least), "{core}{yarn}");
+    assert!(tuning["notes"][0].as_str().unwrap().starts_with("core-site.xml is written as a plain list"));
+    let added =
+        tuning["diff"].as_str().unwrap().lines().filter(|line| line.starts_with('+') && line.contains("<property>"));
+    assert_eq!(added.count(), yarn.matches("<property>").count(), "the diff has all that the user's file lacks");
+}
+
+#[test]
 fn it_refuses_to_replace_an_input_to_mix_folders_or_to_tune_what_hadoop_refuses() {
     let lab = Lab::new(NARROW, SIX_JOBS);
     assert!(lab.run(&format!("tune {RUN} {GOAL} --out conf/."), 2)[1].contains("this is an input"));
     lab.write("sized/nodes.json", r#"{"rack": "r", "nodes": [{"node": "n"}]}"#);
     let line = format!("tune --trace jobs.csv --nodes sized/nodes.json {GOAL} --minimize nodes --out sized");
     assert!(lab.run(&line, 2)[1].contains("nodes.json: this is an input"));
+    lab.write("sized/tune.json", "{}");
+    assert!(lab.run(&format!("tune {RUN} {GOAL} --out sized"), 2)[1].contains("nodes.json: this would pass for"));
+    lab.run(&line.replace("--minimize nodes", ""), 0);
     lab.write("other/core-site.xml", "<configuration/>");
     assert!(lab.run(&format!("tune {RUN} {GOAL} --out other"), 2)[1].contains("would be read with the tuned files"));
     let refused = Lab::new("<queue name='a'><weight></weight></queue>", SIX_JOBS);
