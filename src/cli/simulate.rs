@@ -12,7 +12,7 @@ use super::simulation_args::SimulationArgs;
 use super::{Document, Documents};
 use crate::experiment::{OverSeeds, Seeds, Subject, trust};
 use crate::explain::{Explanation, Reason};
-use crate::formats::json_out;
+use crate::formats::{Diagnostic, json_out};
 use crate::model::AppId;
 use crate::report::output::OutputDir;
 use crate::report::{causes, entitlement, html, jobruntime, run_csv, run_json, run_table};
@@ -25,6 +25,7 @@ const FILES: [(&str, Document); 4] = [
     ("users.csv", Document::Users),
     ("summary.json", Document::Json),
 ];
+const SLS_FILE: &str = "jobruntime.csv";
 
 #[derive(Args)]
 pub(super) struct SimulateArgs {
@@ -90,9 +91,15 @@ pub(super) fn run(arguments: &SimulateArgs, context: Context<'_>) -> Result<Docu
         }
         output.stage("report.html", |out| out.write_all(page))?;
         if arguments.jobruntime {
-            output.stage("jobruntime.csv", |out| jobruntime::write(out, simulation.workload(), &run.results))?;
+            output.stage(SLS_FILE, |out| jobruntime::write(out, simulation.workload(), &run.results))?;
         }
         context.commit(output)?;
+        let earlier =
+            arguments.out.iter().map(|out| out.join(SLS_FILE)).find(|path| !arguments.jobruntime && path.exists());
+        if let Some(path) = earlier {
+            let warning = Diagnostic::warning(format!("{} is from an earlier run", path.display()));
+            context.host.tell(&warning.remedied("remove it, or give --jobruntime"));
+        }
     }
     Ok(Documents::new(run.results.total.stuck == 0, move |document, context, out| match (document, &page) {
         (Document::Page, Some(page)) => out.write_all(page),

@@ -70,3 +70,14 @@ fn modes_and_symbolic_links_are_kept() {
     let mode = |name: &str| fs::metadata(at(name)).unwrap().permissions().mode() & 0o777;
     assert_eq!([mode("out/jobs.csv"), mode("linked.csv"), mode("new.json")], [0o600, 0o600, mode("alpha.csv")]);
 }
+
+#[test]
+fn a_file_that_only_an_earlier_run_wrote_is_pointed_out() {
+    let folder = tempfile::tempdir().unwrap();
+    let warns = |flags: &[&str]| {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_yarn-fair"));
+        command.current_dir(&folder).args(["simulate", "--demo", "--to", "1m", "--budget", "0", "--out", "out"]);
+        String::from_utf8(command.args(flags).output().unwrap().stderr).unwrap().contains("is from an earlier run")
+    };
+    assert_eq!([warns(&[]), warns(&["--jobruntime"]), warns(&[])], [false, false, true]);
+}
