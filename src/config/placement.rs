@@ -106,6 +106,19 @@ impl Config {
         rules.into()
     }
 
+    /// Whether some submission could make a parent, as for a group with a queue for each of its users.
+    #[cfg(feature = "config-files")]
+    pub(crate) fn creates_parents(&self) -> bool {
+        let is_new = |above: &PlacementRule| match &above.kind {
+            RuleKind::Reject | RuleKind::SecondaryGroupExistingQueue => false,
+            RuleKind::Default(queue) => {
+                above.create && !self.allocations.queues.contains_key(&*names::qualified(queue))
+            }
+            RuleKind::Specified | RuleKind::User | RuleKind::PrimaryGroup => above.create,
+        };
+        self.placement_rules().iter().any(|rule| rule.create && rule.parent.as_deref().is_some_and(is_new))
+    }
+
     /// Whether some submission could make a queue directly under this parent, which is the root or declared.
     #[cfg(feature = "config-files")]
     pub(crate) fn creates_queues_in(&self, parent: &str) -> bool {

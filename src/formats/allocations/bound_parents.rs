@@ -74,11 +74,20 @@ impl Binding<'_> {
             let finding = Finding::new(code, message, remedy).by(spans.set(queues, element, no_limit));
             finding.in_queue(queues[0]).about(default)
         };
-        if config.allocations().queues.get(names::ROOT).is_none_or(|root| !(self.has_own)(root)) {
+        let Some(root) = config.allocations().queues.get(names::ROOT).filter(|root| (self.has_own)(root)) else {
             parents.insert(0, names::ROOT);
             let message = format!("<{default}> binds parents and the root too, so the whole cluster {}", self.effect);
             let finding = finding(Code::DefaultBindsRoot, message, &parents, spans.where_root_goes());
             return findings.add(finding.at(spans.top_level.get(default).cloned()));
+        };
+        if config.creates_parents() && !(self.is_tighter)(root) {
+            let message = format!("<{default}> binds parents too, so each that a placement rule makes {}", self.effect);
+            let remedy = format!(
+                "declare those parents, with type=\"parent\" and {}, and give the inner rule create=\"false\"",
+                tagged(element, no_limit)
+            );
+            let finding = Finding::new(Code::DefaultBindsParent, message, remedy).about(default);
+            findings.add(finding.at(spans.top_level.get(default).cloned()));
         }
         for parent in parents {
             let message =

@@ -147,6 +147,13 @@ fn a_limit_that_can_run_no_task_is_found_wherever_it_is_set() {
 fn a_default_is_found_where_it_holds_several_queues_to_the_limit_of_one() {
     let (apps, resources) = ("queueMaxAppsDefault=5", "queueMaxResourcesDefault=8192 mb, 8 vcores");
     let (plain, only_child) = (tree("", "", ""), "<queue name='a'><queue name='x'/></queue>");
+    let by_group = |creates: bool| {
+        let (inner, last) = (
+            format!("<rule name='primaryGroup' create='{creates}'/>"),
+            if creates { "" } else { "<rule name='reject'/>" },
+        );
+        format!("<queuePlacementPolicy><rule name='nestedUserQueue'>{inner}</rule>{last}</queuePlacementPolicy>")
+    };
     for (body, expected) in [
         (elements(resources) + &plain, "default_binds_root: the whole cluster may use at most 8192 MB, 8 vcores"),
         (elements("queueMaxResourcesDefault=40%"), "default_binds_root: at most 40%"),
@@ -157,6 +164,19 @@ fn a_default_is_found_where_it_holds_several_queues_to_the_limit_of_one() {
         (rooted(apps, "maxRunningApps=50", &tree("maxRunningApps=9", "", "")), ""),
         (rooted(apps, "maxRunningApps=50", only_child), "default_binds_parent"),
         (rooted(apps, "maxRunningApps=2147483647", only_child) + CLOSED, ""),
+        (
+            rooted(apps, "maxRunningApps=50", "") + &by_group(true),
+            "default_binds_parent: each that a placement rule makes runs",
+        ),
+        (rooted(apps, "maxRunningApps=5", "") + &by_group(true), ""),
+        (
+            rooted(
+                apps,
+                "maxRunningApps=50",
+                "<queue name='g' type='parent'><maxRunningApps>50</maxRunningApps></queue>",
+            ) + &by_group(false),
+            "",
+        ),
     ] {
         finds(&Folder::new(&body, ""), expected);
     }
