@@ -9,9 +9,11 @@ const FETCH_NODES: &str = "save the nodes with \
     curl -L -H 'Accept: application/json' -o nodes.json http://RESOURCEMANAGER:8088/ws/v1/cluster/nodes";
 
 /// How a line near the top starts, what that shows the file to be, and the remedy.
-const OPENINGS: [(&str, &str, &str); 8] = [
+const OPENINGS: [(&str, &str, &str); 10] = [
     ("Total number of applications (", "the output of `yarn application -list`, which has no times", FETCH_APPS),
     ("Application-Id\t    Application-Name", "the output of `yarn application -list`, which has no times", FETCH_APPS),
+    ("JobId\t             JobName", "the output of `mapred job -list`, which has no ends", FETCH_APPS),
+    ("JobId\t     State", "the output of `mapred job -list`, which has no ends", FETCH_APPS),
     ("Application Report :", "the output of `yarn application -status`", FETCH_APPS),
     ("Node-Id\t     Node-State", "the output of `yarn node -list`", FETCH_NODES),
     ("Node Report :", "the output of `yarn node -status`", FETCH_NODES),

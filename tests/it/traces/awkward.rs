@@ -124,6 +124,11 @@ fn a_file_that_is_not_read_is_named_in_any_role() {
     as_apps.format = Some(TraceFormat::Apps);
     let list = awkward("list.txt");
     for (text, what, remedy) in [
+        (
+            &format!("Total jobs:0\n{:>23}\t{:>20}\t{:>10}\n", "JobId", "JobName", "State") as &str,
+            "`mapred job -list`",
+            "/ws/v1/cluster/apps",
+        ),
         (list.as_str(), "`yarn application -list`", "/ws/v1/cluster/apps"),
         (list.split_once('\n').unwrap().1, "`yarn application -list`", "/ws/v1/cluster/apps"),
         (&format!("INFO client.RMProxy: Connecting\n{list}"), "`yarn application -list`", "/ws/v1/cluster/apps"),
