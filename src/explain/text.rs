@@ -125,12 +125,12 @@ impl Obstacle {
                 write!(
                     out,
                     "the cluster is full: it has {} free, and the container needs {}",
-                    spell(free),
+                    names.spell_room(free, needed),
                     spell(needed)
                 )
             }
             Self::NodesFull { nodes, most_free, needed } => {
-                let [most_free, needed] = [most_free, needed].map(spell);
+                let [most_free, needed] = [names.spell_room(most_free, needed), spell(needed)];
                 write!(out, "no room for {needed} on {} that it could use: the best has {most_free} free", some(nodes))
             }
             Self::MastersFill { queue, held, most } => {
@@ -138,7 +138,7 @@ impl Obstacle {
                 write!(out, "masters hold {held} of the {most} that {queue} can have, so no task's end would make room")
             }
             Self::MastersFillNodes { most_left, needed, .. } => {
-                let [most_left, needed] = [most_left, needed].map(spell);
+                let [most_left, needed] = [names.spell_room(most_left, needed), spell(needed)];
                 write!(
                     out,
                     "masters leave at most {most_left} on any node that is large enough, so no task's end would make \

@@ -18,12 +18,17 @@ impl ResourceNames {
 
     /// Such as `4096 MB, 1 vcore, 1 yarn.io/gpu`.
     pub(crate) fn spell(&self, size: &Resources) -> String {
+        self.spell_room(size, size)
+    }
+
+    /// The same for room, which also names each resource that is `needed`, since none of it is what matters.
+    pub(crate) fn spell_room(&self, size: &Resources, needed: &Resources) -> String {
         if size.width() > self.0.len() {
             return size.to_string();
         }
-        let custom = size.iter().zip(&*self.0).skip(2).filter(|&(amount, _)| amount != 0);
+        let custom = (2..self.0.len()).filter(|&index| size.get(index) != 0 || needed.get(index) != 0);
         let usual = Resources::new(size.memory(), size.vcores()).to_string();
-        custom.fold(usual, |text, (amount, name)| format!("{text}, {amount} {name}"))
+        custom.fold(usual, |text, index| format!("{text}, {} {}", size.get(index), self.0[index]))
     }
 }
 

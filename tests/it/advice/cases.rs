@@ -153,3 +153,12 @@ fn the_company_s_maximum_is_sized_to_the_demand() {
     let queue = changed.queue(reason.queue().unwrap()).unwrap();
     assert!((queue.usage() + &request.size.times(request.count)).fits_in(queue.max_resources()), "{explanation}");
 }
+
+#[test]
+fn a_cluster_that_is_full_of_one_resource_names_it() {
+    let gpus = "--set yarn.resource-types=yarn.io/gpu --set yarn.nodemanager.resource-type.yarn.io/gpu=1";
+    let mut case = Case::new("", "");
+    case.flags = format!("--conf-dir . --trace jobs.csv --nodes 1 {gpus}");
+    case.write("jobs.csv", "job,count,duration_s,yarn.io/gpu\nfit,2,600,1\n");
+    assert_says(&case.run("explain --app fit --at 1m --budget 0"), &["0 yarn.io/gpu free"]);
+}
