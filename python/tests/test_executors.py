@@ -37,10 +37,10 @@ class Counting(ThreadPoolExecutor):
         self.with_jobs, self.left = 0, most
         _executors._jobs_of_this_worker = _executors.Recent()
 
-    def submit(self, function, key, setting, jobs):
+    def submit(self, function, key, setting, jobs, stop):
         self.with_jobs += jobs is not None
         self.left -= 1
-        return super().submit(function if self.left >= 0 else lambda *_: 1 / 0, key, setting, jobs)
+        return super().submit(function if self.left >= 0 else lambda *_: 1 / 0, key, setting, jobs, stop)
 
 
 def test_a_sweep_outlives_a_worker_that_is_killed(client, tmp_path):

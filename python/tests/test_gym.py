@@ -1,3 +1,6 @@
+import copy
+import pickle
+
 import gymnasium
 import numpy as np
 import pandas as pd
@@ -68,6 +71,28 @@ def test_each_setting_takes_effect(name, exponent, column, expected):
     for _ in range(2):
         observation = env.step(setting(env, "root.a", name, exponent))[0]
     assert observation[0, OBSERVED.index(column)] == pytest.approx(expected, abs=0.04)
+
+
+@pytest.mark.parametrize("name", ["maxResources", "maxRunningApps"])
+@pytest.mark.parametrize("exponent", [-1e-6, 1e-6])
+def test_an_action_next_to_zero_does_next_to_nothing(name, exponent):
+    env = QueueEnv(demo=True)
+    actions = np.zeros((2, *env.action_space.shape))
+    actions[1, :, SET.index(name)] = exponent
+    alone, nudged = (sum(step[1] for step in play(env, 0, lambda a=action: a)) for action in actions)
+    assert nudged == pytest.approx(alone, rel=0.01)
+
+
+def test_a_copy_goes_on_from_the_same_moment():
+    env = QueueEnv(**FULL)
+    env.reset(seed=2)
+    env.action_space.seed(2)
+    for _ in range(3):
+        env.step(env.action_space.sample())
+    action = env.action_space.sample()
+    steps = [each.step(action) for each in (copy.deepcopy(env), pickle.loads(pickle.dumps(env)), env)]
+    assert all((step[0] == steps[2][0]).all() and step[1:] == steps[2][1:] for step in steps)
+    assert steps[2][4]["time_ms"] == 240_000
 
 
 def test_getting_jobs_stuck_does_not_pay():

@@ -1,5 +1,8 @@
 """Each study gives what its command gives."""
 
+import copy
+import io
+import pickle
 import re
 import signal
 import subprocess
@@ -8,6 +11,7 @@ import threading
 import typing
 from datetime import timedelta
 
+import numpy as np
 import pandas as pd
 import program
 import pytest
@@ -49,13 +53,15 @@ def test_values_are_spelt_as_flags():
         from_=timedelta(minutes=30),
         to="1h",
         load=1.5,
-        set={"yarn.scheduler.fair.preemption": False},
+        set={"yarn.scheduler.fair.preemption": False, "yarn.scheduler.fair.max.assign": None},
+        nodes=np.float64(20),
+        node_size=yarn_fair.Resources(16384, 8),
         fail_node=["node1@1m", "node2@2m"],
         seed=None,
         verbose=False,
     )
     flags = "--from 30m --to 1h --load 1.5 --set yarn.scheduler.fair.preemption=false"
-    flags += " --fail-node node1@1m --fail-node node2@2m"
+    flags += " --fail-node node1@1m --fail-node node2@2m --nodes 20 --node-size 16384mb,8vcores"
     assert result.summary == program.as_json("simulate", "--demo", *flags.split())
 
 
@@ -65,6 +71,7 @@ def test_every_flag_is_a_typed_keyword(command):
     typed = getattr(options, f"{command.title()}Options")
     keywords = {name.rstrip("_").replace("_", "-") for name in typing.get_type_hints(typed, localns={"DataFrame": str})}
     assert keywords | ({"goal"} if command == "tune" else set()) == flags - {"help", "json"}
+    assert "conf_dir" in getattr(yarn_fair, command).__doc__
 
 
 def test_a_data_frame_is_read_as_its_csv_is(tmp_path):
@@ -87,6 +94,47 @@ def test_a_data_frame_is_read_as_its_csv_is(tmp_path):
         assert result.summary == program.as_json("simulate", "--trace", trace, "--nodes", 10)
 
 
+def test_timestamps_are_times():
+    start = pd.to_datetime(["2026-03-01 08:00:00.00", "2026-03-01 08:01:30.25"])
+    for times in (start, start.tz_localize("Asia/Tokyo")):
+        frame = pd.DataFrame({"job": times, "submit_s": times, "deadline_s": [times[1], pd.NaT], "count": 1})
+        jobs = yarn_fair.simulate(trace=frame.assign(remark=[np.array(1), np.array(2)])).jobs
+        assert list(jobs.submission_time) == [0, 90_250] and jobs.deadline[0] == 90_250
+        assert jobs.job[0].startswith("2026-03-01")
+
+
+@pytest.mark.filterwarnings("ignore::yarn_fair.InputWarning")
+def test_results_pickle():
+    short = {"demo": True, "to": "5m"}
+    day = yarn_fair.simulate(budget=0, **short)
+    for result, names in [
+        (day, ["summary", "jobs", "queues", "users"]),
+        (yarn_fair.check(CHANGED), ["summary", "findings"]),
+        (yarn_fair.explain(budget=0, **short), ["reasons", "report"]),
+        (yarn_fair.compare(policy=["fair", "srpt"], **short), ["changes", "report"]),
+        (yarn_fair.sweep({"nodes": [20]}, **short), ["cases"]),
+        (yarn_fair.tune("root wait.max <= 1h", **short), ["goals"]),
+    ]:
+        other = pickle.loads(pickle.dumps(pickle.loads(pickle.dumps(result))))
+        assert (str(other), other.passed, other.notes) == (str(result), result.passed, result.notes)
+        assert all(str(getattr(other, name)) == str(getattr(result, name)) for name in names)
+    early = pickle.loads(pickle.dumps(day))
+    assert early._repr_html_().startswith("<pre>")
+    with pytest.raises(yarn_fair.Error, match="read `report` first"):
+        _ = early.report
+    assert copy.deepcopy(day).report == day.report == pickle.loads(pickle.dumps(day)).report
+
+
+def test_a_sweep_keeps_releases_as_text_and_takes_seeds_as_a_keyword():
+    cases = yarn_fair.sweep({"hadoop": ["2.10", "3.3"]}, trace=pd.DataFrame({"count": [1]}), seeds=2).cases
+    assert list(cases.query("queue == 'root'").hadoop) == ["2.10", "2.10", "3.3", "3.3"]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it needs a shell")
+def test_the_command_ends_with_its_input_closed():
+    subprocess.run(["sh", "-c", '"$0" -m yarn_fair drive <&-', sys.executable], timeout=60, check=True)
+
+
 def test_an_error_has_its_file_line_and_remedy(tmp_path):
     trace = tmp_path / "day.csv"
     trace.write_text("job,count\na,1\nb,many\n")
@@ -99,6 +147,9 @@ def test_an_error_has_its_file_line_and_remedy(tmp_path):
         ({"demo": True, "launch_time": 5}, "launch-time", None, "--help"),
         ({"demo": True, "out": trace}, str(trace), None, "another place"),
         ({"demo": True, "fail_node": "nowhere@1m"}, "--fail-node", None, '"node1"'),
+        ({"trace": {"job": ["a"]}}, "trace", None, "DataFrame"),
+        ({"trace": io.StringIO("job\na")}, "trace", None, "DataFrame"),
+        ({"demo": True, "allocations": yarn_fair.Config()}, "allocations", None, "path"),
         ({"nodes": 3}, None, None, "--trace"),
     ]:
         with pytest.raises(InputError) as raised:
@@ -218,12 +269,14 @@ def test_other_threads_run_meanwhile_and_the_bar_is_drawn(capsys):
         "simulate(trace=trace, out=out, progress=True)",
         "explain(trace=trace, at='100d', budget=0, out=out, progress=True)",
         "sweep({'seeds': 50}, trace=trace, out=out, progress=True)",
+        "sweep({'seeds': 50}, trace=trace, out=out, progress=True, executor=ThreadPoolExecutor(2))",
         "tune('root wait.max <= 1s', trace=trace, out=out, progress=True)",
     ],
 )
 def test_ctrl_c_stops_the_work_and_writes_nothing(call, tmp_path):
     script = f"""
 import sys, time, pandas as pd, yarn_fair
+from concurrent.futures import ThreadPoolExecutor
 trace, out = {ENDLESS}, sys.argv[1]
 try:
     yarn_fair.{call}

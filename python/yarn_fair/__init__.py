@@ -18,6 +18,7 @@ from ._native import (
     Reserved,
     Resources,
     Unreserved,
+    __version__,
     check_policy,
 )
 from .errors import (
@@ -32,6 +33,7 @@ from .errors import (
     SchedulerError,
 )
 from .policies import Policy, Ranker, SortKey
+from .results import CheckResult, CompareResult, ExplainResult, SimulateResult, SweepResult, TuneResult
 from .studies import check, compare, explain, simulate, sweep, tune
 from .views import AppView, AttemptView, Explanation, NodeView, QueueView, Reason, Request
 
@@ -44,11 +46,14 @@ __all__ = [
     "AttemptId",
     "AttemptView",
     "BusyError",
+    "CheckResult",
+    "CompareResult",
     "Config",
     "Container",
     "Contender",
     "Error",
     "Event",
+    "ExplainResult",
     "Explanation",
     "FSLeafQueue",
     "FairScheduler",
@@ -70,8 +75,12 @@ __all__ = [
     "Reserved",
     "Resources",
     "SchedulerError",
+    "SimulateResult",
     "SortKey",
+    "SweepResult",
+    "TuneResult",
     "Unreserved",
+    "__version__",
     "check",
     "check_policy",
     "compare",

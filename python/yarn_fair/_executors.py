@@ -9,7 +9,7 @@ import os
 import threading
 import uuid
 from collections.abc import Callable
-from concurrent.futures import Executor
+from concurrent.futures import Executor, ThreadPoolExecutor
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from . import _native
@@ -46,12 +46,12 @@ class Recent(Generic[T]):
 _jobs_of_this_worker: Recent[bytes] = Recent()
 
 
-def simulation(key: str, setting: bytes, jobs: bytes | None) -> bytes | None:
+def simulation(key: str, setting: bytes, jobs: bytes | None, stop: threading.Event | None = None) -> bytes | None:
     """Runs on a worker. It returns `None` if it is given no jobs, and has not had them before."""
     known = _jobs_of_this_worker.get(key)
     if known is None and jobs is not None:
         known = _jobs_of_this_worker.put(key, jobs, len(jobs))
-    return None if known is None else _native.run_task(key, setting, known)
+    return None if known is None else _native.run_task(key, setting, known, stop)
 
 
 class Tasks:
@@ -87,6 +87,13 @@ class PoolTasks(Tasks):
         # With no more tasks than workers, the second try goes to the worker that asked, as no other is idle.
         super().__init__(getattr(executor, "_max_workers", None) or os.cpu_count() or 1)
         self._executor = executor
+        # Other processes get Ctrl-C themselves.
+        self._stop = threading.Event() if isinstance(executor, ThreadPoolExecutor) else None
+
+    def cancel(self) -> None:
+        super().cancel()
+        if self._stop is not None:
+            self._stop.set()
 
     def submit(self, task: _native.Task, jobs: bytes | None = None) -> None:
         def then(results: bytes | None) -> None:
@@ -95,7 +102,7 @@ class PoolTasks(Tasks):
             else:
                 task.finish(results)
 
-        self._watch(task, self._executor.submit(simulation, task.key, task.setting, jobs), then)
+        self._watch(task, self._executor.submit(simulation, task.key, task.setting, jobs, self._stop), then)
 
 
 class DaskTasks(Tasks):

@@ -1,5 +1,6 @@
 # The docstrings are in the extension, where `help()` finds them.
 
+import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Literal, TypedDict, final, type_check_only
 
@@ -32,10 +33,13 @@ __all__ = [
     "Study",
     "Task",
     "Unreserved",
+    "__version__",
     "check_policy",
     "main",
     "run_task",
 ]
+
+__version__: str
 
 @final
 class Resources:
@@ -357,5 +361,5 @@ class Episode:
     def reset(self, seed: int) -> _Sight: ...
     def step(self, factors: Sequence[Sequence[float]], interval: int) -> _Sight: ...
 
-def run_task(key: str, setting: bytes, jobs: bytes) -> bytes: ...
+def run_task(key: str, setting: bytes, jobs: bytes, stop: threading.Event | None = None) -> bytes: ...
 def main(words: Sequence[str]) -> int: ...

@@ -9,14 +9,13 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from ._keywords import Keywords
+from ._keywords import Keywords, refusal
 from ._listener import Listener
-from .errors import InputError
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
-    from ._native import _Sight
+    from ._native import Episode, _Sight
     from .options import RunOptions
 
 OBSERVED = ("memory_use", "vcore_use", "memory_demand", "vcore_demand", "apps", "waiting_jobs", "longest_wait_s")
@@ -43,14 +42,16 @@ class QueueEnv(gymnasium.Env[Matrix, Matrix]):
 
     def __init__(self, interval_s: float = 60, max_steps: int | None = None, **options: Unpack[RunOptions]) -> None:
         if not 0.001 <= interval_s <= 1e9:
-            raise InputError(f"interval_s is {interval_s}; give from 0.001 to 1e9 seconds")
+            raise refusal("interval_s", f"it is {interval_s}", "give from 0.001 to 1e9 seconds")
         if max_steps is not None and max_steps < 1:
-            raise InputError(f"max_steps is {max_steps}; give at least 1")
-        with Listener(progress=False) as listener:
-            self._episode = Keywords(options).study("simulate").episode(listener)
+            raise refusal("max_steps", f"it is {max_steps}", "give at least 1")
+        self._keywords = Keywords(options)
+        self._episode = self._read()
+        self._seed: int | None = None
+        self._actions: list[list[list[float]]] = []
         self._interval = round(interval_s * 1_000)
         self._first_seed = options.get("seed")
-        self._steps, self._job_time = 0, 0.0
+        self._job_time = 0.0
         self.queues = self._episode.queues
         self.max_steps = max_steps or max(1, math.ceil(2 * self._episode.duration / self._interval))
         self.observation_space = gymnasium.spaces.Box(0, np.finfo(np.float32).max, (len(self.queues), len(OBSERVED)))
@@ -60,21 +61,41 @@ class QueueEnv(gymnasium.Env[Matrix, Matrix]):
         """Starts the run that `simulate` makes with this seed. With none, it draws one from the last that was given."""
         seed, self._first_seed = self._first_seed if seed is None else seed, None
         super().reset(seed=seed)
-        self._steps, self._job_time = 0, 0.0
-        return _observed(self._episode.reset(int(self.np_random.integers(2**63)) if seed is None else seed))
+        self._job_time = 0.0
+        self._seed, self._actions = int(self.np_random.integers(2**63)) if seed is None else seed, []
+        return _observed(self._episode.reset(self._seed))
 
     def step(self, action: Matrix) -> tuple[Matrix, float, bool, bool, dict[str, Any]]:
         """Sets the queues as a reload does, and runs for one interval. An action outside -1 to 1 is clipped."""
         exponents = np.asarray(action, dtype=np.float64)
         if exponents.shape != self.action_space.shape or np.isnan(exponents).any():
-            raise InputError(f"the action must be numbers in the shape {self.action_space.shape}, and none NaN")
-        sight = self._episode.step((10 ** exponents.clip(-1, 1)).tolist(), self._interval)
-        self._steps += 1
+            raise refusal(
+                "action", "its shape is wrong, or it has a NaN", f"give numbers in the shape {self.action_space.shape}"
+            )
+        factors = (10 ** exponents.clip(-1, 1)).tolist()
+        sight = self._episode.step(factors, self._interval)
+        self._actions.append(factors)
         jobs = (sight["job_time"] - self._job_time) / self._interval
         self._job_time = sight["job_time"]
-        left = max(0, self.max_steps - self._steps)
+        left = max(0, self.max_steps - len(self._actions))
         observation, info = _observed(sight)
         return observation, -jobs - sight["stuck"] * left, sight["has_ended"], not (left or sight["has_ended"]), info
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_episode"}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A copy reads the scenario again, and repeats the episode so far."""
+        vars(self).update(state)
+        self._episode = self._read()
+        if self._seed is not None:
+            self._episode.reset(self._seed)
+        for factors in self._actions:
+            self._episode.step(factors, self._interval)
+
+    def _read(self) -> Episode:
+        with Listener(progress=False) as listener:
+            return self._keywords.study("simulate").episode(listener)
 
 
 def _observed(sight: _Sight) -> tuple[Matrix, dict[str, Any]]:

@@ -10,12 +10,16 @@ from collections.abc import Mapping, Sequence
 from datetime import timedelta
 from typing import TYPE_CHECKING, Literal, TypeAlias, TypedDict
 
+from ._native import Resources
+
 if TYPE_CHECKING:
     from pandas import DataFrame
 
 File: TypeAlias = str | os.PathLike[str]
 Time: TypeAlias = str | timedelta
 """Such as `"90s"` or `"1h30m"`."""
+Size: TypeAlias = str | Resources
+"""Such as `"8192 mb, 4 vcores"`."""
 Texts: TypeAlias = str | Sequence[str]
 
 
@@ -27,10 +31,10 @@ class ConfigOptions(TypedDict, total=False):
     conf_dir: File | None
     set: Mapping[str, str | float | bool] | Texts | None
     profiles: File | None
-    node_size: str | None
+    node_size: Size | None
     hadoop: str | None
     nodes: int | File | None
-    master_size: str | None
+    master_size: Size | None
 
 
 class RunOptions(ConfigOptions, total=False):
@@ -39,7 +43,7 @@ class RunOptions(ConfigOptions, total=False):
     trace: File | DataFrame | Sequence[File | DataFrame] | None
     format: str | None
     demo: bool
-    container_size: str | None
+    container_size: Size | None
     load: float | None
     slack: float | None
     master_model: Literal["stages", "mapreduce", "rigid"] | None
@@ -53,8 +57,8 @@ class RunOptions(ConfigOptions, total=False):
     task_limit: Time | None
     map_time: Time | None
     reduce_time: Time | None
-    map_size: str | None
-    reduce_size: str | None
+    map_size: Size | None
+    reduce_size: Size | None
     queues: str | None
     users: int | str | None
     engine: Literal["indexed", "naive"] | None
@@ -113,6 +117,7 @@ class CompareOptions(StudyOptions, total=False):
 class SweepOptions(StudyOptions, total=False):
     """Those of `sweep`, and the `[base]` of a grid that is given as a mapping."""
 
+    seeds: int | None
     shard: str | None
     merge: File | Sequence[File] | None
 

@@ -10,13 +10,40 @@ from typing import TYPE_CHECKING, Any
 
 from . import _native
 from ._listener import Listener
+from .errors import Error
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
 
+class _Documents:
+    """Each is written when it is asked for. A pickle takes the texts of those that are `kept`."""
+
+    def __init__(self, native: _native.Documents, kept: tuple[str, ...], progress: bool) -> None:
+        self._native: _native.Documents | None = native
+        self._kept, self._progress = kept, progress
+        self._texts: dict[str, str] = {}
+
+    def __contains__(self, name: str) -> bool:
+        return self._native is not None or name in self._texts
+
+    def __getitem__(self, name: str) -> str:
+        if self._native is None:
+            return self._texts[name]
+        with Listener(self._progress) as listener:
+            return self._native.get(name, listener)
+
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"_native": None, "_texts": {name: self[name] for name in self._kept}}
+
+    def __deepcopy__(self, _: object) -> _Documents:
+        return self
+
+
 class Result:
-    """What a command found. `str` gives what it prints, and a notebook shows its report."""
+    """What a command found. `str` gives what it prints, and a notebook shows its report. It pickles."""
+
+    _kept: tuple[str, ...] = ("text",)
 
     passed: bool
     """Whether the command's exit code is 0."""
@@ -26,23 +53,19 @@ class Result:
     """What may make the result wrong. Each was also issued as an `InputWarning`."""
 
     def __init__(self, documents: _native.Documents, listener: Listener) -> None:
-        self._documents, self._progress = documents, listener.draws
+        self._documents = _Documents(documents, self._kept, listener.draws)
         self.passed, self.notes, self.warnings = documents.passed, listener.notes, listener.warnings
 
     def __repr__(self) -> str:
-        return self._get("text").rstrip("\n")
+        return self._documents["text"].rstrip("\n")
 
     def _repr_html_(self) -> str:
         return f"<pre>{html.escape(repr(self))}</pre>"
 
-    def _get(self, document: str) -> str:
-        with Listener(self._progress) as listener:
-            return self._documents.get(document, listener)
-
     def _table(self, document: str) -> DataFrame:
-        # A job may be called `007`, or `NA`.
-        texts = dict.fromkeys(["job", "name", "queue", "user"], str)
-        text = io.StringIO(self._get(document))
+        # A job may be called `007`, or `NA`. Hadoop 2.10 is not 2.1.
+        texts = dict.fromkeys(["job", "name", "queue", "user", "hadoop"], str)
+        text = io.StringIO(self._documents[document])
         table: DataFrame = _pandas().read_csv(
             text, dtype=texts, keep_default_na=False, na_values=[""], low_memory=False
         )
@@ -52,22 +75,30 @@ class Result:
 class SummarizedResult(Result):
     """That of a command that has `--json`."""
 
+    _kept: tuple[str, ...] = ("text", "json")
+
     @cached_property
     def summary(self) -> dict[str, Any]:
         """What the command prints with `--json`."""
-        summary: dict[str, Any] = json.loads(self._get("json"))
+        summary: dict[str, Any] = json.loads(self._documents["json"])
         return summary
 
 
 class ReportedResult(SummarizedResult):
     """That of a command that writes `report.html`."""
 
+    _kept: tuple[str, ...] = ("text", "json", "page")
+
     @cached_property
     def report(self) -> str:
         """The text of `report.html`. That of `simulate` tries its advice first, within `budget`."""
-        return self._get("page")
+        if "page" not in self._documents:
+            raise Error("this result was pickled before its report was made; read `report` first")
+        return self._documents["page"]
 
     def _repr_html_(self) -> str:
+        if "page" not in self._documents and "report" not in vars(self):
+            return super()._repr_html_()
         # A frame keeps the page's style and script to itself. The base keeps its links within it.
         page = html.escape(self.report.replace("<head>", '<head><base href="about:srcdoc">', 1))
         style = "width: 100%; height: 40em; border: 0; resize: vertical"
@@ -76,6 +107,9 @@ class ReportedResult(SummarizedResult):
 
 class SimulateResult(ReportedResult):
     """A simulation. It has `passed` unless jobs are stuck. Times in the tables are in milliseconds."""
+
+    # The report takes further simulations, so a pickle has it only if it was read.
+    _kept = ("text", "json", "jobs", "queues", "users")
 
     @cached_property
     def jobs(self) -> DataFrame:
@@ -143,7 +177,7 @@ class SweepResult(Result):
     @cached_property
     def csv(self) -> str:
         """The text of `sweep.csv`. A shard has none."""
-        return self._get("text")
+        return self._documents["text"]
 
     @cached_property
     def cases(self) -> DataFrame:

@@ -6,7 +6,8 @@ otherwise. Bad input raises `InputError`. An answer of "no" does not: see the re
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+import textwrap
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from . import options as typed
@@ -22,13 +23,28 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 R = TypeVar("R", bound=Result)
+F = TypeVar("F", bound=Callable[..., Result])
 
 
+def _takes(options: type) -> Callable[[F], F]:
+    """Lists the keywords where `help()` shows them."""
+
+    def document(study: F) -> F:
+        listing = f"`yarn-fair {study.__name__} --help` describes the keywords: {', '.join(options.__annotations__)}."
+        own = "\n".join(line.strip() for line in (study.__doc__ or "").strip().splitlines())
+        study.__doc__ = f"{own}\n\n{textwrap.fill(listing, 100)}"
+        return study
+
+    return document
+
+
+@_takes(typed.SimulateOptions)
 def simulate(*, progress: bool | None = None, **options: Unpack[typed.SimulateOptions]) -> SimulateResult:
     """Runs a workload in virtual time: `demo=True`, or a `trace` that is a file, a folder or a DataFrame."""
     return _run(SimulateResult, "simulate", Keywords(options), progress)
 
 
+@_takes(typed.CheckOptions)
 def check(
     file: File | None = None, *, progress: bool | None = None, **options: Unpack[typed.CheckOptions]
 ) -> CheckResult:
@@ -36,11 +52,13 @@ def check(
     return _run(CheckResult, "check", Keywords({"file": file, **options}), progress)
 
 
+@_takes(typed.ExplainOptions)
 def explain(*, progress: bool | None = None, **options: Unpack[typed.ExplainOptions]) -> ExplainResult:
     """Says why an `app` waits, or all that do, in a simulation or in the saved `apps` of a real cluster."""
     return _run(ExplainResult, "explain", Keywords(options), progress)
 
 
+@_takes(typed.CompareOptions)
 def compare(
     *files: File | Sequence[File],
     executor: Executor | Client | None = None,
@@ -54,6 +72,7 @@ def compare(
     return _run(CompareResult, "compare", Keywords({"files": files, **options}), progress, executor)
 
 
+@_takes(typed.SweepOptions)
 def sweep(
     grid: File | Mapping[str, Any],
     *,
@@ -73,6 +92,7 @@ def sweep(
     return _run(SweepResult, "sweep", keywords, progress, executor)
 
 
+@_takes(typed.TuneOptions)
 def tune(
     goal: Texts,
     *,

@@ -155,7 +155,8 @@ impl FairScheduler {
     ///   rack must be named as well.
     /// - `strict`: accept only the named nodes or, if none is named, only the named racks.
     ///
-    /// It counts from the next tick. Returns the size after rounding.
+    /// It counts from the next tick. Returns the size after rounding. As in Hadoop's scheduler, that is cut down to the
+    /// largest container: by default 8192 MB and 4 vcores.
     #[pyo3(signature = (now, app, size, count=1, *, priority=0, allocation_id=0, nodes=None, racks=None, strict=false))]
     #[expect(clippy::too_many_arguments, reason = "they are keywords")]
     fn ask(

@@ -111,13 +111,15 @@ impl Episode {
                 let maximum = queue.max_resources.as_ref().unwrap_or(&base.default_max_resources);
                 let count = config.settings().resource_count();
                 let maximum = maximum.resolve(yarn.capacity(), count);
-                let scaled = |kind| (maximum.get(kind).min(yarn.capacity().get(kind)) as f64 * resources).ceil() as i64;
+                let scaled =
+                    |kind| (maximum.get(kind).min(yarn.capacity().get(kind)) as f64 * resources).round() as i64;
                 queue.max_resources = Some(Limit::Amounts((0..count).map(scaled).collect()));
             }
             let live = yarn.queue(name).map_or(0, |queue| queue.runnable_apps() + queue.waiting_apps());
             let most = queue.max_running_apps.or(base.default_max_running_apps).map(f64::from);
-            if let Some(most) = most.or((apps < 1.0).then_some(live.max(1) as f64)).filter(|_| apps != 1.0) {
-                queue.max_running_apps = Some((most * apps).ceil().min(i32::MAX.into()) as u32);
+            let most = most.or((apps < 1.0).then_some(live.max(1) as f64));
+            if let Some(scaled) = most.map(|most| (most * apps).round()).filter(|&scaled| Some(scaled) != most) {
+                queue.max_running_apps = Some(scaled.clamp(1.0, i32::MAX.into()) as u32);
             }
             let share = Some(queue.max_am_share.unwrap_or(base.default_max_am_share)).filter(|&share| share >= 0.0);
             if let Some(share) = share.or((masters < 1.0).then_some(1.0)).filter(|_| masters != 1.0) {

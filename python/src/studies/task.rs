@@ -134,9 +134,17 @@ impl Task {
     }
 }
 
-/// Runs a task's simulation. Its results, or its own error, come as bytes.
+/// Runs a task's simulation. Its results, or its own error, come as bytes. `stop` is a `threading.Event`, for a
+/// thread that Ctrl-C does not reach.
 #[pyfunction]
-pub(super) fn run_task(py: Python<'_>, key: &str, setting: &[u8], jobs: &[u8]) -> PyResult<Vec<u8>> {
+#[pyo3(signature = (key, setting, jobs, stop=None))]
+pub(super) fn run_task(
+    py: Python<'_>,
+    key: &str,
+    setting: &[u8],
+    jobs: &[u8],
+    stop: Option<Py<PyAny>>,
+) -> PyResult<Vec<u8>> {
     if let Some(wanted) = key.split(' ').next().filter(|&wanted| wanted != VERSION) {
         return Err(Error::new_err(format!("a worker has yarn-fair {VERSION}; install {wanted} on every worker")));
     }
@@ -154,7 +162,12 @@ pub(super) fn run_task(py: Python<'_>, key: &str, setting: &[u8], jobs: &[u8]) -
             if let Err(error) = simulation.run_steps(STEPS_BETWEEN_LOOKS) {
                 outcome = Err(error);
             }
-            Python::attach(|py| py.check_signals())?;
+            Python::attach(|py| match &stop {
+                Some(stop) if stop.call_method0(py, "is_set")?.is_truthy(py)? => {
+                    Err(Error::new_err("the study was stopped"))
+                }
+                _ => py.check_signals(),
+            })?;
         }
         let outcome = outcome.map(|simulation| simulation.results()).map_err(|error| error.to_string());
         packed(&rmp_serde::to_vec_named(&outcome).map_err(|cause| Error::new_err(cause.to_string()))?)
