@@ -137,6 +137,7 @@ impl ConfigFiles {
 
 impl Scenario {
     /// Refuses a place where the folder would replace an input, or be read together with a file that is there.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the command writes the folder"))]
     pub(crate) fn check_folder(&self, setup: &Setup, place: &Path, has_nodes: bool) -> Result<(), ScenarioError> {
         let (Self { config, workload, .. }, files) = (self, self.config.folder(setup, setup)?);
         let refuse = |path: &Path, cause: &str| {

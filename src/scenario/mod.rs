@@ -46,9 +46,7 @@ pub use diagnostics::Diagnostics;
 pub use error::ScenarioError;
 pub use folder::ConfigFile;
 #[cfg(feature = "cli")]
-pub(crate) use folder::NODES_FILE;
-#[cfg(feature = "cli")]
-pub(crate) use folder::SUMMARY_FILE;
+pub(crate) use folder::{NODES_FILE, SUMMARY_FILE};
 pub use inputs::WorkloadFiles;
 pub(crate) use inputs::{FACTORS, Inputs, Nodes, load_nodes};
 pub use run::RunSettings;
