@@ -211,7 +211,8 @@ def test_compare_lists_the_changes():
 
 def test_tune_writes_the_folder_of_the_command(tmp_path):
     goal, folder = "job:workers turnaround.max <= 70m", FIXTURES / "advice/default-maximum"
-    result = yarn_fair.tune(goal, conf_dir=folder, trace=folder / "jobs.csv", nodes=3, out=tmp_path / "ours")
+    with pytest.warns(yarn_fair.InputWarning, match="default_binds_root"):
+        result = yarn_fair.tune(goal, conf_dir=folder, trace=folder / "jobs.csv", nodes=3, out=tmp_path / "ours")
     flags = ["--conf-dir", folder, "--trace", folder / "jobs.csv", "--nodes", 3, "--out", tmp_path / "its"]
     assert result.summary == program.as_json("tune", "--goal", goal, *flags)
     assert list(result.edits.setting) == ["queueMaxResourcesDefault"] and list(result.goals.met) == [True]
