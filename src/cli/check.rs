@@ -10,8 +10,7 @@ use super::{Document, Documents};
 use crate::formats::{Severity, json_out};
 use crate::model::AppSpec;
 use crate::report::check::CheckReport;
-use crate::scenario::Check;
-use crate::scenario::ScenarioError;
+use crate::scenario::{Check, ScenarioError};
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Denied {

@@ -7,8 +7,7 @@ use super::context::Context;
 use super::run_args::RunArgs;
 use super::workload_args::WorkloadArgs;
 use crate::formats::InputError;
-use crate::scenario::Scenario;
-use crate::scenario::ScenarioError;
+use crate::scenario::{Scenario, ScenarioError};
 
 /// All the flags that describe one simulation.
 #[derive(Args, Clone, Debug)]

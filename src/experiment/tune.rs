@@ -9,8 +9,7 @@ pub(super) use rounds::Found;
 use super::search::{Pins, Runner, Search};
 use super::{Executor, Goal, Scope, Tuning};
 use crate::config::names;
-use crate::formats::InputError;
-use crate::formats::Severity;
+use crate::formats::{InputError, Severity};
 use crate::scenario::{Diagnostics, Scenario, ScenarioError, Trials};
 use crate::sim::Results;
 

@@ -5,16 +5,14 @@ use std::path::Path;
 use super::moment::{Moment, Subject, unknown_app};
 use crate::cli::context::Context;
 use crate::explain::words::ResourceNames;
-use crate::formats::InputError;
 use crate::formats::allocations::amounts;
 use crate::formats::rest::App;
 use crate::formats::snapshot::{self, Absence, Diagnosis, Replies, Snapshot, number_of};
-use crate::formats::{Source, read_any_cluster};
+use crate::formats::{InputError, Source, read_any_cluster};
 use crate::model::AppId;
 use crate::report::html::moment::Known;
 use crate::report::units::counted;
-use crate::scenario::ScenarioError;
-use crate::scenario::{Scenario, load_nodes};
+use crate::scenario::{Scenario, ScenarioError, load_nodes};
 
 pub(super) fn moment(
     apps: &Path,

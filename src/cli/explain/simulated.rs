@@ -14,8 +14,7 @@ use crate::report::causes::{self, is_routine};
 use crate::report::html::moment::Known;
 use crate::report::units::duration;
 use crate::report::waits::MOST_NAMED;
-use crate::scenario::ScenarioError;
-use crate::scenario::{Scenario, Trials};
+use crate::scenario::{Scenario, ScenarioError, Trials};
 use crate::sim::{JobResult, JobState, Phase, Results, Simulation, Wait};
 use crate::workload::Job;
 

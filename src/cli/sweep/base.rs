@@ -11,8 +11,7 @@ use crate::cli::options;
 use crate::cli::simulation_args::SimulationArgs;
 use crate::formats::InputError;
 use crate::formats::finding::quoted;
-use crate::scenario::Scenario;
-use crate::scenario::ScenarioError;
+use crate::scenario::{Scenario, ScenarioError};
 
 pub(super) fn scenario(file: &SweepFile, context: Context<'_>) -> Result<Scenario, ScenarioError> {
     let command = SimulationArgs::augment_args(Command::new("simulate").no_binary_name(true));
