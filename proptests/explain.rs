@@ -131,7 +131,7 @@ fn the_change_lifts_the_reason_and_a_smaller_one_does_not() {
     });
 }
 
-/// The containers that an application gets in many rounds of heartbeats after these changes.
+/// The containers that an application gets after these changes, in all the rounds of heartbeats that a try may take.
 fn granted_after(yarn: &FairScheduler, app: AppId, changes: &[Change]) -> u64 {
     let mut allocations = yarn.config().allocations().clone();
     changes.iter().for_each(|change| change.apply(&mut allocations));
@@ -141,7 +141,7 @@ fn granted_after(yarn: &FairScheduler, app: AppId, changes: &[Change]) -> u64 {
         if !changes.is_empty() {
             fork.reload(yarn.now(), allocations).unwrap();
         }
-        for _ in 0..100 {
+        for _ in 0..600 {
             fork.update(yarn.now()).unwrap();
             nodes.iter().for_each(|node| fork.heartbeat(yarn.now(), node.id()).unwrap());
         }

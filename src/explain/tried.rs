@@ -2,22 +2,21 @@
 
 use super::change::Change;
 use super::result::{Explanation, Grants, Reason, TriedChanges};
-use crate::model::{AppId, Error, Event, NodeId};
-use crate::queue::Master;
+use crate::model::{AppId, Error, Event, Locality, NodeId};
+use crate::queue::{DelayState, Master};
 use crate::scheduler::FairScheduler;
 
 /// How often a limit that binds next is lifted too.
 const MOST_STEPS: usize = 8;
-/// A request that holds out for a nearer node relaxes twice, each time within one heartbeat of every node.
-const QUIET_ROUNDS: u32 = 3;
+/// Ten minutes of heartbeats. A real cluster has moved on by then.
 const MOST_ROUNDS: u32 = 600;
 /// Nothing is tried where more containers than this could be granted.
 const MOST_CONTAINERS: i64 = 2_000_000;
 
 impl FairScheduler {
     /// Tries the changes that [`explain`](Self::explain) gives for an application's hard limits, and for
-    /// those that bind next. Each try reloads a copy of the scheduler, and runs ticks and heartbeats on it.
-    /// Nothing ends, arrives or is preempted meanwhile.
+    /// those that bind next. Each try reloads a copy of the scheduler, and runs ticks and heartbeats on it, at
+    /// most 600 of each node. Nothing ends, arrives or is preempted meanwhile.
     ///
     /// It is `None` if the application asks for nothing, or if millions of containers could be granted.
     ///
@@ -94,6 +93,16 @@ impl FairScheduler {
         let fitting = |free: i64| free.max(0).checked_div(smallest).unwrap_or(i64::MAX);
         asked.min(self.nodes().map(|node| fitting(node.free().memory())).fold(0, i64::saturating_add))
     }
+
+    /// How far delay scheduling has come for each request that holds out for a place.
+    fn delay_progress(&self) -> Vec<DelayState> {
+        let tree = self.state.tree();
+        let states = self.state.ledger.apps.iter().flat_map(|(_, app)| {
+            let placed = tree.app(app.location).requests.live().filter(|request| request.has_places());
+            placed.filter_map(|request| tree.delay_state(app.location, request.key))
+        });
+        states.filter(|state| state.allowed_level != Locality::Any).collect()
+    }
 }
 
 /// One try, and how the application stands after it.
@@ -114,10 +123,11 @@ impl Run {
         }
         fork.drain_events().for_each(drop);
         let nodes: Vec<NodeId> = fork.state.ledger.nodes.ids_in_name_order().collect();
-        let (mut grants, mut last_busy) = (Grants::default(), 0);
+        let (mut grants, mut progress_before) = (Grants::default(), None);
         for round in 1..=MOST_ROUNDS {
             fork.update(now)?;
             nodes.iter().try_for_each(|&node| fork.heartbeat(now, node))?;
+            let mut is_quiet = true;
             for event in fork.drain_events() {
                 match event {
                     Event::Allocated(container) if container.app == app => {
@@ -126,11 +136,15 @@ impl Run {
                     Event::Allocated(_) => grants.for_others += 1,
                     _ => {}
                 }
-                last_busy = round;
+                is_quiet = false;
             }
-            if grants.containers == wanted || round - last_busy >= QUIET_ROUNDS {
+            // A request relaxes only by the nodes that it is offered, which may be one in a round. So the end is
+            // a second round with no event that also brings no request nearer to relaxing.
+            let progress = is_quiet.then(|| fork.delay_progress());
+            if grants.containers == wanted || (is_quiet && progress == progress_before) {
                 break;
             }
+            progress_before = progress;
         }
         Ok(Self { changes, grants, then: fork.explain(app)? })
     }

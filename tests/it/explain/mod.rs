@@ -3,6 +3,7 @@
 mod activities;
 #[cfg(feature = "cli")]
 mod command;
+mod delay;
 mod nodes;
 mod reports;
 #[cfg(feature = "cli")]
