@@ -61,7 +61,7 @@ impl Axis {
 
     /// A warning at that place.
     pub(super) fn warning(&self, finding: &Finding) -> Diagnostic {
-        let InputError { file, line, .. } = self.error("", "");
+        let (file, line) = self.origin.clone().map_or_else(|| (self.title(), None), |(file, line)| (file, Some(line)));
         Diagnostic { severity: Severity::Warning, file: Some(file), line, ..finding.into() }
     }
 

@@ -27,6 +27,7 @@ struct Record {
 }
 
 /// Stands for the inputs of a case.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Key(String);
 
 impl Key {

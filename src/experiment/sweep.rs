@@ -1,6 +1,6 @@
 //! Runs the cases of a grid that are not yet stored.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -31,7 +31,7 @@ pub struct PreparedSweep<'a>(Trials<'a>);
 pub struct CaseResult {
     /// Its number in the [`Grid`].
     pub case: usize,
-    /// Whether it was found in a [`Store`], and so not run.
+    /// Whether it was in a [`Store`] beforehand, and so not run.
     pub was_stored: bool,
     /// Whether its nodes have sizes of their own, so that its value of [`Knob::NodeSize`](super::Knob::NodeSize)
     /// does not apply.
@@ -135,10 +135,11 @@ impl PreparedSweep<'_> {
         on_case: impl Fn() + Sync,
         run: impl Fn(Trial) -> Result<CaseFigures, ScenarioError> + Sync,
     ) -> Result<Vec<CaseResult>, ScenarioError> {
-        let one = |&case: &usize| -> Result<CaseResult, ScenarioError> {
+        let one = |&case: &usize| -> Result<(CaseResult, Option<Key>), ScenarioError> {
             let trial = self.trial(case)?;
-            let place = store.map(|store| (store, Key::of(&trial)));
-            let stored = place.as_ref().and_then(|(store, key)| store.find(key));
+            let key = store.map(|_| Key::of(&trial));
+            let place = store.zip(key.as_ref());
+            let stored = place.and_then(|(store, key)| store.find(key));
             let result = CaseResult {
                 case,
                 was_stored: stored.is_some(),
@@ -146,14 +147,21 @@ impl PreparedSweep<'_> {
                 figures: stored.map_or_else(|| run(trial), Ok)?,
             };
             if let Some((store, key)) = place.filter(|_| !result.was_stored) {
-                store.keep(&key, &result.figures)?;
+                store.keep(key, &result.figures)?;
             }
             on_case();
-            Ok(result)
+            Ok((result, key))
         };
         let outcomes = executor::each(cases, one)?;
         let failed = outcomes.iter().filter(|outcome| outcome.is_err()).count();
         let named = |case, cause: ScenarioError| cause.in_run(self.0.grid.describe_some(case, failed));
-        cases.iter().zip(outcomes).map(|(&case, outcome)| outcome.map_err(|cause| named(case, cause))).collect()
+        // Whether a case finds what an equal one has just kept is a matter of threads, so it counts as run.
+        let ran = outcomes.iter().flatten().filter(|(result, _)| !result.was_stored);
+        let ran: BTreeSet<Option<Key>> = ran.map(|(_, key)| key.clone()).collect();
+        let settled = |(&case, outcome): (&usize, Result<_, ScenarioError>)| {
+            let (result, key) = outcome.map_err(|cause| named(case, cause))?;
+            Ok(CaseResult { was_stored: !ran.contains(&key), ..result })
+        };
+        cases.iter().zip(outcomes).map(settled).collect()
     }
 }

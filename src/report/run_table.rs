@@ -81,7 +81,11 @@ pub(crate) fn write(out: &mut dyn Write, results: &Results, over_seeds: Option<&
         Some(Ending::Livelock) => "Stuck, with containers killed over and over and no task finishing:".to_owned(),
         _ => format!("Stuck, with nothing left to happen after {}:", duration(results.simulated)),
     };
-    name_jobs(out, results, JobState::Stuck, &heading)
+    name_jobs(out, results, JobState::Stuck, &heading)?;
+    if results.total.stuck > 0 {
+        writeln!(out, "No change was tried. `yarn-fair explain --app NAME` seeks edits with which a job finishes.")?;
+    }
+    Ok(())
 }
 
 fn queue_rows(results: &Results) -> Vec<Vec<String>> {

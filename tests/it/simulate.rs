@@ -87,6 +87,7 @@ fn stuck_jobs_are_named_as_text_and_exit_1() {
     let run = simulate(&folder, "--trace trace.json --nodes 1 --allocations closed.xml --out out");
     assert_eq!(run.code, 1);
     assert!(run.out.contains("=evil\\u{1b}[2J (root.q): waits for its master"), "{}", run.out);
+    assert!(run.out.contains("; to lift it, ") && run.out.contains("\nNo change was tried."), "{}", run.out);
     assert!(read(&folder, "out/jobs.csv").contains("\n'=evil\\u{1b}[2J,root.q,default,stuck,0,,,,"));
     assert!(read(&folder, "out/summary.json").contains(r#""ending": "deadlock""#));
 }

@@ -67,6 +67,18 @@ fn killed_again_and_again_it_loses_nothing_and_gives_the_same_bytes() {
 }
 
 #[test]
+fn equal_cases_count_as_run_on_any_threads() {
+    let lab = lab("[grid]\nnodes = ['one.json', 'same.json', 'again.json']\n");
+    ["one.json", "same.json", "again.json"].into_iter().for_each(|name| lab.write(name, &node_file(&[4, 16])));
+    for (flags, tally) in
+        [("--threads 1", "3 run, 0 found"), ("--threads 2 --out other", "3 run, 0 found"), ("", "0 run, 3 found")]
+    {
+        let (_, said) = lab.run(&format!("sweep sweep.toml {flags}"), 0);
+        assert!(said.contains(tally), "{said}");
+    }
+}
+
+#[test]
 fn only_results_of_the_same_inputs_are_reused() {
     let lab = lab("[grid]\nseeds = 3\n");
     let expect_runs = |runs: u32| {
