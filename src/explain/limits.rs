@@ -139,6 +139,8 @@ pub(super) enum MasterShare {
     Admits,
     /// A busy cluster alone makes it bind, and lifting it would not help while no node is open.
     BindsWhileBusy,
+    /// It binds because little is free, and so the room that comes free goes past the master.
+    BindsByWhatIsFree,
     Binds,
 }
 
@@ -153,14 +155,13 @@ impl MasterShare {
         if admits(&state.ledger.available()) {
             return Self::Admits;
         }
-        // Where the leaf has no share, the limit is a part of what is free.
-        if admits(cluster) {
-            return Self::BindsWhileBusy;
-        }
-        // Where others shrink its share, the limit has cost it room that it has seen, if its tasks could have followed.
+        // The limit has cost it room that it has seen, if its tasks could have followed.
         let leaves_some_for_tasks = queue.master_usage.memory().wrapping_add(size.memory()) < queue.fair_share.memory();
-        if has_seen_room && leaves_some_for_tasks || !queue.limits.master_share.is_some_and(admits_without_other_queues)
-        {
+        let has_cost_room = has_seen_room && leaves_some_for_tasks;
+        // Where the leaf has no share, the limit is a part of what is free. Elsewhere other queues may shrink the share.
+        if admits(cluster) {
+            if has_cost_room { Self::BindsByWhatIsFree } else { Self::BindsWhileBusy }
+        } else if has_cost_room || !queue.limits.master_share.is_some_and(admits_without_other_queues) {
             Self::Binds
         } else {
             Self::BindsWhileBusy

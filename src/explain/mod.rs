@@ -22,6 +22,7 @@ mod holders;
 mod limits;
 mod line;
 mod masters;
+mod minimums;
 #[cfg(feature = "cli")]
 mod observed;
 mod obstacle;

@@ -240,6 +240,10 @@ obstacles! {
     /// `limit` of `queue` that holds it, so the room goes back to others.
     #[non_exhaustive]
     PreemptionFutile { limit: Cause, queue: String, victims: Vec<String> },
+    /// The `minResources` of its `siblings` leave the queue a `fair_share` of one such container at most. The four
+    /// largest are listed.
+    #[non_exhaustive]
+    MinimumsFill { queue: String, fair_share: Resources, siblings: Vec<String> },
 }
 
 impl Obstacle {

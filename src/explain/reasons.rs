@@ -4,6 +4,7 @@ use super::admission::NonRunnableApps;
 use super::limits::{self, Bar};
 use super::line::Lines;
 use super::masters::Masters;
+use super::minimums::Minimums;
 use super::obstacle::Obstacle;
 use super::preemption;
 use super::result::{NodeGroup, NodeVerdict, Place, Reason, Remedy, RequestExplanation};
@@ -23,6 +24,7 @@ pub(super) struct Shared {
     pub(super) admission: Option<NonRunnableApps>,
     pub(super) lines: Lines,
     masters: Masters,
+    minimums: Minimums,
     surveys: Surveys,
     sizing: Sizing,
     victims: Victims,
@@ -104,6 +106,9 @@ impl Case<'_> {
         if lacks_room || reasons.iter().any(|reason| reason.cause() == Cause::QueueMaxResources) {
             reasons.extend(shared.masters.crowding_out(state, location.queue, size));
         }
+        if lacks_room || main == Some(Cause::AmShare) {
+            reasons.extend(shared.minimums.crowding_out(state.tree(), location.queue, size));
+        }
         if !is_blocked && admission.is_empty() {
             reasons.extend(self.of_turn(line).map(Reason::soft));
             if lacks_room {
@@ -136,10 +141,16 @@ impl Case<'_> {
         Visit::new(state, &*self.yarn.engine, &state.ledger.nodes[group.nodes[0]], self.headroom, self.location)
     }
 
-    /// What keeps it off the nodes. While one node is open to it, nothing about the others binds.
+    /// The nodes that have the room, and that it passes up for their place.
+    fn passed_up(&self) -> impl Iterator<Item = &NodeGroup> {
+        let groups = [NodeVerdict::StrictLocality, NodeVerdict::DelayScheduling].map(|verdict| self.group(verdict));
+        groups.into_iter().flatten().filter(|group| group.with_room > 0)
+    }
+
+    /// What keeps it off the nodes. While one node is open to it, only the heartbeats that it passes up cost it time.
     fn of_nodes(&self) -> Vec<Reason> {
         if self.group(NodeVerdict::Open).is_some() {
-            return Vec::new();
+            return self.passed_up().filter_map(|group| self.obstacle(group)).map(Reason::soft).collect();
         }
         let rules_out = |group: &NodeGroup| match group.verdict {
             NodeVerdict::Blacklist => !self.is_preempted_for,
@@ -249,6 +260,7 @@ impl Case<'_> {
         let queues = above.iter().map(|place| place.ahead).sum();
         match line.iter().rfind(|place| place.ahead > 0) {
             Some(highest) => Some(Obstacle::OthersAhead { queue: highest.queue.clone(), apps: in_leaf.ahead, queues }),
+            None if self.passed_up().next().is_some() => None,
             None => self.group(NodeVerdict::Open).map(|open| Obstacle::AwaitingHeartbeat { nodes: open.count }),
         }
     }

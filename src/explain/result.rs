@@ -276,6 +276,7 @@ impl Reason {
             | Obstacle::QueueMaxResources { queue, .. }
             | Obstacle::AmShare { queue, .. }
             | Obstacle::MastersFill { queue, .. }
+            | Obstacle::MinimumsFill { queue, .. }
             | Obstacle::OthersAhead { queue, .. }
             | Obstacle::PreemptionNoTimeout { queue, .. }
             | Obstacle::PreemptionFutile { queue, .. }

@@ -145,6 +145,10 @@ impl Obstacle {
                      room for {needed}"
                 )
             }
+            Self::MinimumsFill { queue, fair_share, siblings } => {
+                let (siblings, share) = (first_of(siblings), spell(fair_share));
+                write!(out, "the minResources of {siblings} leave {queue} a fair share of {share}")
+            }
             Self::StrictLocality { nodes, places } if places.is_empty() => {
                 write!(out, "it is strict and names no place, which rules out {}", some(nodes))
             }

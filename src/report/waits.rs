@@ -36,10 +36,11 @@ impl Group<'_> {
     }
 }
 
-/// The reasons after the main one that can be acted on, or that tell of harm or of a deadlock.
+/// The reasons after the main one that can be acted on, or that tell of harm, a deadlock or starvation.
 pub(super) fn further_reasons(app: &Explanation) -> impl Iterator<Item = &Reason> {
     let is_telling = |reason: &&Reason| {
-        reason.remedy().is_some() || matches!(reason.cause(), Cause::PreemptionFutile | Cause::MastersFill)
+        reason.remedy().is_some()
+            || matches!(reason.cause(), Cause::PreemptionFutile | Cause::MastersFill | Cause::MinimumsFill)
     };
     app.main_reasons().iter().skip(1).filter(is_telling)
 }

@@ -68,6 +68,7 @@ causes! {
     PreemptionNoVictims, "preemption_no_victims", "nobody can spare a container", "preemption";
     PreemptionAtLimit, "preemption_at_limit", "preemption lifts no limit", "preemption";
     PreemptionFutile, "preemption_futile", "preemption kills for room that it may not use", "preemption";
+    MinimumsFill, "minimums_fill", "other queues' minimums leave it next to no share", "other queues' minimums";
 }
 
 impl Cause {

@@ -65,6 +65,39 @@ fn a_limit_that_costs_it_room_or_would_bind_in_an_idle_cluster_is() {
 }
 
 #[test]
+fn a_master_share_of_the_free_vcores_is_the_cause_only_if_tasks_end() {
+    // The hog leaves no vcore free, and half of the one that a task frees will not do for a second master.
+    for (hog, code, does_lifting_help) in [("450,60", "am_share", true), ("15,1800", "cluster_full", false)] {
+        let mut case = Case::new(&queue("q", ""), &format!("hog,0,q,{hog} c,100,q,4,60"));
+        case.flags = case.flags.replace("vcores=32", "vcores=8");
+        assert_eq!([text(&case.reasons("c --budget 0")[0]["code"]), &case.main_wait("root.q").0], [code; 2]);
+        case.edit("</queue>", "<maxAMShare>-1</maxAMShare></queue>");
+        assert_eq!(case.longest("root.q", "waiting") <= 1, does_lifting_help);
+    }
+}
+
+#[test]
+fn minimums_that_leave_a_queue_no_share_are_named_and_lowered() {
+    let minimum = |mb: u32| format!("<minResources>{mb} mb, 1 vcores</minResources>");
+    let jobs = "hog,0,prod.etl,450,60 c,100,dev.ann,4,60";
+    for mb in [16_384, 15_360, 40_960] {
+        let case = Case::new(&queue("prod", &(minimum(mb) + &queue("etl", &minimum(mb)))), jobs);
+        let reasons = case.reasons("c --budget 0");
+        let named = reasons.iter().find(|reason| reason["code"] == "minimums_fill").expect("a reason");
+        assert_eq!([&named["queue"], &named["figures"]["siblings"]], [&json!("root.dev"), &json!(["root.prod"])]);
+        assert_says(&case.run("explain --app c --budget 0"), &["the minResources of root.prod leave root.dev a fair"]);
+        let advice = case.json("explain --app c")["advice"][0].take();
+        assert_eq!(advice["edits"][0]["setting"], "minResources", "{advice}");
+        assert!(advice["after"]["waiting_time_ms"].as_u64().unwrap() < 120_000, "{advice}");
+    }
+    // With half of the cluster left, or with the minimum's queue idle, they are not in the way.
+    for (allocations, hog) in [(queue("prod", &minimum(8_192)), "prod"), (queue("prod", &minimum(16_384)), "other")] {
+        let codes = Case::new(&allocations, &format!("hog,0,{hog},15,3600 c,100,dev,4,60")).codes("c");
+        assert!(codes.starts_with("cluster_full") && !codes.contains("minimums_fill"), "{codes}");
+    }
+}
+
+#[test]
 fn the_element_that_the_file_has_is_named() {
     let (most, share) = ("3072 mb, 9 vcores", "<queueMaxAMShareDefault>-1</queueMaxAMShareDefault>");
     let children =

@@ -80,6 +80,22 @@ fn delay_scheduling_counts_offers() {
 }
 
 #[test]
+fn nodes_that_are_passed_up_are_the_reason_while_a_named_one_is_open() {
+    let site =
+        json!({"yarn.scheduler.fair.locality.threshold.node": "1", "yarn.scheduler.fair.locality.threshold.rack": "1"});
+    for (relaxes, code) in [(true, "delay_scheduling"), (false, "strict_locality")] {
+        let ask = json!({"nodes": ["n1"], "racks": ["/r1"], "relax_locality": relaxes});
+        let mut yarn = Yarn::new(site.clone(), "", &[8, 8, 8]);
+        yarn.ask(1, 1, 5, 2, ask.clone());
+        assert_eq!(yarn.reasons(1, &[code])[0]["figures"]["nodes"], 2);
+        // A node without the room costs it nothing.
+        let mut yarn = Yarn::new(site.clone(), "", &[8, 1]);
+        yarn.ask(1, 1, 5, 2, ask);
+        yarn.reasons(1, &["awaiting_heartbeat"]);
+    }
+}
+
+#[test]
 fn a_reservation_holds_a_node_against_others() {
     let mut yarn = Yarn::new(json!({}), "", &[8]);
     yarn.ask(1, 1, 1, 6, NO);

@@ -73,6 +73,30 @@ impl Proposer<'_> {
             self.offer_one(promise, maximum.clone(), Value::Size(lower));
         }
         self.scale_weight(promise / 2.0, rival, 0.25);
+        self.lower_minimums(promise, rival, &peak);
+    }
+
+    /// A queue under its minimum goes first whatever the weights. Those beneath it fall alike, so that they still fit.
+    fn lower_minimums(&mut self, promise: f64, rival: &str, peak: &Resources) {
+        let config = self.config;
+        let own = self.dominant_part(&Limits::of(config, rival).minimum);
+        if own == 0.0 {
+            return;
+        }
+        let in_use = (self.dominant_part(peak) / own).min(1.0);
+        for (part, promise) in [(0.75, promise * own.min(1.0)), (0.4, promise * own.min(1.0) / 2.0)] {
+            let lowered = |(index, amount): (usize, i64)| {
+                let unit = if index == Resources::MEMORY { 1_024 } else { 1 };
+                (amount as f64 * in_use * part) as i64 / unit * unit
+            };
+            let within =
+                config.allocations().queues.iter().filter(|(name, _)| names::ancestors(name).any(|it| it == rival));
+            let values = within.map(|(name, queue)| {
+                let minimum: Resources = queue.min_resources.iter().enumerate().map(lowered).collect();
+                (Setting::MinResources.of(name), Value::Size(amounts(&minimum, config)))
+            });
+            self.offer(promise, values.collect());
+        }
     }
 
     /// A minimum counts only among siblings, so each ancestor in `path` needs it too.
