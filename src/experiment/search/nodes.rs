@@ -16,8 +16,15 @@ impl Search<'_> {
         while found.is_met() {
             found = self.remove_nodes(found);
             let nodes = self.nodes_of(&found.plan);
-            let smaller = (nodes > 1).then(|| self.judge(found.plan.on(nodes - nodes.div_ceil(10)))).flatten();
-            match smaller.map(|smaller| self.improve_briefly(smaller)).filter(Candidate::is_met) {
+            let fewer = nodes - nodes.div_ceil(10);
+            // Edits that suit one size may be in the way on the next, so it also starts there from none.
+            let starts =
+                [(fewer > 0).then(|| found.plan.clone()), (fewer > 0 && !found.edits.is_empty()).then(Plan::default)];
+            let met = |plan: Plan| {
+                let start = self.judge(plan.on(fewer))?;
+                Some(self.improve_briefly(start)).filter(Candidate::is_met)
+            };
+            match starts.into_iter().flatten().find_map(met) {
                 Some(smaller) => found = smaller,
                 None => break,
             }

@@ -25,8 +25,9 @@ impl Tune {
     pub(super) fn search(&self, search: &mut Search<'_>) -> Result<Found, ScenarioError> {
         let (mut hard, mut seen, mut plan) = (search.seeds.clone(), search.seeds.clone(), Plan::default());
         loop {
-            // More nodes are the surest way to hold under more seeds.
-            let grown = (self.minimize_nodes && seen.len() > 1).then(|| search.add_nodes(&plan)).flatten();
+            // More nodes are the surest way to hold under more seeds, so they come once half the budget is gone.
+            let is_pressed = seen.len() > 1 && search.simulations_left() < search.budget / 2;
+            let grown = (self.minimize_nodes && is_pressed).then(|| search.add_nodes(&plan)).flatten();
             let found = grown.unwrap_or_else(|| {
                 let most = search.simulations_left().saturating_sub(self.runs_to_confirm() + seen.len() - hard.len());
                 search.seeds = hard.clone();

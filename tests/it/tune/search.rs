@@ -136,6 +136,34 @@ fn the_smallest_cluster_keeps_the_mix_and_one_node_fewer_misses() {
 }
 
 #[test]
+fn a_fifo_leaf_is_found_behind_a_master_share() {
+    let lab = Lab::new(
+        "<queue name='a'><schedulingPolicy>fifo</schedulingPolicy></queue>",
+        "hog,0,a,450,60 quick,100,a,4,60",
+    );
+    let tuning = lab.json(&format!("tune {RUN} --node-size 16384mb,8vcores --goal 'job:quick wait.max <= 5m'"), 0);
+    assert!(edits(&tuning).contains("maxAMShare") && edits(&tuning).contains("schedulingPolicy"), "{}", edits(&tuning));
+}
+
+#[test]
+fn the_cluster_shrinks_to_a_size_that_takes_other_edits() {
+    let queues = "<queue name='bi'><weight>2</weight><maxAMShare>-1</maxAMShare></queue>\
+        <queue name='etl'><maxResources>75%</maxResources></queue>";
+    let lab = Lab::new(queues, "");
+    let bi = (0..8).map(|job| format!("bi{job},{},bi,4,2048,100,\n", 20 * job));
+    let others = [0, 50, 100].map(|at| format!("etl{at},{at},etl,30,4096,120,900\nx{at},{at},zed,3,1024,120,\n"));
+    let jobs: String = bi.chain(others).collect();
+    lab.write("jobs.csv", format!("job,submit_s,queue,count,memory_mb,duration_s,deadline_s\n{jobs}"));
+    let nodes = [(32, 16), (32, 16), (16, 8), (16, 8), (64, 16), (16, 8)].into_iter().enumerate();
+    let node = |(index, (gb, vcores))| json!({"node": format!("n{index}"), "memory-mb": gb * 1_024, "vcores": vcores});
+    lab.write("nodes.json", json!({"rack": "r", "nodes": Vec::from_iter(nodes.map(node))}).to_string());
+    let goals = "--goal 'root.bi wait.max <= 30s' --goal 'root.etl late <= 0'";
+    // A lower maximum of `etl` does on five nodes, and on four makes it late.
+    let line = format!("tune --conf-dir conf --trace jobs.csv --nodes nodes.json {goals} --minimize nodes");
+    assert_eq!(lab.json(&line, 0)["nodes"], 4);
+}
+
+#[test]
 #[ignore = "takes minutes in a debug build"]
 fn the_company_meets_its_goals() {
     let (lab, company) = (Lab::new("", ""), concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/company"));
