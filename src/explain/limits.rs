@@ -4,6 +4,7 @@
 //! would help, which [`Bar`] tells. For that it matters whether the application *has seen room*: a node is open
 //! to it, or some container has started or ended since it came.
 
+use crate::config::PolicyName;
 use crate::model::{AppId, QueueId, Resources};
 use crate::queue::{AppLocation, FSQueue, Master, Request, part_of};
 use crate::scheduler::cause::{Cause, WaitCause};
@@ -158,9 +159,9 @@ impl MasterShare {
         // The limit has cost it room that it has seen, if its tasks could have followed.
         let leaves_some_for_tasks = queue.master_usage.memory().wrapping_add(size.memory()) < queue.fair_share.memory();
         let has_cost_room = has_seen_room && leaves_some_for_tasks;
-        // Where the leaf has no share, the limit is a part of what is free. Elsewhere other queues may shrink the share.
+        // Where the leaf has no share, the limit is a part of what is free. Elsewhere others may shrink the share.
         if admits(cluster) {
-            if has_cost_room { Self::BindsByWhatIsFree } else { Self::BindsWhileBusy }
+            if has_cost_room && would_have_a_turn(state, leaf) { Self::BindsByWhatIsFree } else { Self::BindsWhileBusy }
         } else if has_cost_room || !queue.limits.master_share.is_some_and(admits_without_other_queues) {
             Self::Binds
         } else {
@@ -172,4 +173,16 @@ impl MasterShare {
         let cause = WaitCause::hard(Cause::AmShare, Some(leaf));
         (self != Self::Admits).then_some(Bar { cause, is_for_lack_of_room: self == Self::BindsWhileBusy })
     }
+}
+
+/// Whether a new application of this leaf would be offered the room that tasks free. In a fifo leaf the older ones
+/// take it. And under drf, a queue has no share of vcores only if its siblings take them all by right.
+fn would_have_a_turn(state: &State, leaf: QueueId) -> bool {
+    let tree = state.tree();
+    let is_shut_out = |(_, queue): (QueueId, &FSQueue)| {
+        let parent = queue.parent.map(|parent| &tree[parent]).filter(|parent| parent.order().policy == PolicyName::Drf);
+        queue.fair_share.vcores() == 0 && parent.is_some_and(|parent| parent.fair_share.vcores() > 0)
+    };
+    let is_behind = tree[leaf].order().policy == PolicyName::Fifo && !tree[leaf].master_usage.is_zero();
+    !is_behind && !tree.ancestors(leaf).any(is_shut_out)
 }

@@ -1,5 +1,7 @@
 //! Minimums that leave a sibling next to no fair share.
 
+use std::cmp::Reverse;
+
 use ahash::AHashMap;
 
 use super::obstacle::Obstacle;
@@ -21,7 +23,7 @@ impl Minimums {
             let siblings = || children.iter().filter(|&&child| child != id).map(|&child| &tree[child]);
             let (whole, claimed) = (&tree[parent].fair_share, siblings().map(claim).reduce(|sum, more| &sum + &more)?);
             let is_crowded = |(index, needed): (usize, i64)| {
-                let left = queue.fair_share.get(index).max(whole.get(index) - claimed.get(index));
+                let left = queue.fair_share.get(index).max(whole.get(index).saturating_sub(claimed.get(index)));
                 needed > 0 && left <= needed && needed < whole.get(index)
             };
             let obstacle = || Obstacle::MinimumsFill {
@@ -42,6 +44,6 @@ fn claim(queue: &FSQueue) -> Resources {
 fn with_minimums(tree: &QueueTree, parent: QueueId) -> Vec<QueueId> {
     let mut children = tree[parent].children().to_vec();
     children.retain(|&child| !claim(&tree[child]).is_zero());
-    children.sort_by_key(|&child| -claim(&tree[child]).memory());
+    children.sort_by_key(|&child| Reverse(claim(&tree[child]).memory()));
     children
 }

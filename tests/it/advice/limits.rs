@@ -77,6 +77,20 @@ fn a_master_share_of_the_free_vcores_is_the_cause_only_if_tasks_end() {
 }
 
 #[test]
+fn nor_is_it_where_the_room_would_go_to_others_anyway() {
+    let minimum = queue("big", "<minResources>0 mb, 16 vcores</minResources>");
+    for (allocations, hog) in
+        [(queue("q", "<schedulingPolicy>fifo</schedulingPolicy>"), "q"), (format!("{DRF}{minimum}"), "big")]
+    {
+        let mut case = Case::new(&allocations, &format!("hog,0,{hog},450,60 c,100,q,4,60"));
+        case.flags = case.flags.replace("memory-mb=8192,vcores=32", "memory-mb=16384,vcores=8");
+        assert_eq!(case.reasons("c --budget 0")[0]["code"], "cluster_full", "{allocations}");
+        case.edit("<allocations>", "<allocations><queueMaxAMShareDefault>-1</queueMaxAMShareDefault>");
+        assert!(case.longest("root.q", "waiting") > 20, "{allocations}");
+    }
+}
+
+#[test]
 fn minimums_that_leave_a_queue_no_share_are_named_and_lowered() {
     let minimum = |mb: u32| format!("<minResources>{mb} mb, 1 vcores</minResources>");
     let jobs = "hog,0,prod.etl,450,60 c,100,dev.ann,4,60";
