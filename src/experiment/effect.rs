@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use crate::model::Millis;
 use crate::sim::{JobResult, JobState, Results, Spread};
+use crate::workload::{MasterModel, Workload};
 
 /// A change in time below this, or below a hundredth, is what any other order of heartbeats would bring.
 const LEAST_CHANGE: Millis = 2_000;
@@ -33,6 +34,12 @@ pub struct Figures {
     pub late: usize,
     /// How many of their containers preemption killed.
     pub preempted: u64,
+    /// The memory that the services and streams among them held, in MB·s. They end at their time, so they
+    /// lose this instead.
+    pub service_memory_mb_seconds: u64,
+    /// The sum of those services' turnarounds.
+    #[serde(skip)]
+    pub(super) service_time: Millis,
 }
 
 /// One leaf, without the edits and with them.
@@ -48,7 +55,14 @@ pub struct Effect {
 }
 
 impl Figures {
-    pub(super) fn of(jobs: &[&JobResult]) -> Self {
+    /// Each job comes with its index in the workload.
+    pub(super) fn of(indexed: &[(usize, &JobResult)], workload: &Workload) -> Self {
+        let is_service = |index: usize| {
+            matches!(workload.jobs[index].master_model(), MasterModel::Service { .. } | MasterModel::SlsStream { .. })
+        };
+        let services = || indexed.iter().filter(|&&(index, _)| is_service(index)).map(|&(_, job)| job);
+        let held: u128 = services().map(|job| job.used.memory_mb_ms).sum();
+        let jobs: Vec<&JobResult> = indexed.iter().map(|&(_, job)| job).collect();
         let mean = |time: fn(&JobResult) -> _| Spread::of(jobs.iter().map(|job| time(job))).map(|spread| spread.mean);
         Self {
             jobs: jobs.len(),
@@ -59,17 +73,19 @@ impl Figures {
             rejected: jobs.iter().filter(|job| job.state == JobState::Rejected).count(),
             late: jobs.iter().filter(|job| job.is_late()).count(),
             preempted: jobs.iter().map(|job| job.preempted.containers).sum(),
+            service_memory_mb_seconds: (held / 1_000).try_into().unwrap_or(u64::MAX),
+            service_time: services().filter_map(JobResult::turnaround_time).fold(0, Millis::saturating_add),
         }
     }
 
-    fn by_leaf(results: &Results, left_out: Option<usize>) -> BTreeMap<&str, Self> {
-        let mut leaves = BTreeMap::<&str, Vec<&JobResult>>::new();
-        for (_, job) in
+    fn by_leaf<'a>(results: &'a Results, workload: &Workload, left_out: Option<usize>) -> BTreeMap<&'a str, Self> {
+        let mut leaves = BTreeMap::<&str, Vec<(usize, &JobResult)>>::new();
+        for (index, job) in
             results.jobs.iter().enumerate().filter(|&(index, job)| job.attempts > 0 && Some(index) != left_out)
         {
-            leaves.entry(&job.queue).or_default().push(job);
+            leaves.entry(&job.queue).or_default().push((index, job));
         }
-        leaves.into_iter().map(|(leaf, jobs)| (leaf, Self::of(&jobs))).collect()
+        leaves.into_iter().map(|(leaf, jobs)| (leaf, Self::of(&jobs, workload))).collect()
     }
 }
 
@@ -82,22 +98,42 @@ impl Effect {
         is_telling.then(|| after as f64 / before.max(1) as f64 - 1.0)
     }
 
-    /// Whether its jobs take longer, are late more often, or lose more containers.
+    /// The part of their memory over time that its services lose, if it is a hundredth or more.
+    pub fn service_loss(&self) -> Option<f64> {
+        let (before, after) = (self.before.service_memory_mb_seconds, self.after.service_memory_mb_seconds);
+        Some(before.saturating_sub(after) as f64 / before.max(1) as f64).filter(|&part| part >= 0.01)
+    }
+
+    /// By what factor its work slows: that of its turnaround, or of the rate at which its services are served.
+    pub(super) fn slowdown(&self) -> f64 {
+        let served = 1.0 - self.service_loss().unwrap_or(0.0);
+        (1.0 + self.growth().unwrap_or(0.0)).max(1.0 / served.max(f64::EPSILON))
+    }
+
+    /// Whether its jobs take longer, are late more often or lose more containers, or its services get less.
     pub fn is_loss(&self) -> bool {
-        self.growth() > Some(0.0) || self.after.late > self.before.late || self.after.preempted > self.before.preempted
+        self.slowdown() > 1.0 || self.after.late > self.before.late || self.after.preempted > self.before.preempted
     }
 
     /// Those of the leaves that fare otherwise: the losses first, and the worst first of those.
     /// `left_out` is the index of a job whose own gain would hide what the others of its leaf pay.
-    pub(super) fn between(before: &Results, after: &Results, left_out: Option<usize>) -> Vec<Self> {
-        let (before, after) = (Figures::by_leaf(before, left_out), Figures::by_leaf(after, left_out));
+    pub(super) fn between(
+        before: &Results,
+        after: &Results,
+        workload: &Workload,
+        left_out: Option<usize>,
+    ) -> Vec<Self> {
+        let [before, after] = [before, after].map(|results| Figures::by_leaf(results, workload, left_out));
         let effect = |(queue, before): (&str, Figures)| {
             Some(Self { queue: queue.to_owned(), before, after: *after.get(queue)? })
         };
         let counts = |figures: &Figures| (figures.stuck, figures.rejected, figures.late, figures.preempted);
-        let differs = |effect: &Self| effect.growth().is_some() || counts(&effect.before) != counts(&effect.after);
+        let differs = |effect: &Self| {
+            effect.is_loss() || effect.growth().is_some() || counts(&effect.before) != counts(&effect.after)
+        };
         let mut effects: Vec<Self> = before.into_iter().filter_map(effect).filter(differs).collect();
-        let growth = |effect: &Self| effect.growth().unwrap_or(0.0);
+        let growth =
+            |effect: &Self| if effect.slowdown() > 1.0 { effect.slowdown() } else { effect.growth().unwrap_or(0.0) };
         effects.sort_by(|one, other| other.is_loss().cmp(&one.is_loss()).then(growth(other).total_cmp(&growth(one))));
         effects
     }

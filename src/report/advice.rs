@@ -91,6 +91,9 @@ fn costs(advice: &Advice) -> String {
                 .growth()
                 .filter(|&growth| growth > 0.0)
                 .map(|growth| format!("the mean turnaround rises {:.0}%", growth * 100.0)),
+            effect
+                .service_loss()
+                .map(|part| format!("services hold {:.0}% less memory over their lives", part * 100.0)),
             more(before.late as u64, after.late as u64, "more job").map(|jobs| format!("{jobs} will be late")),
             more(before.preempted, after.preempted, "more container").map(|kills| format!("preemption kills {kills}")),
         ];

@@ -136,25 +136,29 @@ fn limits_of_search(tuning: &Tuning) -> Vec<String> {
 fn who_pays(effects: &[Effect]) -> String {
     let losses: Vec<&Effect> = effects.iter().filter(|effect| effect.is_loss()).collect();
     if losses.is_empty() {
-        return "Nobody pays: no queue's mean turnaround grows by 1% and 2 s, and none has more late jobs or kills."
+        return "Nobody pays: no queue's mean turnaround grows by 1% and 2 s, and none has more late jobs or kills, or less for its services."
             .to_owned();
     }
+    let has_services = losses.iter().any(|effect| effect.service_loss().is_some());
     let row = |effect: &&Effect| {
         let both = |show: &dyn Fn(&Figures) -> String| match [&effect.before, &effect.after].map(show) {
             [before, after] if before == after => before,
             [before, after] => format!("{before} -> {after}"),
         };
-        vec![
+        let service = effect.service_loss().map_or("-".to_owned(), |part| format!("-{:.0}%", part * 100.0));
+        let cells = [
             effect.queue.clone(),
             both(&|figures| figures.turnaround_time.map_or("-".to_owned(), duration)),
             effect.growth().map(|growth| format!("{:+.0}%", growth * 100.0)).unwrap_or_default(),
             both(&|figures| figures.waiting_time.map_or("-".to_owned(), duration)),
             both(&|figures| count(figures.late)),
             both(&|figures| count(figures.preempted)),
-        ]
+        ];
+        cells.into_iter().chain(has_services.then_some(service)).collect()
     };
-    let titles = ["who pays", "mean turnaround", "", "mean wait", "late", "preempted"].map(String::from);
-    let rows = std::iter::once(titles.into()).chain(losses.iter().take(MOST_LISTED).map(row)).collect();
+    let titles = ["who pays", "mean turnaround", "", "mean wait", "late", "preempted"];
+    let titles = titles.into_iter().chain(has_services.then_some("services' memory")).map(String::from);
+    let rows = std::iter::once(titles.collect()).chain(losses.iter().take(MOST_LISTED).map(row)).collect();
     match losses.len().saturating_sub(MOST_LISTED) {
         0 => table(rows, 1),
         more => format!("{}\nand {} more, which --json lists", table(rows, 1), count(more)),

@@ -26,12 +26,15 @@ impl Loss {
     pub(super) fn of(run: &Run, least: Millis) -> Self {
         let subject = run.targets[0];
         let time = run.standings[0].value.map(|time| time.saturating_sub(least));
-        let cost = |effect: &Effect| {
+        let delay = |effect: &Effect| {
             let longer = effect.after.turnaround_time?.saturating_sub(effect.before.turnaround_time?);
             effect.growth().map(|_| u128::from(longer) * effect.after.jobs as u128)
         };
+        // A service that loses a part of its containers has lost that part of its time.
+        let unserved = |effect: &Effect| Some((effect.service_loss()? * effect.before.service_time as f64) as u128);
+        let cost = |effect: &Effect| delay(effect).unwrap_or(0) + unserved(effect).unwrap_or(0);
         let for_all = |time| {
-            u128::from(time) * subject.jobs as u128 * SUBJECT_WEIGHT + run.effects.iter().filter_map(cost).sum::<u128>()
+            u128::from(time) * subject.jobs as u128 * SUBJECT_WEIGHT + run.effects.iter().map(cost).sum::<u128>()
         };
         Self { failures: subject.stuck + subject.rejected, time, for_all: time.map(for_all) }
     }

@@ -10,6 +10,8 @@ use crate::experiment::Edit;
 const EDIT_COST: f64 = 0.03;
 /// A goal that is missed counts this much, however narrowly.
 const MISS_COST: f64 = 0.05;
+/// To slow a queue more than this is worse than any number of edits.
+const MOST_SLOWDOWN: f64 = 3.0;
 
 /// A plan that costs no job under any seed that it was run with.
 #[derive(Clone, Debug)]
@@ -40,6 +42,11 @@ impl Candidate {
         self.runs.iter().flat_map(|run| &run.standings).all(|standing| standing.is_met)
     }
 
+    /// Whether no queue pays out of all proportion.
+    pub(in crate::experiment) fn spares_others(&self) -> bool {
+        self.runs.iter().flat_map(|run| &run.effects).all(|effect| effect.slowdown() <= MOST_SLOWDOWN)
+    }
+
     pub(super) fn cost(&self) -> f64 {
         self.score * (1.0 + EDIT_COST * self.edits.len() as f64)
     }
@@ -54,7 +61,7 @@ impl Candidate {
     fn harm(&self) -> u64 {
         let effects = self.runs.iter().flat_map(|run| &run.effects);
         let harm = effects.map(|effect| {
-            let slower = effect.growth().unwrap_or(0.0).max(0.0).ln_1p() / 2_f64.ln() * effect.after.jobs as f64;
+            let slower = effect.slowdown().log2() * effect.after.jobs as f64;
             slower + effect.after.late.saturating_sub(effect.before.late) as f64
         });
         (harm.sum::<f64>() * 100.0) as u64

@@ -16,10 +16,9 @@ impl Search<'_> {
         while found.is_met() {
             found = self.remove_nodes(found);
             let nodes = self.nodes_of(&found.plan);
-            let fewer = nodes - nodes.div_ceil(10);
+            let fewer @ 1.. = nodes - nodes.div_ceil(10) else { break };
             // Edits that suit one size may be in the way on the next, so it also starts there from none.
-            let starts =
-                [(fewer > 0).then(|| found.plan.clone()), (fewer > 0 && !found.edits.is_empty()).then(Plan::default)];
+            let starts = [Some(found.plan.clone()), (!found.edits.is_empty()).then(Plan::default)];
             let met = |plan: Plan| {
                 let start = self.judge(plan.on(fewer))?;
                 Some(self.improve_briefly(start)).filter(Candidate::is_met)

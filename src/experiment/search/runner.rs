@@ -194,13 +194,12 @@ impl<'a> Runner<'a> {
             standings.push(standing);
             blames.push(causes);
         }
-        let targets =
-            self.goals.iter().map(|goal| Figures::of(&goal.jobs(results).map(|(_, job)| job).collect::<Vec<_>>()));
+        let targets = self.goals.iter().map(|goal| Figures::of(&Vec::from_iter(goal.jobs(results)), workload));
         Run {
             standings,
             targets: targets.collect(),
             blames,
-            effects: Effect::between(baseline, results, self.goals.iter().find_map(Goal::only_job)),
+            effects: Effect::between(baseline, results, workload, self.goals.iter().find_map(Goal::only_job)),
             proposals: proposer.finish(),
         }
     }

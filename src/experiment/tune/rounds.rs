@@ -89,17 +89,32 @@ impl Tune {
             let fewer = search.drop_edits(found, serves);
             return search.shrink_edits(fewer, config, 1, serves);
         }
-        let mut found = search.drop_edits(found, Candidate::is_met);
+        let found = if found.spares_others() || self.minimize_nodes { found } else { sparing(search).unwrap_or(found) };
+        let must_spare = found.spares_others() && !self.minimize_nodes;
+        let serves = |lesser: &Candidate| lesser.is_met() && (lesser.spares_others() || !must_spare);
+        let mut found = search.drop_edits(found, serves);
         if found.edits.len() > 1 && !self.minimize_nodes {
             search.max_edits = found.edits.len() - 1;
-            let (baseline, most) =
-                (search.baseline(), (search.simulations_left() / 2).min(3 * BATCH * search.seeds.len()));
-            let other = search.spending(most, |search| search.improve(baseline, None));
+            let other = afresh(search);
             search.max_edits = self.max_edits;
-            found = if other.is_met() { search.drop_edits(other, Candidate::is_met) } else { found };
+            found = if serves(&other) { search.drop_edits(other, serves) } else { found };
         }
-        search.shrink_edits(found.clone(), config, 2, |lesser| lesser.is_met() && keeps_margin(lesser, &found))
+        search.shrink_edits(found.clone(), config, 2, |lesser| serves(lesser) && keeps_margin(lesser, &found))
     }
+}
+
+/// A brief search from no edits.
+fn afresh(search: &mut Search<'_>) -> Candidate {
+    let (baseline, most) = (search.baseline(), (search.simulations_left() / 2).min(3 * BATCH * search.seeds.len()));
+    search.spending(most, |search| search.improve(baseline, None))
+}
+
+/// A plan that meets the goals and spares the other queues, with any number of edits.
+fn sparing(search: &mut Search<'_>) -> Option<Candidate> {
+    let usual = std::mem::replace(&mut search.is_worth_its_cost, &Candidate::spares_others);
+    let found = afresh(search);
+    search.is_worth_its_cost = usual;
+    Some(found).filter(Candidate::is_met)
 }
 
 /// Whether each figure is still well within its limit, or no nearer it than it was.

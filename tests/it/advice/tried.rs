@@ -50,6 +50,26 @@ fn a_timeout_is_not_offered_where_preemption_stays_off() {
 }
 
 #[test]
+fn a_service_pays_in_what_it_holds() {
+    let case = Case::new("", "");
+    case.write(
+        "jobs.csv",
+        "job,submit_s,queue,count,duration_s,master\ndb,0,big,15,3000,service\nlate,200,small,4,30,\n",
+    );
+    // The maximum takes 2 of its 16 GB.
+    assert_says(
+        &case.run("explain --app late"),
+        &["Set maxResources of root.big", "In root.big, services hold 12% less memory"],
+    );
+    let capped = "tune --goal job:late\twait.max<=60s --pin site";
+    let effect = case.json(capped)["effects"][0].take();
+    let [before, after] = ["before", "after"].map(|side| effect[side]["service_memory_mb_seconds"].as_u64().unwrap());
+    assert_eq!(effect["before"]["turnaround_time_ms"], effect["after"]["turnaround_time_ms"]);
+    assert!(before > 16_000 * 2_990 && after < before * 9 / 10, "{effect}");
+    assert_says(&case.run(capped), &["services' memory", "root.big"]);
+}
+
+#[test]
 fn it_names_who_pays_and_rescues_a_rejected_job() {
     let case = Case::new("", "hog,0,big,15,3600 late,60,small,4,60");
     assert_says(

@@ -146,6 +146,25 @@ fn a_fifo_leaf_is_found_behind_a_master_share() {
 }
 
 #[test]
+fn two_edits_are_preferred_to_one_that_slows_a_queue_many_times() {
+    let lab = Lab::new(OPEN, "");
+    let stream: String = (0..20).map(|job| format!("b{job},{},b,20,2048,1,{}\n", 30 * job, 400 + job % 7)).collect();
+    lab.write(
+        "jobs.csv",
+        format!("job,submit_s,queue,count,memory_mb,vcores,duration_s\n{stream}wide,200,a,1,8192,4,30\n"),
+    );
+    let line =
+        "tune --conf-dir conf --trace jobs.csv --nodes 8 --node-size 8192mb,8vcores --goal 'job:wide wait.max <= 90s'";
+    let slowdown = |tuning: &serde_json::Value| {
+        let [before, after] = ["before", "after"].map(|side| tuning["effects"][0][side]["turnaround_time_ms"].as_f64());
+        after.unwrap() / before.unwrap()
+    };
+    let [one, free] = [" --max-edits 1", ""].map(|flags| lab.json(&format!("{line}{flags}"), 0));
+    assert!(slowdown(&one) > 3.0, "{one}");
+    assert!(slowdown(&free) < 1.5 && edits(&free).contains("preemption"), "{free}");
+}
+
+#[test]
 fn the_cluster_shrinks_to_a_size_that_takes_other_edits() {
     let queues = "<queue name='bi'><weight>2</weight><maxAMShare>-1</maxAMShare></queue>\
         <queue name='etl'><maxResources>75%</maxResources></queue>";
