@@ -136,7 +136,8 @@ fn limits_of_search(tuning: &Tuning) -> Vec<String> {
 fn who_pays(effects: &[Effect]) -> String {
     let losses: Vec<&Effect> = effects.iter().filter(|effect| effect.is_loss()).collect();
     if losses.is_empty() {
-        return "Nobody pays: no queue's mean turnaround grows by 1% and 2 s, and none has more late jobs or kills, or less for its services."
+        return "Nobody pays: no queue's mean turnaround grows by 1% and 2 s, and none has more late jobs or kills, \
+            or less for its services."
             .to_owned();
     }
     let has_services = losses.iter().any(|effect| effect.service_loss().is_some());
