@@ -99,7 +99,7 @@ impl Effect {
     }
 
     /// The part of their memory over time that its services lose, if it is a hundredth or more.
-    pub fn service_loss(&self) -> Option<f64> {
+    pub(crate) fn service_loss(&self) -> Option<f64> {
         let (before, after) = (self.before.service_memory_mb_seconds, self.after.service_memory_mb_seconds);
         Some(before.saturating_sub(after) as f64 / before.max(1) as f64).filter(|&part| part >= 0.01)
     }

@@ -61,7 +61,7 @@ impl Axis {
 
     /// A warning at that place.
     pub(super) fn warning(&self, finding: &Finding) -> Diagnostic {
-        let (file, line) = self.origin.clone().map_or_else(|| (self.title(), None), |(file, line)| (file, Some(line)));
+        let InputError { file, line, .. } = self.error("", "");
         Diagnostic { severity: Severity::Warning, file: Some(file), line, ..finding.into() }
     }
 
